@@ -1,0 +1,1 @@
+"""What every game shares: seats, prompts, pausing, narration and arbitration."""

@@ -1,0 +1,162 @@
+"""The commands that every game understands."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta
+
+from greenroom_events import limits
+from greenroom_events.game.events import Terms
+from greenroom_events.log.messages import Command, Id, Move
+from greenroom_events.log.values import Name, Narration
+
+
+class Narrate(Command, tag="narrate"):
+    """Add to the story, at any time. With `scene`, tell a scene that you owe."""
+
+    narration: Narration
+    scene: Id | None = None
+
+
+class Pause(Command, tag="pause"):
+    """Stop the clock and all moves. Nobody learns who asked, unless it was an arbiter."""
+
+    reason: Narration | None = None
+
+
+class Resume(Command, tag="resume"):
+    """Go on, with the time that was left."""
+
+    reason: Narration | None = None
+
+
+class Start(Command, tag="start"):
+    """The host starts a full game that was created with `"start": "by_host"`."""
+
+
+class RotateToken(Command, tag="rotate_token"):
+    """Swap your token for a new one, given in the reply's `token`."""
+
+
+class Leave(Command, tag="leave"):
+    """Give up your seat. Your token stops working."""
+
+
+class ReplaceInvite(Command, tag="replace_invite"):
+    """The host swaps the invite for a new one, given in the reply's `invite`."""
+
+
+class RemovePlayer(Command, tag="remove_player"):
+    """The host empties a seat in the lobby."""
+
+    seat: Id
+
+
+class OpenSeat(Command, tag="open_seat"):
+    """The host offers an absent player's seat to a substitute, with the reply's `invite`."""
+
+    seat: Id
+
+
+class AddBot(Command, tag="add_bot"):
+    """The host seats a bot: in the lowest empty seat, or in the seat given."""
+
+    seat: Id | None = None
+    policy: Literal["sensible", "random"] = "sensible"
+
+
+class Abandon(Command, tag="abandon"):
+    """End a stalled game: at once for the host, or as a vote for a player."""
+
+
+class EraseText(Command, tag="erase_text"):
+    """Erase one text, by the id under its log entry's `texts`."""
+
+    text: Id
+    reason: Narration | None = None
+
+
+class ErasePlayer(Command, tag="erase_player"):
+    """Erase a name and all its text: a seat's holder, a `player` who may have left, or you."""
+
+    seat: Id | None = None
+    player: Id | None = None
+    reason: Narration | None = None
+
+
+class Look(Command, tag="look"):
+    """The arbiter tells the table that they will see its secrets, and from then on does."""
+
+    reason: Narration
+
+
+class Extend(Command, tag="extend"):
+    """The arbiter moves the deadline later."""
+
+    seconds: Annotated[int, Meta(ge=1, le=limits.TIMER_SECONDS)]
+    reason: Narration
+
+
+class AddRuling(Command, tag="add_ruling"):
+    """The arbiter puts a ruling on record, about one entry if `position` is given."""
+
+    reason: Narration
+    position: Annotated[int, Meta(ge=1, le=1_000_000)] | None = None
+
+
+class Void(Command, tag="void"):
+    """The arbiter ends the game with no winner, or strikes out the result of one that ended."""
+
+    reason: Narration
+
+
+class Roll(Move, tag="roll"):
+    """Roll the dice that the prompt calls for."""
+
+
+class Pass(Move, tag="pass"):
+    """Decline to act."""
+
+
+# The server writes the commands below itself, from a request or from its clock. They spell out
+# every preset and default, so that a later change to those can't alter what they meant.
+
+
+class Create(Command, tag="create"):
+    game: str
+    ruleset: str
+    rules_version: int
+    seats: int
+    start: str
+    app: str | None
+    script: tuple[int, ...] | None
+    nonce: str
+    seed_commitment: str
+    roll_commitment: str
+    terms: Terms
+    setup: dict[str, Any]
+
+
+class Arrange(Command, tag="amend"):
+    terms: Terms
+    setup: dict[str, Any]
+
+
+class Join(Command, tag="join"):
+    name: Name
+    entropy: str
+    seat: int | None = None  # a substitute's
+
+
+class TimeOut(Command, tag="time_out"):
+    prompt: int
+
+
+class AppointArbiter(Command, tag="appoint_arbiter"):
+    replace: bool = False
+
+
+SENT = (
+    Narrate, Pause, Resume, Start, RotateToken, Leave, ReplaceInvite, RemovePlayer, OpenSeat,
+    AddBot, Abandon, EraseText, ErasePlayer, Look, Extend, AddRuling, Void,
+)  # fmt: skip
+WRITTEN = (Create, Arrange, Join, TimeOut, AppointArbiter)

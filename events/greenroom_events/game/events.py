@@ -1,0 +1,176 @@
+"""The events that every game shares. All are public."""
+
+from typing import Any
+
+from greenroom_events.log.messages import Event, Value
+from greenroom_events.log.values import Instant, Text
+
+
+class Terms(Value):
+    """The options and timers in force, in full."""
+
+    preset: str
+    options: dict[str, Any]
+    pace: str
+    timers: dict[str, int | None]
+    overrides: tuple[str, ...]  # set by name, so they outlast a change of preset or pace
+
+
+class SharedEvent(Event):
+    pass
+
+
+class GameCreated(SharedEvent, tag="game_created"):
+    """The first event. It pins the versions, and commits to the seed and the first roll."""
+
+    format: int
+    game: str
+    ruleset: str
+    rules_version: int
+    seats: int
+    start: str
+    app: str | None
+    script: tuple[int, ...] | None
+    nonce: str
+    seed_commitment: str
+    roll_commitment: str
+
+
+class TermsSet(SharedEvent, tag="terms_set"):
+    title: Text | None
+    terms: Terms
+
+
+class PlayerJoined(SharedEvent, tag="player_joined"):
+    """`player` counts everyone who has ever sat down, so a substitute has a number of their own."""
+
+    seat: int
+    player: int
+    name: Text
+    entropy: str
+    bot: str | None
+
+
+class PlayerLeft(SharedEvent, tag="player_left"):
+    seat: int
+    removed: bool
+
+
+class SeatOpened(SharedEvent, tag="seat_opened"):
+    seat: int
+
+
+class SeatReturned(SharedEvent, tag="seat_returned"):
+    """A seat that had missed a prompt, or voted to abandon, has moved again."""
+
+    seat: int
+
+
+class TokenRotated(SharedEvent, tag="token_rotated"):
+    """`seat` is null for the host's token."""
+
+    seat: int | None
+
+
+class InviteReplaced(SharedEvent, tag="invite_replaced"):
+    pass
+
+
+class GameStarted(SharedEvent, tag="game_started"):
+    entropy: str
+
+
+class PromptOpened(SharedEvent, tag="prompt_opened"):
+    prompt: int
+    phase: str
+    waiting_on: tuple[int, ...]
+    deadline: Instant | None
+
+
+class WaitingChanged(SharedEvent, tag="waiting_changed"):
+    waiting_on: tuple[int, ...]
+
+
+class TimedOut(SharedEvent, tag="timed_out"):
+    prompt: int
+    phase: str
+    seats: tuple[int, ...]
+    deadline: Instant
+
+
+class Paused(SharedEvent, tag="paused"):
+    """`kind` is `table`, `arbiter`, or `idle` when nobody was playing."""
+
+    kind: str
+    milliseconds_left: int | None
+    reason: Text | None
+
+
+class Resumed(SharedEvent, tag="resumed"):
+    deadline: Instant | None
+    reason: Text | None
+
+
+class Narrated(SharedEvent, tag="narrated"):
+    """`seat` is null for the host, an arbiter, or whoever paused."""
+
+    seat: int | None
+    narration: Text
+    scene: int | None
+
+
+class SceneOwed(SharedEvent, tag="scene_owed"):
+    scene: int
+    seat: int
+    kind: str
+    cause: int | None
+
+
+class TextErased(SharedEvent, tag="text_erased"):
+    texts: tuple[int, ...]
+    player: int | None
+    reason: Text | None
+
+
+class ArbiterAppointed(SharedEvent, tag="arbiter_appointed"):
+    new_token: bool
+
+
+class ArbiterLooked(SharedEvent, tag="arbiter_looked"):
+    reason: Text
+
+
+class DeadlineExtended(SharedEvent, tag="deadline_extended"):
+    """During a pause `deadline` is null, and the time is added to what is left."""
+
+    seconds: int
+    deadline: Instant | None
+    reason: Text
+
+
+class RulingAdded(SharedEvent, tag="ruling_added"):
+    position: int | None
+    reason: Text
+
+
+class GameVoided(SharedEvent, tag="game_voided"):
+    reason: Text
+
+
+class AbandonVoted(SharedEvent, tag="abandon_voted"):
+    seat: int
+    votes: int
+    needed: int
+
+
+class GameEnded(SharedEvent, tag="game_ended"):
+    reason: str
+    winners: tuple[int, ...]
+
+
+EVENTS = (
+    GameCreated, TermsSet, PlayerJoined, PlayerLeft, SeatOpened, SeatReturned, TokenRotated,
+    InviteReplaced, GameStarted, PromptOpened, WaitingChanged, TimedOut, Paused, Resumed, Narrated,
+    SceneOwed, TextErased, ArbiterAppointed, ArbiterLooked, DeadlineExtended, RulingAdded,
+    GameVoided, AbandonVoted, GameEnded,
+)  # fmt: skip

@@ -1,0 +1,145 @@
+"""One command being played out: the rules record events here, and read the state so far."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Generic, TypeVar
+
+from greenroom_events.contract import Ruleset
+from greenroom_events.game import events as e
+from greenroom_events.game.evolve import evolve, strike_out
+from greenroom_events.game.state import Game, H, O, Prompt, State, T
+from greenroom_events.log.chance import Chance
+from greenroom_events.log.entry import RollProof, Writing
+from greenroom_events.log.messages import Event, Whisper
+from greenroom_events.log.values import Instant
+
+Candidate = TypeVar("Candidate")
+
+# Chance is made on first use, because the last join both adds entropy and draws lots.
+ChanceMaker = Callable[[State[Any, Any, Any], Game[Any]], Chance]
+
+
+class Play(Generic[T, H, O]):
+    """Scratch space. The state it began from is untouched, so a refusal leaves no trace."""
+
+    __slots__ = (
+        "_chance", "_make_chance", "at", "authors", "before", "events", "game", "hands", "ruleset",
+        "table", "whispers",
+    )  # fmt: skip
+
+    def __init__(
+        self, ruleset: Ruleset[T, H, O], state: State[T, H, O], at: int, chance: ChanceMaker
+    ) -> None:
+        self.ruleset = ruleset
+        self.before = state
+        self.at = at
+        self.game = state.game
+        self.table = state.table
+        self.hands = state.hands
+        self.authors = state.authors
+        self.events: list[Event] = []
+        self.whispers: list[tuple[int, Whisper]] = []
+        self._make_chance = chance
+        self._chance: Chance | None = None
+
+    @property
+    def options(self) -> O:
+        return self.game.options
+
+    @property
+    def seats(self) -> range:
+        return range(self.game.created.seats)
+
+    @property
+    def prompt(self) -> Prompt:
+        if self.game.prompt is None:
+            raise ValueError("no prompt is open")
+        return self.game.prompt
+
+    def emit(self, event: Event) -> None:
+        if isinstance(event, e.SharedEvent):
+            self.game = evolve(self.game, event, self.before.position + 1)
+            if type(event) is e.TextErased:
+                self.authors = strike_out(self.authors, event)
+        else:
+            self.table = self.ruleset.evolve(self.table, event)
+        self.events.append(event)
+
+    def whisper(self, seat: int, event: Whisper) -> None:
+        hand = self.ruleset.evolve_hand(self.hands[seat], event)
+        self.hands = (*self.hands[:seat], hand, *self.hands[seat + 1 :])
+        self.whispers.append((seat, event))
+
+    def open(self, phase: str, waiting_on: Iterable[int]) -> None:
+        """Open a new prompt, and start its clock."""
+        number = self.game.prompt.id + 1 if self.game.prompt else 1
+        seconds = self.game.terms.timers[phase]
+        deadline = None if seconds is None else Instant(self.at + 1000 * seconds)
+        self.emit(e.PromptOpened(number, phase, tuple(sorted(waiting_on)), deadline))
+
+    def wait_on(self, seats: Iterable[int]) -> None:
+        """Change who the open prompt awaits."""
+        waiting_on = tuple(sorted(seats))
+        if waiting_on != self.prompt.waiting_on:
+            self.emit(e.WaitingChanged(waiting_on))
+
+    def answered(self, seat: int) -> bool:
+        """Stop awaiting a seat. True if it was the last, and the caller must move the game on."""
+        rest = tuple([s for s in self.prompt.waiting_on if s != seat])
+        if rest and rest != self.prompt.waiting_on:
+            self.emit(e.WaitingChanged(rest))
+        return not rest
+
+    def owe(self, seat: int, kind: str, cause: int | None = None) -> int:
+        """Note a scene that a player owes, and return its id."""
+        scene = len(self.game.scenes)
+        self.emit(e.SceneOwed(scene, seat, kind, cause))
+        return scene
+
+    def end(self, reason: str, winners: Iterable[int] = ()) -> None:
+        if self.game.prompt is not None:
+            self.ruleset.reveal(self)
+        self.emit(e.GameEnded(reason, tuple(sorted(winners))))
+
+    def die(self, sides: int) -> int:
+        return self._luck().die(sides)
+
+    def lot(self, candidates: Sequence[Candidate]) -> Candidate:
+        """Draw in public. Give the candidates in id order: a sandbox takes the first."""
+        return candidates[self._luck().lot(len(candidates)) if len(candidates) > 1 else 0]
+
+    def secret_lot(self, label: str, candidates: Sequence[Candidate]) -> Candidate:
+        """Draw in secret. A game must use each label only once."""
+        return candidates[self._luck().secret_lot(label, len(candidates))]
+
+    def proof(self) -> RollProof | None:
+        return self._chance.proof() if self._chance else None
+
+    def state(
+        self, hash: bytes = b"", texts: Writing | None = None, roll: RollProof | None = None
+    ) -> State[T, H, O]:
+        """The state once this has become an entry."""
+        before = self.before
+        return State(
+            self.game,
+            self.table,
+            self.hands,
+            before.position + 1,
+            self.at,
+            hash,
+            before.rolls + 1 if roll else before.rolls,
+            before.scripted + roll.scripted if roll else before.scripted,
+            self.authors + bytes((texts.author,)) * len(texts.commitments)
+            if texts
+            else self.authors,
+            before.text_length + texts.length if texts else before.text_length,
+        )
+
+    def _luck(self) -> Chance:
+        if self._chance is None:
+            self._chance = self._make_chance(self.before, self.game)
+        return self._chance
+
+
+AnyPlay = Play[Any, Any, Any]
+AnyState = State[Any, Any, Any]
+AnyGame = Game[Any]

@@ -1,0 +1,118 @@
+"""What a log folds into."""
+
+from typing import Generic, TypeVar
+
+from greenroom_events import limits
+from greenroom_events.game.events import GameCreated, Terms
+from greenroom_events.log.entry import GENESIS
+from greenroom_events.log.messages import Value
+from greenroom_events.log.values import Instant, Text
+
+T = TypeVar("T")  # a ruleset's table
+H = TypeVar("H")  # one seat's hand
+O = TypeVar("O")  # its options
+
+# A text's author is a player's number, or one of these.
+BY_HOST, BY_ARBITER, BY_NOBODY, ERASED = 250, 251, 252, 255
+
+
+class Seat(Value):
+    """Tokens and invites are known by the position of the entry that issued them."""
+
+    seat: int
+    player: int
+    name: Text
+    entropy: str
+    bot: str | None
+    token: int | None  # None for a bot, and once the player has gone
+    stand_in: bool = False  # a bot that took over from a player
+    invite: int | None = None  # a substitute's
+    missed: int = 0  # prompts in a row that ran out
+    idle: int = 0  # the same, since play was last resumed
+    abandons: bool = False
+
+    @property
+    def left(self) -> bool:
+        return self.token is None and self.bot is None
+
+    @property
+    def absent(self) -> bool:
+        return self.left or self.missed >= limits.MISSES_WHEN_ABSENT
+
+
+class Prompt(Value):
+    """What the game is waiting for. `deadline` is null when untimed or paused."""
+
+    id: int
+    phase: str
+    waiting_on: tuple[int, ...]
+    deadline: Instant | None
+
+
+class Scene(Value):
+    """A scene that a player owes, until it has a narration."""
+
+    id: int
+    seat: int
+    kind: str
+    cause: int | None
+    narration: Text | None = None
+
+
+class Hold(Value):
+    """A pause in force."""
+
+    kind: str
+    milliseconds_left: int | None
+
+
+class Result(Value):
+    reason: str
+    winners: tuple[int, ...]
+
+
+class Game(Value, Generic[O]):
+    """Everything public that all rulesets share."""
+
+    created: GameCreated
+    terms: Terms
+    options: O
+    title: Text | None = None
+    status: str = "lobby"
+    seats: tuple[Seat, ...] = ()  # those taken, in order
+    players: int = 0
+    entropy: str = ""
+    prompt: Prompt | None = None
+    hold: Hold | None = None
+    pauses: int = 0
+    scenes: tuple[Scene, ...] = ()
+    result: Result | None = None
+    host_token: int = 1
+    invite: int = 1
+    arbiter_token: int | None = None
+    arbiter_looked: bool = False
+
+    def seat(self, number: int | None) -> Seat | None:
+        for seat in self.seats:
+            if seat.seat == number:
+                return seat
+        return None
+
+    @property
+    def deadline(self) -> Instant | None:
+        return self.prompt.deadline if self.prompt else None
+
+
+class State(Value, Generic[T, H, O]):
+    """A game at one position. `game` and `table` fold public events; each hand, its whispers."""
+
+    game: Game[O]
+    table: T
+    hands: tuple[H, ...]
+    position: int = 0
+    at: int = 0
+    hash: bytes = GENESIS
+    rolls: int = 0
+    scripted: int = 0
+    authors: bytes = b""  # of each text, by id
+    text_length: int = 0

@@ -1,0 +1,17 @@
+"""Limits that the rules enforce."""
+
+NAME_LENGTH = 200
+NARRATION_LENGTH = 8_000
+TIMER_SECONDS = 30 * 24 * 3600
+SCRIPT_FACES = 2_000
+
+# Past these, only what brings the game to its end, or erases text, is accepted.
+ENTRIES = 50_000
+TEXT_LENGTH = 8_000_000
+# A table that only ever passes would otherwise grow its log for ever.
+LAST_ENTRY = 100_000
+
+PLAYERS = 200  # over a game's life, counting those who left and their substitutes
+PAUSES_PER_PROMPT = 3
+RESUME_MILLISECONDS = 10_000
+MISSES_WHEN_ABSENT = 2

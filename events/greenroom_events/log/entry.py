@@ -1,0 +1,107 @@
+"""A log entry, and the hashes that chain entries together. docs/export-format.md is the spec."""
+
+from hashlib import sha256
+from typing import Generic, TypeVar
+
+import msgspec
+
+from greenroom_events.log.messages import Value
+from greenroom_events.log.values import Instant
+
+FORMAT = 1
+GENESIS = bytes(32)
+
+C = TypeVar("C")
+E = TypeVar("E")
+W = TypeVar("W")
+
+# The log holds only ASCII strings, integers, booleans and null, so sorted keys with no spaces
+# is RFC 8785's canonical form.
+canonical = msgspec.json.Encoder(enc_hook=int, order="sorted").encode
+
+
+class By(Value):
+    """Who acted: `player`, `bot`, `host`, `arbiter`, `timer` or `operator`."""
+
+    role: str
+    seat: int | None = None
+
+
+HOST = By("host")
+ARBITER = By("arbiter")
+TIMER = By("timer")
+OPERATOR = By("operator")
+SPECTATOR = By("spectator")
+
+
+class RollProof(Value):
+    """The secret behind an entry's dice and lots, and the commitment to the next one."""
+
+    secret: str
+    next: str
+    scripted: int  # how many faces came from a sandbox's script
+
+
+class Writing(Value):
+    """Stands for the texts that came with a command."""
+
+    first: int  # the id of the first
+    author: int
+    length: int
+    commitments: tuple[str, ...]
+
+    @property
+    def ids(self) -> range:
+        return range(self.first, self.first + len(self.commitments))
+
+
+class Secret(Value, Generic[C, W], omit_defaults=True):
+    """A part of an entry that one seat alone may read."""
+
+    seat: int
+    event: W
+    command: C | None = None
+
+
+class Entry(Value, Generic[C, E], omit_defaults=True):
+    """The public part of an entry, which is what its hash covers."""
+
+    position: int
+    at: Instant
+    by: By | None
+    events: tuple[E, ...]
+    command: C | None = None  # absent when it is secret
+    sealed: tuple[str, ...] = ()  # a commitment to each secret part
+    texts: Writing | None = None
+    roll: RollProof | None = None
+
+
+def entry_hash(previous: bytes, public: bytes) -> bytes:
+    return sha256(b"greenroom/1/sha256/entry\0" + previous + public).digest()
+
+
+def secret_salt(seed: bytes, previous: bytes, index: int) -> bytes:
+    """Derived, so that it need not be stored. One salt tells nothing of another."""
+    return sha256(b"greenroom/1/sha256/salt\0" + seed + previous + bytes((index,))).digest()[:16]
+
+
+def secret_commitment(salt: bytes, part: bytes) -> str:
+    return sha256(b"greenroom/1/sha256/secret\0" + salt + part).hexdigest()
+
+
+def text_commitment(salt: bytes, words: str) -> str:
+    return sha256(b"greenroom/1/sha256/text\0" + salt + words.encode()).hexdigest()
+
+
+def receipt_message(game: str, position: int, hash_hex: str) -> bytes:
+    """What a receipt's signature covers."""
+    return f"greenroom/1/ed25519/receipt\0{game}\0{position}\0{hash_hex}".encode()
+
+
+def head_message(game: str, position: int, hash_hex: str) -> bytes:
+    """What an export's signature covers. A receipt can't stand in for it to hide a cut."""
+    return f"greenroom/1/ed25519/head\0{game}\0{position}\0{hash_hex}".encode()
+
+
+def key_id(public_key: bytes) -> str:
+    return "ed25519:" + sha256(b"greenroom/1/sha256/key\0" + public_key).hexdigest()[:16]

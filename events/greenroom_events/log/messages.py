@@ -1,0 +1,52 @@
+"""The bases of all commands and events. Tags are literal strings, and unique across games."""
+
+from typing import Annotated, ClassVar, dataclass_transform
+
+from msgspec import Meta, Struct
+
+from greenroom_events.log.values import Name, Narration
+
+Id = Annotated[int, Meta(ge=0, le=1_000_000)]
+
+
+@dataclass_transform(frozen_default=True)  # tells mypy that subclasses are frozen too
+class Value(Struct, frozen=True, gc=False):
+    """An immutable record. It can hold no cycle, so the collector need not track it."""
+
+
+class Request(Value, forbid_unknown_fields=True, omit_defaults=True):
+    """Something that a client sends."""
+
+
+class Event(Value, tag_field="type"):
+    """Something public that happened."""
+
+
+class Whisper(Value, tag_field="type"):
+    """Something that happened which only one seat may know."""
+
+
+class Command(Request, tag_field="type", kw_only=True):
+    narration: Narration | None = None
+
+    def names(self) -> dict[str, tuple[Name, ...]]:
+        """Groups of names, by field, within which none may repeat."""
+        return {}
+
+
+class Move(Command, kw_only=True):
+    """A command that answers a prompt."""
+
+    prompt: Annotated[Id, Meta(description="The `id` of the prompt that this answers.")]
+
+    only_when_awaited: ClassVar[bool] = True
+
+
+class Setup(Request, kw_only=True):
+    """The words that a table agrees on before play. A field left out stays as it is."""
+
+    title: Name | None = None
+
+    def names(self) -> dict[str, tuple[Name, ...]]:
+        """Groups of names, by field, within which none may repeat."""
+        return {}

@@ -1,0 +1,26 @@
+"""The ways in which a command can be turned down. None of them changes anything."""
+
+
+class Refused(Exception):
+    """Well formed, but the game does not allow it now."""
+
+    def __init__(self, code: str, detail: str, rule: str | None = None) -> None:
+        super().__init__(detail)
+        self.code = code
+        self.detail = detail
+        self.rule = rule
+
+
+class Forbidden(Refused):
+    """Not something that this role may do."""
+
+    def __init__(self, detail: str, code: str = "forbidden") -> None:
+        super().__init__(code, detail)
+
+
+class Malformed(Refused):
+    """Wrong whatever the state of the game. The detail never quotes a player's text."""
+
+    def __init__(self, field: str | None, detail: str, code: str = "invalid_request") -> None:
+        super().__init__(code, detail)
+        self.field = field

@@ -1,0 +1,1 @@
+"""Reading what clients send, and turning it into commands that hold no text."""

@@ -1,0 +1,156 @@
+"""The requests whose fields depend on the ruleset, and how they resolve into commands."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Annotated, Any, Literal, get_type_hints
+
+import msgspec
+from msgspec import UNSET, Meta, UnsetType
+
+from greenroom_events import limits
+from greenroom_events.contract import AnyRuleset
+from greenroom_events.game import commands
+from greenroom_events.game.events import Terms
+from greenroom_events.game.play import AnyState
+from greenroom_events.log import chance
+from greenroom_events.log.messages import Command, Request
+from greenroom_events.log.records import union
+from greenroom_events.requests.reading import Reader, require_distinct
+
+Pace = Literal["live", "daily", "untimed"]
+Seconds = Annotated[int, Meta(ge=1, le=limits.TIMER_SECONDS)]
+DAY = 24 * 3600
+
+
+class Sandbox(Request):
+    """Scripted dice, for testing a client. Every lot falls on the first candidate."""
+
+    dice: Annotated[
+        tuple[Annotated[int, Meta(ge=1, le=20)], ...], Meta(max_length=limits.SCRIPT_FACES)
+    ] = ()
+
+
+class NewGame(Request, tag_field="ruleset", kw_only=True):
+    seats: int
+    preset: Any = UNSET
+    options: Any = UNSET
+    pace: Pace | UnsetType = UNSET
+    timers: Any = UNSET
+    setup: Any = UNSET
+    start: Literal["when_full", "by_host"] = "when_full"
+    sandbox: Sandbox | None = None
+
+
+class Amend(Command, kw_only=True):
+    """The host changes the set-up in the lobby. Whatever is left out stays as it is."""
+
+    preset: Any = UNSET
+    options: Any = UNSET
+    pace: Pace | UnsetType = UNSET
+    timers: Any = UNSET
+    setup: Any = UNSET
+
+
+class Forms:
+    """One ruleset's request types."""
+
+    def __init__(self, ruleset: AnyRuleset) -> None:
+        self._ruleset = ruleset
+        name = ruleset.name.title()
+        hints = get_type_hints(ruleset.options, include_extras=True)
+        options = {field: hints[field] for field in ruleset.options.__struct_fields__}
+        timers = dict.fromkeys(ruleset.phases, Seconds | None)
+        literal: Any = Literal
+        terms = _optional(
+            {
+                "preset": literal[tuple(ruleset.presets)],
+                "options": _struct(f"{name}OptionChanges", Request, _optional(options)),
+                "timers": _struct(f"{name}Timers", Request, _optional(timers)),
+                "setup": ruleset.setup,
+            }
+        )
+        seats = Annotated[int, Meta(ge=ruleset.min_seats, le=ruleset.max_seats)]
+        self.new_game = _struct(f"New{name}", NewGame, [("seats", seats), *terms], ruleset.name)
+        self.amend = _struct(f"Amend{name}", Amend, terms, "amend")
+        self.commands = (*commands.SENT, self.amend, *ruleset.commands)
+        self._reader: Reader[Command] = Reader(union(self.commands))
+
+    def read_command(self, body: bytes, state: AnyState) -> tuple[Command, list[str]]:
+        """The command as the log will hold it, and the texts that it came with."""
+        first = len(state.authors)
+        command, texts = self._reader.read(body, first)
+        if isinstance(command, Amend):
+            terms = resolve_terms(self._ruleset, command, state.game.terms)
+            setup = _stored_setup(command, texts, first)
+            return commands.Arrange(terms, setup, narration=command.narration), texts
+        if len(texts) > 1:
+            require_distinct(command.names(), texts, first)
+        return command, texts
+
+    def creation(
+        self, asked: NewGame, texts: list[str], game: str, nonce: str, seed: bytes, app: str | None
+    ) -> commands.Create:
+        return commands.Create(
+            game,
+            self._ruleset.name,
+            self._ruleset.version,
+            asked.seats,
+            asked.start,
+            app,
+            None if asked.sandbox is None else asked.sandbox.dice,
+            nonce,
+            chance.seed_commitment(seed),
+            chance.roll_commitment(chance.roll_secret(seed, 0)),
+            resolve_terms(self._ruleset, asked, None),
+            _stored_setup(asked, texts, 0),
+        )
+
+
+forms = cache(Forms)
+
+
+def pace_timers(ruleset: AnyRuleset, pace: str) -> dict[str, int | None]:
+    if pace == "live":
+        return dict(ruleset.phases)
+    return dict.fromkeys(ruleset.phases, DAY if pace == "daily" else None)
+
+
+def preset_options(ruleset: AnyRuleset, preset: str) -> dict[str, Any]:
+    return _plain(ruleset.options(**ruleset.presets[preset]))
+
+
+def resolve_terms(ruleset: AnyRuleset, asked: NewGame | Amend, old: Terms | None) -> Terms:
+    """Spell out every option and timer. One set by name outlasts a change of preset or pace."""
+    preset = asked.preset or (old.preset if old else "standard")
+    pace = asked.pace or (old.pace if old else "live")
+    options = dict(old.options) if old and not asked.preset else preset_options(ruleset, preset)
+    timers = dict(old.timers) if old and not asked.pace else pace_timers(ruleset, pace)
+    overrides: list[str] = []
+    for field, values in (("options", options), ("timers", timers)):
+        was = getattr(old, field, {})
+        kept = {k: v for k, v in was.items() if old and f"{field}.{k}" in old.overrides}
+        chosen = kept | _plain(getattr(asked, field))
+        values.update(chosen)
+        overrides += (f"{field}.{name}" for name in chosen)
+    return Terms(preset, options, pace, timers, tuple(sorted(overrides)))
+
+
+def _stored_setup(asked: NewGame | Amend, texts: list[str], first_text: int) -> dict[str, Any]:
+    if asked.setup is not UNSET:
+        groups = {f"setup.{field}": names for field, names in asked.setup.names().items()}
+        require_distinct(groups, texts, first_text)
+    return _plain(asked.setup)
+
+
+def _plain(value: Any) -> dict[str, Any]:
+    if value is UNSET:
+        return {}
+    return msgspec.json.decode(msgspec.json.encode(value, enc_hook=int), type=dict[str, Any])
+
+
+def _optional(fields: Mapping[str, Any]) -> list[Any]:
+    return [(name, kind | UnsetType, UNSET) for name, kind in fields.items()]
+
+
+def _struct(name: str, base: type, fields: list[Any], tag: str | None = None) -> Any:
+    return msgspec.defstruct(name, fields, bases=(base,), kw_only=True, tag=tag, module=__name__)

@@ -1,0 +1,53 @@
+"""When a bot acts, and what it is shown."""
+
+from typing import Any
+
+from greenroom_events.game.decide import log_is_full
+from greenroom_events.game.play import AnyState
+from greenroom_events.game.state import Prompt
+from greenroom_events.game.story import scenes_owed
+from greenroom_projections.contract import AnyPresenter, SeatView, Whim
+
+
+def next_bot(state: AnyState) -> int | None:
+    """The seat of a bot that has a scene to tell or a prompt to answer."""
+    game = state.game
+    for seat in game.seats:
+        if seat.bot is None or game.status == "paused":
+            continue
+        if (game.prompt and seat.seat in game.prompt.waiting_on) or _scene(state, seat.seat):
+            return seat.seat
+    return None
+
+
+def bot_command(presenter: AnyPresenter, state: AnyState, seat: int, whim: Whim) -> dict[str, Any]:
+    """What the bot that `next_bot` named sends."""
+    game = state.game
+    if owed := _scene(state, seat):
+        line = whim.choice(presenter.scene_lines[game.scenes[owed[0]].kind])
+        return {"type": "narrate", "scene": owed[0], "narration": line}
+    policy = game.seats[seat].bot
+    if game.prompt is None or policy is None:
+        raise ValueError(f"no bot is awaited in seat {seat}")
+    command = presenter.policies[policy](seat_view(presenter, state, game.prompt, seat), whim)
+    if log_is_full(state):
+        command.pop("narration", None)
+    return command
+
+
+def seat_view(
+    presenter: AnyPresenter, state: AnyState, prompt: Prompt, seat: int
+) -> SeatView[Any, Any, Any]:
+    game, table, hand = state.game, state.table, state.hands[seat]
+    return SeatView(
+        seat,
+        game.options,
+        prompt,
+        presenter.legal(game, table, hand, seat),
+        presenter.table(game, table),
+        presenter.hand(game, table, hand, seat),
+    )
+
+
+def _scene(state: AnyState, seat: int) -> list[int]:
+    return [] if log_is_full(state) else scenes_owed(state.game, seat)

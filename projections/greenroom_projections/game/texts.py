@@ -1,0 +1,43 @@
+"""Putting words and dates back, at the last moment, in place of the log's numbers."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from greenroom_events.contract import AnyRuleset
+from greenroom_events.game.seats import BOT_NAMES
+from greenroom_events.log.values import Instant
+
+ERASED_TEXT = "[erased]"
+
+
+def stock_words(ruleset: AnyRuleset) -> dict[int, str]:
+    """The texts that every game of a ruleset starts with."""
+    return {-1 - index: words for index, words in enumerate(ruleset.stock)} | BOT_NAMES
+
+
+def timestamp(instant: int) -> str:
+    seconds, milliseconds = divmod(instant, 1000)
+    return f"{_second(seconds)}.{milliseconds:03}Z"
+
+
+def render(value: Any, words: Mapping[int, str]) -> bytes:
+    """JSON as the API shows it. Raises `KeyError` for a text that `words` lacks."""
+    return msgspec.json.encode(
+        value, enc_hook=lambda n: timestamp(n) if type(n) is Instant else words[n]
+    )
+
+
+def texts_in(value: Any) -> set[int]:
+    """The id of every text that rendering `value` would need."""
+    found: set[int] = set()
+    msgspec.json.encode(value, enc_hook=lambda n: type(n) is Instant or found.add(int(n)))
+    return found
+
+
+@lru_cache(maxsize=4096)
+def _second(seconds: int) -> str:
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%S")

@@ -1,0 +1,36 @@
+"""What an operator can set. Each field is a flag, and a `GREENROOM_*` variable."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+class StartupError(Exception):
+    """A reason not to start, in one line that says what to do."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    # URLs may hold passwords.
+    redis_url: str = field(repr=False)
+    secret: str = field(repr=False)
+    queue_url: str | None = field(default=None, repr=False)  # rq's Redis, if not `redis_url`
+    data_dir: Path = Path("greenroom-data")
+
+    host: str = "127.0.0.1"
+    port: int = 8000
+    processes: int = 1
+    workers: int = 1
+
+    partitions: int = 16  # read only when a Redis is first used
+    replicas: int = 0  # how many must hold an entry before anyone sees it
+    cached_games: int = 20_000
+
+    rate_limits: bool = True
+    trusted_proxies: tuple[str, ...] = ()
+    cors_origins: tuple[str, ...] = ()
+    require_app_key: bool = False
+    private_webhooks: bool = False
+
+    lobby_days: float = 14
+    idle_days: float = 90
+    log_level: str = "info"
