@@ -1,0 +1,1 @@
+"""Exporting a game, and checking an export without trusting the server that made it."""

@@ -1,0 +1,36 @@
+"""What a server signs, and the keys that it signs with."""
+
+from nacl.exceptions import BadSignatureError
+from nacl.signing import VerifyKey
+
+from greenroom_events.log.messages import Value
+from greenroom_events.log.values import Instant
+
+ALGORITHM = "ed25519"
+
+
+class PublicKey(Value):
+    """A key that the server has signed with. `public_key` is hex."""
+
+    key_id: str
+    algorithm: str
+    public_key: str
+    since: Instant
+
+
+class Receipt(Value):
+    """The server's signed word that a game's log had this hash at this position. Keep it."""
+
+    game: str
+    position: int
+    hash: str
+    key_id: str
+    signature: str
+
+
+def is_signed(public_key: bytes, message: bytes, signature_hex: str) -> bool:
+    try:
+        VerifyKey(public_key).verify(message, bytes.fromhex(signature_hex))
+    except (BadSignatureError, ValueError):
+        return False
+    return True

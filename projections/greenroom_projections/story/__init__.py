@@ -1,0 +1,1 @@
+"""A log in words: one entry explained, or a whole game told."""
