@@ -1,0 +1,1 @@
+"""Tragedy: characters torn between Causes, with ever fewer dice to serve them."""

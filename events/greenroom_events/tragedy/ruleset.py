@@ -1,0 +1,74 @@
+"""Tragedy, as the server sees it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from greenroom_events.contract import Ruleset
+from greenroom_events.game.commands import Pass, Roll
+from greenroom_events.log.messages import Command, Setup
+from greenroom_events.tragedy import commands as c
+from greenroom_events.tragedy.events import EVENTS
+from greenroom_events.tragedy.evolve import evolve
+from greenroom_events.tragedy.rules import aid, characters, invalidation, outcome, sacrifice, turns
+from greenroom_events.tragedy.state import TragedyOptions, TragedyPlay, TragedyTable
+
+
+class TragedySetup(Setup):
+    """A title for the play. Characters are made once it starts."""
+
+
+# Each command's rule, and the phases that it answers.
+_MOVES: dict[type[Command], tuple[Callable[[TragedyPlay, int, Any], None], tuple[str, ...]]] = {
+    c.CreateCharacter: (characters.create_character, ("character",)),
+    c.Sacrifice: (sacrifice.sacrifice, ("sacrifice",)),
+    c.SpendLife: (sacrifice.spend_life, ("sacrifice",)),
+    c.Remember: (sacrifice.remember, ("sacrifice",)),
+    Roll: (sacrifice.roll, ("sacrifice",)),
+    c.Aid: (aid.give, ("aid",)),
+    c.PlaceAid: (aid.place, ("aid",)),
+    Pass: (aid.decline, ("aid",)),
+    c.Discard: (outcome.discard, ("discard",)),
+    c.Redistribute: (outcome.redistribute, ("redistribute",)),
+    c.Invalidate: (invalidation.invalidate, ()),
+}
+# Each phase's seconds at the live pace, and what happens when they run out (T23).
+_PHASES: dict[str, tuple[int, Callable[[TragedyPlay], None]]] = {
+    "character": (600, characters.time_out),
+    "sacrifice": (300, sacrifice.roll_causes),
+    "aid": (180, aid.time_out),
+    "discard": (120, outcome.discard_from_fullest),
+    "redistribute": (120, outcome.give_all_to_emptiest),
+}
+
+TRAGEDY: Ruleset[TragedyTable, None, TragedyOptions] = Ruleset(
+    name="tragedy",
+    title="Tragedy",
+    summary=(
+        "Play characters in a stage tragedy, each torn between Causes and with ever fewer dice "
+        "to serve them. Nobody wins: the dice prompt scenes, and you tell them."
+    ),
+    content_note=(
+        "Stories in Tragedy can involve death, suicide, madness and ruin. Agree on your limits "
+        "before you start. Anyone may pause at any time, without a reason and without being named."
+    ),
+    version=1,
+    min_seats=2,
+    max_seats=6,
+    options=TragedyOptions,
+    presets={"standard": {}},
+    setup=TragedySetup,
+    phases={phase: seconds for phase, (seconds, _) in _PHASES.items()},
+    stock=characters.STOCK,
+    commands={command: phases for command, (_, phases) in _MOVES.items()},
+    events=EVENTS,
+    table=TragedyTable(),
+    hand=None,
+    evolve=evolve,
+    evolve_hand=lambda hand, whisper: hand,
+    arrange=lambda play, setup: None,
+    begin=characters.begin,
+    decide=lambda play, seat, command: _MOVES[type(command)][0](play, seat, command),
+    time_out=lambda play: _PHASES[play.prompt.phase][1](play),
+    reveal=lambda play: None,
+    in_play=turns.in_play,
+)

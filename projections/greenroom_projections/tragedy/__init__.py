@@ -1,0 +1,1 @@
+"""Tragedy as it is seen, explained and played by bots."""

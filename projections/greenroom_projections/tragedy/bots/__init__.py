@@ -1,0 +1,1 @@
+"""Bots for Tragedy. They decide from a seat's view alone."""

@@ -1,0 +1,113 @@
+"""A bot that backs one Cause at a time, keeps the rest alive, and helps when a die would tell."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from greenroom_events.tragedy.state import OPEN, TRAGIC, Cause
+from greenroom_projections.contract import Whim
+from greenroom_projections.tragedy import legal as may
+from greenroom_projections.tragedy.bots.lines import Seen, Sent, create_character, send
+
+MEAN_FACE = 3.5
+WITHIN_A_DIE = 3  # a gap that one die closes two times in three
+
+
+def play(view: Seen, whim: Whim) -> Sent:
+    offers: dict[type, Any] = {type(offer): offer for offer in view.legal}
+    match view.prompt.phase:
+        case "character":
+            return create_character(view, whim, offers[may.MayCreateCharacter])
+        case "sacrifice":
+            return _prepare(view, whim, offers) or send(view, whim, "roll")
+        case "aid" if may.MayPlaceAid in offers:
+            return _place(view, whim, offers[may.MayPlaceAid])
+        case "aid":
+            return _help(view, whim, offers[may.MayAid]) or send(view, whim, "pass")
+        case "discard":
+            return _discard(view, whim, offers[may.MayDiscard])
+    return _redistribute(view, whim, offers[may.MayRedistribute])
+
+
+def _prepare(view: Seen, whim: Whim, offers: dict[type, Any]) -> Sent | None:
+    """Bring the favourite Cause's likely sum up to a Consolation, by the cheapest means first."""
+    causes = view.table.characters[view.you].causes
+    if (favourite := _favourite(causes)) is None:
+        return None
+    thrown = favourite.dice - favourite.life_dice + favourite.memory_dice
+    gap = view.options.consolation_at - MEAN_FACE * thrown - 6 * favourite.life_dice
+    if gap <= 0:
+        return None
+
+    if remember := offers.get(may.MayRemember):
+        return send(view, whim, "remember", memory=remember.memories[0], cause=favourite.id)
+    if sacrifice := offers.get(may.MaySacrifice):
+        spare, source = max(
+            (source.max - (source.tragedy_at is not None), source.cause)
+            if source.cause != favourite.id
+            else (0, source.cause)
+            for source in sacrifice.from_causes
+        )
+        if spare:
+            dice = min(spare, int(gap / MEAN_FACE) + 1)
+            return send(
+                view, whim, "sacrifice", from_cause=source, to_cause=favourite.id, dice=dice
+            )
+    if (life := offers.get(may.MaySpendLife)) and gap <= 6:
+        crowning = favourite.consolations + 1 == view.options.happiness_at
+        if crowning or not life.brings_death:
+            return send(view, whim, "spend_life", cause=favourite.id)
+    return None
+
+
+def _help(view: Seen, whim: Whim, offer: may.MayAid) -> Sent | None:
+    """Give one die that can be spared, if a sum is just short and nobody has given yet."""
+    if view.table.gave or not any(0 < gap <= WITHIN_A_DIE for gap in _gaps(view).values()):
+        return None
+    spare = [source for source in offer.take if source.tragedy_at != 1]
+    if not spare:
+        return None
+    source = max(spare, key=lambda source: (source.tragedy_at is None, source.max))
+    return send(view, whim, "aid", take=[{"cause": source.cause, "dice": 1}])
+
+
+def _place(view: Seen, whim: Whim, offer: may.MayPlaceAid) -> Sent:
+    gaps, causes = _gaps(view), []
+    for face in offer.faces:
+        nearest = min(offer.causes, key=lambda id: (gaps[id] <= 0, gaps[id]))
+        gaps[nearest] -= face
+        causes.append(nearest)
+    return send(view, whim, "place_aid", causes=causes)
+
+
+def _discard(view: Seen, whim: Whim, offer: may.MayDiscard) -> Sent:
+    causes = view.table.characters[view.you].causes
+
+    def loss(id: int) -> tuple[bool, bool, int, int]:
+        cause = causes[id]
+        return id in offer.brings_tragedy, cause.status == OPEN, cause.consolations, -cause.dice
+
+    return send(view, whim, "discard", cause=min(offer.causes, key=loss))
+
+
+def _redistribute(view: Seen, whim: Whim, offer: may.MayRedistribute) -> Sent:
+    causes = view.table.characters[view.you].causes
+    saved = offer.needs_dice[: offer.dice]
+    favourite = max((causes[id] for id in offer.causes), key=_promise)
+    shares = [{"cause": id, "dice": 1} for id in saved]
+    shares.append({"cause": favourite.id, "dice": offer.dice - len(saved)})
+    return send(view, whim, "redistribute", to=shares)
+
+
+def _favourite(causes: Iterable[Cause]) -> Cause | None:
+    return max((cause for cause in causes if cause.status == OPEN), key=_promise, default=None)
+
+
+def _promise(cause: Cause) -> tuple[int, int]:
+    return cause.consolations, cause.dice
+
+
+def _gaps(view: Seen) -> dict[int, int]:
+    """How far each Cause that can take aid is from a Consolation."""
+    causes = view.table.characters[view.table.active or 0].causes
+    needed = view.options.consolation_at
+    return {cause.id: needed - cause.sum for cause in causes if cause.status in (OPEN, TRAGIC)}

@@ -1,0 +1,242 @@
+"""Each of Tragedy's events in plain words."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from greenroom_events.log.messages import Event
+from greenroom_events.tragedy import events as e
+from greenroom_events.tragedy.state import OPEN, SIDES, TRAGIC, TragedyOptions, TragedyTable
+from greenroom_projections.contract import Line, Moment
+
+At = Moment[TragedyTable, TragedyOptions]
+
+ENDINGS = {
+    "all_dead": Line("Every character is dead, and the play is over.", "T21", in_story=True),
+    "resolved": Line(
+        "No living character has an open Cause, and the play is over.", "T21", in_story=True
+    ),
+}
+
+
+def explain(event: Event, at: At) -> Line:
+    return _LINES[type(event)](event, at)
+
+
+def _character_made(event: e.CharacterMade, at: At) -> Line:
+    plays = "is given the stock character" if event.stock else "plays"
+    causes = _listed([f"“{at.words(title)}”" for title in event.causes])
+    return Line(
+        f"{at.player(event.seat)} {plays} {at.words(event.name)}, who has "
+        f"{_count(event.life, 'Life token')}, and {_dice(event.dice)} in each of {causes}.",
+        "T23" if event.stock else "T1",
+        in_story=True,
+    )
+
+
+def _turn_began(event: e.TurnBegan, at: At) -> Line:
+    who = _who(at, event.seat)
+    heading = f"Turn {event.turn}: {who}"
+    if event.turn == 1:
+        return Line(f"The first turn falls by lot to {who}.", "T3", True, heading=heading)
+    if not at.after.protagonist.holds_dice:
+        text = f"{who} has no dice but has a tragic Cause, so turn {event.turn} begins with aid."
+        return Line(text, "T19", True, heading=heading)
+    return Line(f"Turn {event.turn} passes to {who}.", "T3", True, heading=heading)
+
+
+def _turn_skipped(event: e.TurnSkipped, at: At) -> Line:
+    text = f"{_who(at, event.seat)} has no dice and no tragic Cause, and is passed over."
+    return Line(text, "T19", True)
+
+
+def _dice_sacrificed(event: e.DiceSacrificed, at: At) -> Line:
+    source, target = (_title(at, event.seat, id) for id in (event.from_cause, event.to_cause))
+    text = f"{_who(at, event.seat)} sacrifices {_dice(event.dice)} from {source} to {target}."
+    tragic = at.before.characters[event.seat].causes[event.from_cause].status == TRAGIC
+    return Line(text, "T4", tragic, in_story=True)
+
+
+def _life_spent(event: e.LifeSpent, at: At) -> Line:
+    life = at.after.characters[event.seat].life
+    rest = f"That leaves {life}." if life else "It was the last, so death comes as the turn ends."
+    return Line(
+        f"{_who(at, event.seat)} spends a Life token, and {_title(at, event.seat, event.cause)} "
+        f"gains a die that shows 6. {rest}",
+        "T5" if life else "T18",
+        not life,
+        in_story=True,
+    )
+
+
+def _memory_used(event: e.MemoryUsed, at: At) -> Line:
+    of = at.before.memories[event.memory].of
+    return Line(
+        f"{_who(at, event.seat)} remembers {_who(at, of.seat)} and "
+        f"{_title(at, of.seat, of.cause)}, so {_title(at, event.seat, event.cause)} rolls one "
+        "more die this turn.",
+        "T6",
+        in_story=True,
+    )
+
+
+def _causes_rolled(event: e.CausesRolled, at: At) -> Line:
+    who = _who(at, event.seat)
+    if not event.rolls:
+        return Line(f"{who} has no dice left to roll.", "T20", True)
+    parts: list[str] = []
+    fell: list[int] = []
+    for roll in event.rolls:
+        life_dice = at.before.characters[event.seat].causes[roll.cause].life_dice
+        thrown = roll.faces[: len(roll.faces) - life_dice]
+        terms = [*map(str, thrown), *["6 (Life)"] * life_dice]
+        terms += [f"{face} (memory)" for face in roll.memory_faces]
+        total = f" = {sum(roll.faces) + sum(roll.memory_faces)}" if len(terms) > 1 else ""
+        parts.append(f"{' + '.join(terms)}{total} for {_title(at, event.seat, roll.cause)}")
+        fell += thrown + roll.memory_faces
+    return Line(f"{who} rolls {_listed(parts)}.", "T7", dice=_fell(fell), in_story=True)
+
+
+def _aid_rolled(event: e.AidRolled, at: At) -> Line:
+    return Line(
+        f"{_who(at, event.seat)} takes {_shares(at, event.seat, event.take, 'from')} to aid "
+        f"{_who(at, at.after.active)}, and rolls {_listed([str(face) for face in event.faces])}.",
+        "T9",
+        dice=_fell(event.faces),
+        in_story=True,
+    )
+
+
+def _aid_placed(event: e.AidPlaced, at: At) -> Line:
+    taker = at.after.protagonist
+    placed = list(zip(event.causes, event.faces, strict=True))
+    parts = [
+        f"{' + '.join(str(face) for cause, face in placed if cause == id)} to "
+        f"{_title(at, taker.seat, id)} (now {taker.causes[id].sum})"
+        for id in sorted(set(event.causes))
+    ]
+    return Line(f"{_who(at, event.seat)} adds {_listed(parts)}.", "T9", in_story=True)
+
+
+def _aid_declined(event: e.AidDeclined, at: At) -> Line:
+    return Line(f"{_who(at, event.seat)} gives no aid.", "T8")
+
+
+def _consolation_won(event: e.ConsolationWon, at: At) -> Line:
+    options = at.game.options
+    return Line(
+        f"{_title(at, event.seat, event.cause)} sums to {event.sum} and needed "
+        f"{options.consolation_at}, so {_who(at, event.seat)} gains a Consolation in it: "
+        f"{event.consolations} of {options.happiness_at}.",
+        "T11",
+        in_story=True,
+    )
+
+
+def _cause_revived(event: e.CauseRevived, at: At) -> Line:
+    text = f"That lifts {_title(at, event.seat, event.cause)} out of Tragedy: it is open again."
+    return Line(text, "T17", in_story=True)
+
+
+def _happiness_reached(event: e.HappinessReached, at: At) -> Line:
+    title = _title(at, event.seat, event.cause)
+    return Line(f"{_who(at, event.seat)} finds Happiness in {title}.", "T13", in_story=True)
+
+
+def _ones_discarded(event: e.OnesDiscarded, at: At) -> Line:
+    lost = _shares(at, event.seat, event.lost, "from")
+    return Line(f"Every 1 is discarded, so {_who(at, event.seat)} loses {lost}.", "T12")
+
+
+def _die_discarded(event: e.DieDiscarded, at: At) -> Line:
+    title = _title(at, event.seat, event.cause)
+    return Line(
+        f"With no 1 to discard, {_who(at, event.seat)} loses a die from {title}.", "T12", True
+    )
+
+
+def _dice_redistributed(event: e.DiceRedistributed, at: At) -> Line:
+    who = _who(at, event.seat)
+    if not event.to:
+        return Line(f"Happiness frees {_dice(event.dice)}, lost for want of an open Cause.", "T14")
+    shares = _shares(at, event.seat, event.to, "to")
+    return Line(f"Happiness frees {_dice(event.dice)}, and {who} gives {shares}.", "T14")
+
+
+def _tragedy_struck(event: e.TragedyStruck, at: At) -> Line:
+    title = _title(at, event.seat, event.cause)
+    text = f"{title} has no dice left, and {_who(at, event.seat)} suffers Tragedy in it."
+    return Line(text, "T15" if event.emptied_by == "discard" else "T16", in_story=True)
+
+
+def _cause_invalidated(event: e.CauseInvalidated, at: At) -> Line:
+    cause = at.before.characters[event.seat].causes[event.cause]
+    dice = f", with {_dice(cause.dice)}" if cause.dice else ""
+    scene = "brings Tragedy" if cause.status == OPEN else "has had its Tragedy already"
+    return Line(
+        f"{_title(at, event.seat, event.cause)} has become impossible for {_who(at, event.seat)}. "
+        f"It is gone{dice}, and {scene}.",
+        "T20",
+        cause.status != OPEN,
+        in_story=True,
+    )
+
+
+def _character_died(event: e.CharacterDied, at: At) -> Line:
+    left = len(at.after.memories) - len(at.before.memories)
+    return Line(
+        f"{_who(at, event.seat)} dies for {_title(at, event.seat, event.cause)}, and leaves "
+        f"{_count(left, 'memory', 'memories')}.",
+        "T18",
+        in_story=True,
+    )
+
+
+def _who(at: At, seat: int) -> str:
+    return at.words(at.after.characters[seat].name)
+
+
+def _title(at: At, seat: int, cause: int) -> str:
+    return f"“{at.words(at.after.characters[seat].causes[cause].title)}”"
+
+
+def _shares(at: At, seat: int, shares: Iterable[e.CauseDice], way: str) -> str:
+    return _listed([f"{_dice(s.dice)} {way} {_title(at, seat, s.cause)}" for s in shares])
+
+
+def _fell(faces: Iterable[int]) -> tuple[tuple[int, int], ...]:
+    return tuple((SIDES, face) for face in faces)
+
+
+def _dice(count: int) -> str:
+    return _count(count, "die", "dice")
+
+
+def _count(count: int, one: str, many: str | None = None) -> str:
+    return f"{count or 'no'} {one if count == 1 else many or one + 's'}"
+
+
+def _listed(parts: Sequence[str]) -> str:
+    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else parts[0]
+
+
+_LINES: dict[type[Event], Callable[[Any, At], Line]] = {
+    e.CharacterMade: _character_made,
+    e.TurnBegan: _turn_began,
+    e.TurnSkipped: _turn_skipped,
+    e.DiceSacrificed: _dice_sacrificed,
+    e.LifeSpent: _life_spent,
+    e.MemoryUsed: _memory_used,
+    e.CausesRolled: _causes_rolled,
+    e.AidRolled: _aid_rolled,
+    e.AidPlaced: _aid_placed,
+    e.AidDeclined: _aid_declined,
+    e.ConsolationWon: _consolation_won,
+    e.CauseRevived: _cause_revived,
+    e.HappinessReached: _happiness_reached,
+    e.OnesDiscarded: _ones_discarded,
+    e.DieDiscarded: _die_discarded,
+    e.DiceRedistributed: _dice_redistributed,
+    e.TragedyStruck: _tragedy_struck,
+    e.CauseInvalidated: _cause_invalidated,
+    e.CharacterDied: _character_died,
+}

@@ -1,0 +1,175 @@
+"""A seat's moves in Tragedy, with every choice spelt out and the grave ones marked."""
+
+from greenroom_events.game.state import Game
+from greenroom_events.log.messages import Value
+from greenroom_events.tragedy.commands import MAX_CAUSES, MIN_CAUSES, SACRIFICES_PER_TURN
+from greenroom_events.tragedy.rules.invalidation import is_time_to_invalidate
+from greenroom_events.tragedy.rules.sacrifice import movable_dice
+from greenroom_events.tragedy.state import OPEN, Cause, Character, TragedyOptions, TragedyTable
+from greenroom_projections.contract import Legal
+from greenroom_projections.game.legal import MayPass, MayRoll
+
+REMINDER = (
+    "A Cause is a personal quest, an obligation, a quest for the wider world, or a desire. "
+    "It may not override the free will of another player's character."
+)
+
+
+class MayCreateCharacter(Legal, tag="create_character"):
+    """From `min` to `max` Causes, all different. Show the `reminder` beside the form."""
+
+    min: int
+    max: int
+    reminder: str
+
+
+class SacrificeSource(Value):
+    """From `min` to `max` dice may go to one of `to_causes`. Moving `tragedy_at` brings Tragedy."""
+
+    cause: int
+    min: int
+    max: int
+    tragedy_at: int | None
+    to_causes: list[int]
+
+
+class MaySacrifice(Legal, tag="sacrifice"):
+    """The Causes that dice may leave, and how many more Sacrifices are `left` this turn."""
+
+    from_causes: list[SacrificeSource]
+    left: int
+
+
+class MaySpendLife(Legal, tag="spend_life"):
+    """With `brings_death` this token is the last, and the character dies as the turn ends."""
+
+    causes: list[int]
+    brings_death: bool
+
+
+class MayRemember(Legal, tag="remember"):
+    """Any one of `memories`, for any one of `causes`."""
+
+    memories: list[int]
+    causes: list[int]
+
+
+class AidSource(Value):
+    """Up to `max` dice may be taken from this Cause. Taking `tragedy_at` brings Tragedy."""
+
+    cause: int
+    max: int
+    tragedy_at: int | None
+
+
+class MayAid(Legal, tag="aid"):
+    """Dice from any of the Causes in `take`, from `min` to `max` in all."""
+
+    take: list[AidSource]
+    min: int
+    max: int
+
+
+class MayPlaceAid(Legal, tag="place_aid"):
+    """One of the active character's `causes` for each of `faces`, in order."""
+
+    faces: tuple[int, ...]
+    causes: list[int]
+
+
+class MayDiscard(Legal, tag="discard"):
+    """One of `causes`. Those in `brings_tragedy` would be left empty, with nothing to save them."""
+
+    causes: list[int]
+    brings_tragedy: list[int]
+
+
+class MayRedistribute(Legal, tag="redistribute"):
+    """Exactly `dice` in all, among `causes`. Those in `needs_dice` suffer Tragedy if given none."""
+
+    dice: int
+    causes: list[int]
+    needs_dice: list[int]
+
+
+class MayInvalidate(Legal, tag="invalidate"):
+    """One of `causes`. Those in `brings_tragedy` bring a Tragedy scene as they go."""
+
+    causes: list[int]
+    brings_tragedy: list[int]
+
+
+LEGAL = (
+    MayCreateCharacter, MaySacrifice, MaySpendLife, MayRemember, MayRoll, MayAid, MayPlaceAid,
+    MayPass, MayDiscard, MayRedistribute, MayInvalidate,
+)  # fmt: skip
+
+
+def legal(game: Game[TragedyOptions], table: TragedyTable, hand: None, seat: int) -> list[Legal]:
+    if game.prompt is None:
+        return []
+    phase, awaited = game.prompt.phase, seat in game.prompt.waiting_on
+    if phase == "character":
+        return [MayCreateCharacter(MIN_CAUSES, MAX_CAUSES, REMINDER)] if awaited else []
+
+    character = table.characters[seat]
+    moves: list[Legal] = []
+    if phase == "aid":
+        moves = _as_helper(table, character, awaited)
+    elif awaited and phase == "sacrifice":
+        moves = _before_roll(table, character)
+    elif awaited:
+        moves = [_discard(character) if phase == "discard" else _redistribute(character)]
+    if (
+        character.alive
+        and is_time_to_invalidate(table, phase, seat)
+        and (causes := character.unsettled_causes)
+    ):
+        moves.append(MayInvalidate(causes, character.open_causes))
+    return moves
+
+
+def _before_roll(table: TragedyTable, character: Character) -> list[Legal]:
+    moves: list[Legal] = [MayRoll()]
+    if not (open := character.open_causes):
+        return moves
+    sources = [
+        SacrificeSource(cause.id, 1, most, _tragedy_at(cause), others)
+        for cause in character.causes
+        if (most := movable_dice(cause)) and (others := [id for id in open if id != cause.id])
+    ]
+    if sources and table.sacrifices < SACRIFICES_PER_TURN:
+        moves.append(MaySacrifice(sources, SACRIFICES_PER_TURN - table.sacrifices))
+    if character.life:
+        moves.append(MaySpendLife(open, character.life == 1))
+    if unused := [id for id, memory in enumerate(table.memories) if not memory.used]:
+        moves.append(MayRemember(unused, open))
+    return moves
+
+
+def _as_helper(table: TragedyTable, character: Character, awaited: bool) -> list[Legal]:
+    if gift := table.gift(character.seat):
+        return [MayPlaceAid(gift.faces, table.protagonist.unsettled_causes)]
+    if character.seat == table.active or character.seat in table.gave:
+        return []
+    moves: list[Legal] = [MayPass()] if awaited else []
+    if take := [AidSource(c.id, c.dice, _tragedy_at(c)) for c in character.causes if c.dice]:
+        moves.append(MayAid(take, 1, sum([source.max for source in take])))
+    return moves
+
+
+def _discard(character: Character) -> MayDiscard:
+    last_dice = [c.id for c in character.causes if c.status == OPEN and c.dice == 1]
+    holding = [cause.id for cause in character.causes if cause.dice]
+    return MayDiscard(holding, [] if character.happy_dice else last_dice)
+
+
+def _redistribute(character: Character) -> MayRedistribute:
+    open = character.open_causes
+    empty = [id for id in open if not character.causes[id].dice]
+    return MayRedistribute(character.happy_dice, open, empty)
+
+
+def _tragedy_at(cause: Cause) -> int | None:
+    """How many dice must leave to bring Tragedy. A Life die can't, so it holds Tragedy off."""
+    return cause.dice if cause.status == OPEN and not cause.life_dice else None
