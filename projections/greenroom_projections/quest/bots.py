@@ -1,0 +1,146 @@
+"""Quest's bots. They know what their seat's view shows, and so no rival's objective or Fate."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
+
+from greenroom_events.quest.dice import shift
+from greenroom_events.quest.options import QuestOptions
+from greenroom_events.quest.state import PAIR_SUM, opposite
+from greenroom_events.quest.turns import CLOSING_SCENE
+from greenroom_projections.contract import SeatView, Whim
+from greenroom_projections.quest.legal import (
+    MayBid,
+    MayChooseObjective,
+    MayManoeuvre,
+    MaySecondary,
+    MayVote,
+)
+from greenroom_projections.quest.view import QuestHand, QuestTable
+
+QuestView = SeatView[QuestTable, QuestHand, QuestOptions]
+
+CHALLENGES = (
+    "The road ends at a river in flood, and the ferryman has gone.",
+    "A stranger at the fire knows all their names, and wants a favour.",
+    "Night falls, and something has been following them since noon.",
+    "The gate is shut, and the guard will let only one of them through.",
+    "An old friend arrives with bad news and a worse plan.",
+    "The last of the food is missing, and everyone has a suspect.",
+    "A village begs them to stay, on the one day they cannot spare.",
+    "The map was wrong, and one of them knew it.",
+)
+SCENE_LINES = {
+    CLOSING_SCENE: (
+        "The quest is over. Those who tell it later all agree on what it meant.",
+        "The heroes turn for home, changed in a way that none of them chose.",
+        "So it ends, as it had been bound to since the first step on the road.",
+    )
+}
+
+
+def play_at_random(view: QuestView, whim: Whim) -> dict[str, Any]:
+    """Any legal move, with every choice as likely as the next."""
+    match offer := whim.choice(view.legal):
+        case MayBid():
+            return answer(view, "bid", amount=whim.randint(offer.min, offer.max))
+        case MayVote():
+            return answer(view, "vote", ability=whim.choice(offer.abilities))
+        case MayManoeuvre():
+            key, ability = whim.choice(offer.keys), whim.choice(offer.abilities)
+            return _manoeuvre(view, whim, offer, key, ability)
+        case MaySecondary():
+            key, die = whim.choice(offer.keys), whim.choice(offer.dice)
+            return answer(view, "secondary", key=key, die=die)
+        case MayChooseObjective():
+            return answer(view, "choose_objective", key=whim.choice(offer.keys))
+    return answer(view, str(offer.__struct_config__.tag))
+
+
+def play_sensibly(view: QuestView, whim: Whim) -> dict[str, Any]:
+    """Pay only for dice that move a Key, push the objective, and hold back a rival about to win."""
+    table = view.table
+    match offer := view.legal[0]:
+        case MayBid():
+            amount = _rebid(view, offer) if offer.total else _opening_bid(view, offer, whim)
+            return answer(view, "bid", amount=amount)
+        case MayVote() if table.scene and table.scene.key is not None:
+            ability = _best_ability(view, table.scene.die, _worth(view, table.scene.key))
+            return answer(view, "vote", ability=ability)
+        case MayManoeuvre() if table.scene:
+            # The table will outvote an Ability that suits only the attacker.
+            middling = sorted(ability.die for ability in table.abilities)[len(table.abilities) // 2]
+            key, die = _best_attack(view, offer.keys, [table.scene.die], middling)
+            return _manoeuvre(view, whim, offer, key, _best_ability(view, die, _worth(view, key)))
+        case MaySecondary() if table.scene and table.scene.ability is not None:
+            hero_die = table.abilities[table.scene.ability].die
+            key, die = _best_attack(view, offer.keys, offer.dice, hero_die)
+            return answer(view, "secondary", key=key, die=die)
+    return play_at_random(view, whim)
+
+
+def answer(view: SeatView[Any, Any, Any], type: str, **fields: Any) -> dict[str, Any]:
+    return {"type": type, "prompt": view.prompt.id, **fields}
+
+
+@cache
+def mean_shift(attack_die: int, hero_die: int) -> float:
+    """How far, on average, such an attack raises the Key that it attacks."""
+    shifts = [shift(a + 1, h + 1) for a in range(attack_die) for h in range(hero_die)]
+    return sum(shifts) / len(shifts)
+
+
+def _manoeuvre(
+    view: QuestView, whim: Whim, offer: MayManoeuvre, key: int, ability: int
+) -> dict[str, Any]:
+    hero, line = whim.choice(offer.heroes), whim.choice(CHALLENGES)
+    return answer(view, "manoeuvre", key=key, ability=ability, hero=hero, narration=line)
+
+
+def _opening_bid(view: QuestView, offer: MayBid, whim: Whim) -> int:
+    """A middling die moves nothing on average, so bid for the largest, or else bid low."""
+    largest = len(view.options.dice_for_points)
+    if offer.max >= largest and whim.random() < 0.6:
+        return largest
+    return min(whim.choice((0, 1, 2, 2)), offer.max)
+
+
+def _rebid(view: QuestView, offer: MayBid) -> int:
+    """A runner-up needs two points for a secondary. Any more would only buy a worse die."""
+    behind = any(bid.total > offer.total for bid in view.table.bids)
+    return min(1, offer.max) if behind and offer.total == 1 else 0
+
+
+def _worth(view: QuestView, key: int) -> float:
+    """What it is worth to this seat that a Key should rise by one."""
+    objective = view.hand.objective
+    if objective is None:
+        return 0
+    if objective in (key, opposite(key)):
+        return 1 if key == objective else -1
+    # Whichever Key leads a rival's pair is likely to be their objective.
+    keys = view.table.keys
+    value = keys[key].value
+    lead = max(value, PAIR_SUM - value)
+    threat = view.options.target - 1 <= lead < view.options.target and lead > keys[objective].value
+    weight = 1.1 if threat else lead / 100
+    return -weight if value == lead else weight
+
+
+def _best_attack(
+    view: QuestView, keys: Iterable[int], dice: Sequence[int], hero_die: int
+) -> tuple[int, int]:
+    """The smallest die is best for raising a Key, and the largest for lowering it."""
+    attacks = [
+        (worth * mean_shift(die, hero_die), key, die)
+        for key in keys
+        for worth in [_worth(view, key)]
+        for die in (dice[0], dice[-1])
+    ]
+    _, key, die = max(attacks)
+    return key, die
+
+
+def _best_ability(view: QuestView, attack_die: int, worth: float) -> int:
+    gains = [worth * mean_shift(attack_die, ability.die) for ability in view.table.abilities]
+    return gains.index(max(gains))

@@ -1,0 +1,100 @@
+"""The moves open to a seat, with every choice spelt out."""
+
+from functools import lru_cache
+
+from greenroom_events.game.state import Game
+from greenroom_events.log.messages import Value
+from greenroom_events.quest import scene
+from greenroom_events.quest.bidding import most_to_bid
+from greenroom_events.quest.dice import die_bought
+from greenroom_events.quest.options import QuestOptions
+from greenroom_events.quest.state import QuestSecrets, QuestState, keys_of
+from greenroom_projections.contract import Legal
+from greenroom_projections.game.legal import MayPass, MayRoll
+
+
+class MayChooseObjective(Legal, tag="choose_objective"):
+    """The choices for `key`."""
+
+    keys: tuple[int, ...]
+
+
+class DiePrice(Value):
+    """Win with this `amount`, or with more short of the next price, and you attack with `die`."""
+
+    amount: int
+    die: int
+
+
+class MayBid(Legal, tag="bid"):
+    """The range of `amount`, which adds to your `total` so far, and the dice within that range."""
+
+    min: int
+    max: int
+    total: int
+    buys: tuple[DiePrice, ...]
+
+
+class MayManoeuvre(Legal, tag="manoeuvre"):
+    """The choices for `key`, `ability` and `hero`, and the hero if you name none."""
+
+    keys: list[int]
+    abilities: list[int]
+    heroes: list[int]
+    default_hero: int
+
+
+class MayVote(Legal, tag="vote"):
+    """The choices for `ability`."""
+
+    abilities: list[int]
+
+
+class MaySecondary(Legal, tag="secondary"):
+    """The choices for `key` and `die`, and the die if you name none."""
+
+    keys: list[int]
+    dice: tuple[int, ...]
+    default_die: int
+
+
+LEGAL = (MayChooseObjective, MayBid, MayManoeuvre, MayVote, MayRoll, MaySecondary, MayPass)
+
+
+def legal(
+    game: Game[QuestOptions], table: QuestState, hand: QuestSecrets, seat: int
+) -> list[Legal]:
+    prompt = game.prompt
+    if prompt is None or seat not in prompt.waiting_on:
+        return []
+    match prompt.phase:
+        case "bid" | "rebid":
+            prices = game.options.dice_for_points
+            return [_may_bid(prices, table.total(seat), most_to_bid(table, seat))]
+        case "vote":
+            return [MayVote(_abilities(table))]
+        case "roll":
+            return [MayRoll()]
+        case "manoeuvre":
+            keys, heroes = scene.manoeuvre_keys(table), scene.possible_heroes(table)
+            return [MayManoeuvre(keys, _abilities(table), heroes, scene.default_hero(table))]
+        case "secondary":
+            dice = scene.secondary_dice(table, game.options, seat)
+            return [MaySecondary(scene.secondary_keys(table), dice, dice[-1]), MayPass()]
+        case "objective":
+            return [MayChooseObjective(keys_of(hand.pair))]
+    raise ValueError(f"Quest has no phase {prompt.phase}")
+
+
+def _abilities(table: QuestState) -> list[int]:
+    return list(range(len(table.abilities)))
+
+
+@lru_cache(maxsize=1024)
+def _may_bid(dice_for_points: tuple[int, ...], total: int, most: int) -> MayBid:
+    last_price = min(most, max(len(dice_for_points) - total, 0))
+    buys = tuple(
+        DiePrice(amount, die_bought(dice_for_points, total + amount))
+        for amount in range(0 if total else 1, last_price + 1)
+    )
+    return MayBid(0, most, total, buys)

@@ -1,0 +1,22 @@
+"""Quest, as the server shows it."""
+
+from greenroom_events.quest import ruleset
+from greenroom_events.quest.options import QuestOptions
+from greenroom_events.quest.state import QuestSecrets, QuestState
+from greenroom_projections.contract import Presenter
+from greenroom_projections.quest import bots, explanations, legal, view
+
+QUEST: Presenter[QuestState, QuestSecrets, QuestOptions] = Presenter(
+    ruleset=ruleset.QUEST,
+    table=view.table_view,
+    hand=view.hand_view,
+    legal=legal.legal,
+    table_type=view.QuestTable,
+    hand_type=view.QuestHand,
+    legal_types=legal.LEGAL,
+    explain=explanations.explain,
+    timeout_rule="Q22",
+    endings=explanations.ENDINGS,
+    policies={"sensible": bots.play_sensibly, "random": bots.play_at_random},
+    scene_lines=bots.SCENE_LINES,
+)

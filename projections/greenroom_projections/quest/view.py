@@ -1,0 +1,54 @@
+"""Quest's part of a view."""
+
+from greenroom_events.game.state import Game
+from greenroom_events.log.messages import Value
+from greenroom_events.log.values import Text
+from greenroom_events.quest.events import BidTotal, RevealedHand
+from greenroom_events.quest.options import QuestOptions
+from greenroom_events.quest.state import Ability, Key, QuestScene, QuestSecrets, QuestState
+from greenroom_projections.game.view import SceneShown, owed_scenes
+
+
+class QuestTable(Value):
+    """What everyone sees. `scenes` are those owed, and `revealed` is null until the game ends."""
+
+    turn: int
+    heroes: Text | None
+    quest: Text | None
+    keys: tuple[Key, ...]
+    abilities: tuple[Ability, ...]
+    barred_key: int | None
+    bids: tuple[BidTotal, ...]
+    scene: QuestScene | None
+    scenes: list[SceneShown]
+    revealed: tuple[RevealedHand, ...] | None
+
+
+class QuestHand(Value):
+    """What one seat alone sees. `bid` is its sealed amount in the open round."""
+
+    pair: int | None
+    objective: int | None
+    fate: int
+    bid: int | None
+
+
+def table_view(game: Game[QuestOptions], table: QuestState) -> QuestTable:
+    return QuestTable(
+        table.turn,
+        table.heroes,
+        table.quest,
+        table.keys,
+        table.abilities,
+        table.barred_key,
+        table.bids,
+        table.scene,
+        owed_scenes(game) if game.scenes else [],
+        table.revealed,
+    )
+
+
+def hand_view(
+    game: Game[QuestOptions], table: QuestState, hand: QuestSecrets, seat: int
+) -> QuestHand:
+    return QuestHand(hand.pair, hand.objective, table.fate[seat], hand.sealed_bid(game.prompt))
