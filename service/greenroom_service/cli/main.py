@@ -1,0 +1,44 @@
+"""The `greenroom` command."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from greenroom_service.settings import StartupError
+
+# Imported only when called, so that the offline commands load no Redis or HTTP code.
+COMMANDS = {
+    "serve": "greenroom_service.cli.serve:serve",
+    "worker": "greenroom_service.cli.worker:worker",
+    "verify": "greenroom_service.cli.verify:verify",
+    "replay": "greenroom_service.cli.replay:replay",
+    "simulate": "greenroom_service.cli.simulate:simulate",
+}
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module, attribute = COMMANDS[cmd_name].split(":")
+        command: click.Command = getattr(import_module(module), attribute)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except StartupError as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(
+    cls=LazyGroup,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="greenroom", prog_name="greenroom")
+def main() -> None:
+    """A server for the story games Tragedy and Quest. Start with `greenroom serve`."""

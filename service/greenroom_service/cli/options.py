@@ -1,0 +1,150 @@
+"""Settings from flags and `GREENROOM_*` variables."""
+
+import functools
+import ipaddress
+import math
+import os
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import click
+
+from greenroom_service.launch.data_dir import checked_secret, kept_secret
+from greenroom_service.launch.private_redis import borrowed_redis, private_url
+from greenroom_service.settings import Settings
+
+Callback = Callable[..., Any]
+
+
+class Days(click.FloatRange):
+    name = "days"
+
+    def __init__(self) -> None:
+        super().__init__(0, 36_500, min_open=True)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        days = super().convert(value, param, ctx)
+        if math.isnan(days):
+            self.fail(f"{value} is not a number of days.", param, ctx)
+        return days
+
+
+def proxy(text: str) -> str:
+    ipaddress.ip_network(text, strict=False)
+    return text
+
+
+def origin(text: str) -> str:
+    """An origin as browsers send it, from one as people copy it."""
+    sent = text.lower().removesuffix("/")
+    if not re.fullmatch(r"\*|[a-z][a-z0-9+.-]*://[^/?#]+", sent):
+        raise ValueError(f"{text!r} is not an origin, such as https://example.com")
+    return sent
+
+
+def list_of(read: Callable[[str], str]) -> dict[str, Any]:
+    """An option that may be repeated, or hold a list parted by commas or spaces."""
+
+    def split(_ctx: click.Context, _param: click.Parameter, given: Iterable[str]) -> Any:
+        try:
+            return tuple(read(item) for item in " ".join(given).replace(",", " ").split())
+        except ValueError as error:
+            raise click.BadParameter(str(error)) from None
+
+    return {"multiple": True, "callback": split, "metavar": "LIST"}
+
+
+OPTIONS: dict[str, dict[str, Any]] = {
+    "host": {"metavar": "ADDRESS", "help": "Where to listen; 0.0.0.0 for every address."},
+    "port": {"type": click.IntRange(0, 65_535), "help": "The port; 0 for any that is free."},
+    "processes": {"type": click.IntRange(1, 256), "help": "API processes."},
+    "workers": {"type": click.IntRange(0, 256), "help": "Background workers."},
+    "data_dir": {
+        "type": click.Path(file_okay=False, path_type=Path),
+        "help": "Holds the private Redis, and the secret unless GREENROOM_SECRET is set.",
+    },
+    "redis_url": {
+        "metavar": "URL",
+        "help": "A Redis to use instead of the private one. Give a password by the variable.",
+    },
+    "queue_url": {"metavar": "URL", "help": "Another Redis for jobs, which a cluster needs."},
+    "partitions": {
+        "type": click.IntRange(1, 1024),
+        "help": "Groups of games to spread over a cluster; fixed when a Redis is first used.",
+    },
+    "replicas": {
+        "type": click.IntRange(0, 16),
+        "help": "Redis replicas that must hold an entry before anyone sees it.",
+    },
+    "cached_games": {"type": click.IntRange(1), "help": "Games each process keeps in memory."},
+    "rate_limits": {"help": "Slow down noisy callers. Turn it off for load tests."},
+    "trusted_proxies": {
+        **list_of(proxy),
+        "help": "Addresses or networks whose X-Forwarded-For is believed.",
+    },
+    "cors_origins": {**list_of(origin), "help": "Origins whose pages may call the API, or *."},
+    "require_app_key": {"help": "Let only apps create games."},
+    "private_webhooks": {"help": "Allow webhooks to private and loopback addresses."},
+    "lobby_days": {"type": Days(), "help": "Days until an unstarted game expires."},
+    "idle_days": {"type": Days(), "help": "Days without a move until a game is abandoned."},
+    "log_level": {
+        "type": click.Choice(["debug", "info", "warning", "error"], case_sensitive=False),
+        "help": "The least that is logged.",
+    },
+}
+STORE = ("data_dir", "redis_url", "queue_url", "partitions", "replicas")
+WORK = ("cached_games", "private_webhooks", "lobby_days", "idle_days", "log_level")
+
+
+def setting_options(names: Iterable[str], hidden: bool = False) -> Callable[[Callback], Callback]:
+    defaults = {field.name: field.default for field in fields(Settings)} | {"redis_url": None}
+
+    def decorate(command: Callback) -> Callback:
+        for name in reversed(list(names)):
+            flag = name.replace("_", "-")
+            command = click.option(
+                f"--{flag}/--no-{flag}" if isinstance(defaults[name], bool) else f"--{flag}",
+                default=defaults[name],
+                envvar=f"GREENROOM_{name.upper()}",
+                show_default=True,
+                show_envvar=True,
+                hidden=hidden,
+                **OPTIONS[name],
+            )(command)
+        return command
+
+    return decorate
+
+
+def read_settings(given: dict[str, Any]) -> Settings:
+    """With no `redis_url`, the settings name the private Redis, which may not be running yet."""
+    data_dir = Path(os.path.realpath(os.path.expanduser(given["data_dir"])))  # noqa: PTH111
+    if secret := os.environ.get("GREENROOM_SECRET"):
+        secret = checked_secret(secret, "GREENROOM_SECRET")
+    resolved: dict[str, Any] = {
+        "data_dir": data_dir,
+        "secret": secret or kept_secret(data_dir),
+        "redis_url": given["redis_url"] or private_url(data_dir),
+    }
+    return Settings(**given | resolved)
+
+
+def operator_command(command: Callback) -> Callback:
+    """Put this under `@click.command()`: the function gets a `Settings` before its own options.
+
+    With no `--redis-url`, the private Redis is up for as long as the function runs.
+    """
+
+    @functools.wraps(command)
+    def connected(**options: Any) -> Any:
+        given = {name: options.pop(name) for name in STORE + WORK}
+        settings = read_settings(given)
+        if given["redis_url"]:
+            return command(settings, **options)
+        with borrowed_redis(settings.data_dir, click.get_current_context().command_path):
+            return command(settings, **options)
+
+    return setting_options(STORE)(setting_options(WORK, hidden=True)(connected))

@@ -1,0 +1,24 @@
+"""`greenroom worker`."""
+
+from typing import Any
+
+import click
+
+from greenroom_service.cli.options import STORE, WORK, read_settings, setting_options
+from greenroom_service.launch.private_redis import await_server
+
+
+@click.command()
+@setting_options(STORE + WORK)
+def worker(**given: Any) -> None:
+    """Run one background worker alone.
+
+    It closes timed rounds, plays bots and delivers webhooks. With no --redis-url it joins
+    the `greenroom serve` that runs in the data directory.
+    """
+    from greenroom_service.workers.worker import run_worker  # slow to import for `--help`
+
+    settings = read_settings(given)
+    if not given["redis_url"]:
+        await_server(settings.data_dir)
+    run_worker(settings)

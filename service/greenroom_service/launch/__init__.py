@@ -1,0 +1,1 @@
+"""Starting Greenroom on one machine: its data directory, private Redis and processes."""
