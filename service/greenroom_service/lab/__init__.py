@@ -1,0 +1,1 @@
+"""The playtest lab: bots play the real rules with no server, and the games are counted."""
