@@ -1,7 +1,4 @@
-"""Finds a Redis server to run, and fetches conda-forge's if the machine has none.
-
-`python -m greenroom_service.launch.redis_program` prints its path.
-"""
+"""Finds a Redis server to run, and fetches conda-forge's if the machine has none."""
 
 import fcntl
 import os
@@ -92,10 +89,3 @@ def _fetch(conda: str, prefix: Path, program: Path) -> None:
         raise StartupError(f"Can't install Redis in {prefix} ({error}): {_advice()}.") from None
     if not _is_usable(program):
         raise StartupError(f"{Path(conda).name} could not fetch Redis (see {log}): {_advice()}.")
-
-
-if __name__ == "__main__":
-    try:
-        print(find_redis_server())
-    except StartupError as error:
-        sys.exit(str(error))

@@ -1,0 +1,93 @@
+# Greenroom behind nginx, on port 8080. It needs two secrets in deploy/.env: see docs/deploy.md.
+name: greenroom
+
+x-greenroom: &greenroom
+  build:
+    context: ..
+    dockerfile: deploy/Dockerfile
+  environment:
+    GREENROOM_SECRET: ${GREENROOM_SECRET:?put it in deploy/.env}
+    GREENROOM_REDIS_URL: redis://:${REDIS_PASSWORD:?put it in deploy/.env}@redis:6379
+    GREENROOM_TRUSTED_PROXIES: &subnet 172.29.80.0/24
+  depends_on:
+    redis:
+      condition: service_healthy
+  init: true
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  restart: unless-stopped
+  stop_grace_period: 20s
+
+services:
+  api:
+    <<: *greenroom
+    command: [serve, --workers, "0"]
+    deploy:
+      replicas: 2
+
+  worker:
+    <<: *greenroom
+    command: [worker]
+    healthcheck:
+      disable: true # the image's check is for the API
+    deploy:
+      replicas: 2
+
+  redis:
+    image: redis:7.4-bookworm
+    command: [redis-server, /etc/redis/network.conf]
+    environment:
+      REDISCLI_AUTH: ${REDIS_PASSWORD}
+    configs:
+      - { source: redis, target: /etc/redis/greenroom.conf }
+      - { source: redis-network, target: /etc/redis/network.conf }
+    volumes: ["games:/data"]
+    healthcheck:
+      test: [CMD-SHELL, "redis-cli ping | grep -q PONG"]
+      interval: 2s
+      start_period: 5m # to load a large log
+    restart: unless-stopped
+
+  nginx:
+    image: nginxinc/nginx-unprivileged:1.28
+    ports: ["8080:8080"]
+    configs:
+      - { source: nginx, target: /etc/nginx/conf.d/default.conf }
+      - { source: nginx-upstream, target: /etc/nginx/conf.d/upstream.conf }
+    depends_on:
+      api:
+        condition: service_healthy
+    cap_drop: [ALL]
+    restart: unless-stopped
+
+configs:
+  redis:
+    file: redis.conf
+  redis-network:
+    content: |
+      include /etc/redis/greenroom.conf
+      bind 0.0.0.0
+      requirepass "${REDIS_PASSWORD}"
+  nginx:
+    file: nginx.conf
+  nginx-upstream:
+    # Docker's name server lists the replicas, and nginx keeps asking it as they come and go.
+    content: |
+      upstream greenroom {
+          zone greenroom 64k;
+          resolver 127.0.0.11 valid=5s ipv6=off;
+          server api:8000 resolve;
+          keepalive 64;
+          keepalive_timeout 4s;
+      }
+
+networks:
+  default:
+    ipam:
+      config:
+        - subnet: *subnet
+
+volumes:
+  games:
