@@ -1,0 +1,77 @@
+"""Checking that an export's secrets and texts are the ones that its entries committed to."""
+
+from collections.abc import Sequence
+
+from greenroom_events import limits
+from greenroom_events.game.state import ERASED
+from greenroom_events.log.entry import Writing, secret_commitment, secret_salt, text_commitment
+from greenroom_events.log.records import Record
+from greenroom_projections.game.entries import Opening
+from greenroom_projections.proof.export import ExportedText
+from greenroom_projections.proof.verdict import Fault
+
+SALT_BYTES = 16
+
+
+def unhex(digits: str, size: int, name: str) -> bytes:
+    """Sizes are fixed, or bytes could be moved from a text into its salt."""
+    try:
+        value = bytes.fromhex(digits)
+    except ValueError:
+        value = b""
+    if len(value) != size or value.hex() != digits:
+        raise Fault(f"{name} is not {2 * size} lower-case hex digits.")
+    return value
+
+
+def opens(opening: Opening, sealed: Sequence[str]) -> bool:
+    salt = unhex(opening.salt, SALT_BYTES, "A secret's salt")
+    commitment = secret_commitment(salt, bytes(opening.part))
+    return 0 <= opening.index < len(sealed) and sealed[opening.index] == commitment
+
+
+def check_secrets(record: Record, openings: Sequence[Opening], seed: bytes | None) -> None:
+    last = -1
+    for opening in openings:
+        index = opening.index
+        if not opens(opening, record.entry.sealed):
+            raise Fault(f"Secret part {index} is not the one that the entry committed to.")
+        if index <= last:
+            raise Fault(f"Secret part {index} is repeated or out of order.")
+        if seed and opening.salt != secret_salt(seed, record.previous, index).hex():
+            raise Fault(f"The salt of secret part {index} does not come from the seed.")
+        last = index
+
+
+class TextCheck:
+    """A text may be missing only if a later entry erases it, so that is settled last."""
+
+    def __init__(self, texts: Sequence[ExportedText]) -> None:
+        self._unclaimed = {text.id: text for text in texts}
+        self._repeats = len(texts) - len(self._unclaimed)
+        self._missing: dict[int, int] = {}  # by id, the position that it came with
+
+    def entry(self, writing: Writing, position: int, first: int) -> None:
+        if writing.first != first or not writing.commitments:
+            raise Fault(f"Its texts should be numbered from {first}.")
+        length = missing = 0
+        for id, commitment in zip(writing.ids, writing.commitments, strict=True):
+            if (text := self._unclaimed.pop(id, None)) is None:
+                self._missing[id] = position
+                missing += 1
+                continue
+            salt = unhex(text.salt, SALT_BYTES, f"The salt of text {id}")
+            if text_commitment(salt, text.text) != commitment:
+                raise Fault(f"Text {id} is not the one that the entry committed to.")
+            length += len(text.text)
+        if not length <= writing.length <= length + missing * limits.NARRATION_LENGTH:
+            raise Fault(f"Its texts are not {writing.length} characters long, as it says.")
+
+    def finish(self, authors: bytes) -> None:
+        for id, position in self._missing.items():
+            if authors[id] != ERASED:
+                raise Fault(f"Text {id} is missing, and no entry erases it.", position)
+        if self._unclaimed:
+            raise Fault(f"Text {min(self._unclaimed)} belongs to no entry.")
+        if self._repeats:
+            raise Fault("The file gives two texts the same id.")

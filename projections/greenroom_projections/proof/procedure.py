@@ -1,0 +1,79 @@
+"""What the server checks before the rules see a command: its terms, its time and its sender."""
+
+from typing import Any
+
+import msgspec
+
+from greenroom_events.contract import AnyRuleset
+from greenroom_events.game import commands as c
+from greenroom_events.game import events as e
+from greenroom_events.game.play import AnyGame
+from greenroom_events.log.entry import FORMAT, By, Entry
+from greenroom_events.log.values import from_stored
+from greenroom_events.requests.forms import forms
+from greenroom_projections.game.texts import texts_in, timestamp
+from greenroom_projections.proof.reading import UPGRADE
+from greenroom_projections.proof.verdict import Fault, Unreadable
+from greenroom_projections.story.phrases import duration
+
+AnyEntry = Entry[Any, Any]
+
+
+def check_creation(ruleset: AnyRuleset, entry: AnyEntry) -> e.GameCreated:
+    created = entry.events[0] if entry.events else None
+    if not isinstance(created, e.GameCreated):
+        raise Fault("The log does not begin with the creation of a game.")
+    if created.format != FORMAT:
+        raise Unreadable(f"Its log is in format {created.format}, not {FORMAT}. {UPGRADE}")
+    if not 1 <= created.rules_version <= ruleset.version:
+        raise Unreadable(
+            f"It was played under version {created.rules_version} of {ruleset.title}'s rules, "
+            f"and this Greenroom knows them up to version {ruleset.version}. {UPGRADE}"
+        )
+    sandbox = None if created.script is None else {"dice": created.script}
+    asked = {"ruleset": created.ruleset, "seats": created.seats, "start": created.start}
+    _within_bounds(asked | {"sandbox": sandbox}, forms(ruleset).new_game)
+    return created
+
+
+def check_terms(ruleset: AnyRuleset, command: c.Create | c.Arrange) -> set[int]:
+    """Hold the stored terms to the bounds that a request has. Returns the texts they name."""
+    asked = msgspec.structs.asdict(command.terms) | {"setup": command.setup, "type": "amend"}
+    del asked["overrides"]
+    if untimed := ruleset.phases.keys() - command.terms.timers.keys():
+        raise Fault(f"Its terms say nothing of the timer for {min(untimed)}.")
+    return texts_in(_within_bounds(asked, forms(ruleset).amend))
+
+
+def check_time(game: AnyGame, last_at: int, entry: AnyEntry) -> None:
+    if entry.at < last_at:
+        raise Fault(f"It is dated {duration(last_at - entry.at)} before the entry ahead of it.")
+    deadline = game.deadline
+    if entry.by is not None and entry.by.role == "timer":
+        if deadline is None:
+            raise Fault("It is a timeout, but no deadline was running.")
+        if entry.at < deadline:
+            early = duration(deadline - entry.at)
+            raise Fault(f"It is a timeout {early} before the deadline of {timestamp(deadline)}.")
+    elif deadline is not None and entry.at >= deadline:
+        late = duration(entry.at - deadline)
+        raise Fault(f"It was accepted {late} after the deadline of {timestamp(deadline)}.")
+
+
+def check_actor(game: AnyGame, by: By) -> None:
+    """Whether such an actor could have held a token."""
+    if by.role in ("player", "bot"):
+        seat = game.seat(by.seat)
+        if seat is None or seat.left or (by.role == "bot") != (seat.bot is not None):
+            raise Fault(f"No {by.role} held seat {by.seat}.")
+    elif by.seat is not None:
+        raise Fault(f"The {by.role} holds no seat.")
+    elif by.role == "arbiter" and game.arbiter_token is None:
+        raise Fault("No arbiter had been appointed.")
+
+
+def _within_bounds(asked: dict[str, Any], form: Any) -> Any:
+    try:
+        return msgspec.convert(asked, form, dec_hook=from_stored)
+    except msgspec.ValidationError as error:
+        raise Fault(f"Its terms are outside what the game allows: {error}.") from None

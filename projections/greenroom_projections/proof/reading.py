@@ -1,0 +1,132 @@
+"""Reading an export, and the keys and receipts that a player kept, however they were saved."""
+
+import json
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any, TypeVar
+
+import msgspec
+
+from greenroom_events.contract import AnyRuleset
+from greenroom_events.log.entry import FORMAT, GENESIS, canonical
+from greenroom_events.log.messages import Value
+from greenroom_events.log.records import Record, codec
+from greenroom_events.log.values import Instant
+from greenroom_events.rulesets import RULESETS
+from greenroom_projections.game.entries import Opening
+from greenroom_projections.proof.export import KIND, Export, ExportedEntry
+from greenroom_projections.proof.signatures import PublicKey, Receipt
+from greenroom_projections.proof.verdict import Fault, Unreadable
+
+# Room for the longest game, even indented.
+MAX_BYTES = 256 * 2**20
+UPGRADE = "A newer Greenroom may be able to check it."
+
+V = TypeVar("V")
+
+
+class Kept(Value):
+    """A receipt, and any secrets that came in the same reply."""
+
+    receipt: Receipt
+    secrets: tuple[Opening, ...] = ()
+
+
+class _Keys(Value):
+    keys: list[PublicKey]
+
+
+def read_export(document: bytes) -> Export:
+    """Whatever the file's layout, each hashed part comes back in canonical form."""
+    data = _parse(document)
+    if isinstance(data, dict) and "code" in data and "detail" in data:
+        raise Unreadable(f"It is not an export, but the API's error {str(data['code'])[:60]}.")
+    if not isinstance(data, dict) or data.get("kind") != KIND:
+        raise Unreadable(f'It is JSON, but not a Greenroom export: it lacks "kind": "{KIND}".')
+    if type(format := data.get("format")) is int and format != FORMAT:
+        raise Unreadable(f"It is in format {format}, and this version reads {FORMAT}. {UPGRADE}")
+    export = _typed(data, Export, "a whole export")
+    if not export.entries:
+        raise Unreadable("It holds no entries.")
+    return export
+
+
+def read_keys(document: bytes) -> list[PublicKey]:
+    return _typed(_parse(document), _Keys, "a reply from GET /v1/signing-keys").keys
+
+
+def read_receipts(document: bytes) -> list[Kept]:
+    """A receipt, a reply that holds one, or a list of either."""
+    data = _parse(document)
+    items = data if isinstance(data, list) else [data]
+    if not items:
+        raise Unreadable("It holds no receipt.")
+    replies = [i if isinstance(i, dict) and "receipt" in i else {"receipt": i} for i in items]
+    return [_typed(reply, Kept, "a receipt") for reply in replies]
+
+
+def ruleset_of(export: Export) -> AnyRuleset:
+    if export.ruleset not in RULESETS:
+        raise Unreadable(f"It is a game of {export.ruleset[:60]}, which is unknown. {UPGRADE}")
+    return RULESETS[export.ruleset]
+
+
+def records_of(export: Export) -> Iterator[Record]:
+    """The entries as the file gives them. Nothing is checked but their shape."""
+    ruleset, previous = ruleset_of(export), GENESIS
+    for position, exported in enumerate(export.entries, 1):
+        record = read_record(ruleset, exported, position, previous)
+        previous = record.hash
+        yield record
+
+
+def read_record(
+    ruleset: AnyRuleset, exported: ExportedEntry, position: int, previous: bytes
+) -> Record:
+    parts = [bytes(exported.public), *[bytes(opening.part) for opening in exported.secrets]]
+    try:
+        return codec(ruleset).read(parts, previous, bytes.fromhex(exported.hash))
+    except ValueError as error:
+        raise Fault(f"It is not an entry of {ruleset.title}: {error}.", position) from None
+
+
+def _parse(document: bytes) -> Any:
+    if len(document) > MAX_BYTES:
+        raise Unreadable(f"It is larger than {MAX_BYTES // 2**20} MiB, which no export is.")
+    if not document:
+        raise Unreadable("It is empty.")
+    try:
+        return json.loads(document, object_pairs_hook=_unambiguous, parse_float=_whole)
+    except json.JSONDecodeError as error:
+        where = f"{error.msg}: line {error.lineno}, column {error.colno}"
+        if error.doc.lstrip().startswith("{") and not error.msg.startswith("Extra"):
+            raise Unreadable(f"Its JSON is cut short or damaged ({where}).") from None
+        raise Unreadable(f"It is not JSON ({where}).") from None
+    except UnicodeError:
+        raise Unreadable("It is not text in UTF-8 or UTF-16, or is cut short.") from None
+    except (ValueError, RecursionError, MemoryError):
+        raise Unreadable("Its JSON holds a number or a nesting far too large.") from None
+
+
+def _unambiguous(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """With a key given twice, a person could read one value while the other is checked."""
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        raise Unreadable("One of its JSON objects has the same key twice.")
+    return members
+
+
+def _whole(literal: str) -> int | float:
+    number = float(literal)
+    return int(number) if number.is_integer() else number
+
+
+def _typed(data: Any, kind: type[V], name: str) -> V:
+    try:
+        return msgspec.json.decode(canonical(data), type=kind, dec_hook=_instant)
+    except (ValueError, OverflowError, RecursionError) as error:
+        raise Unreadable(f"It is not {name}: {str(error)[:200]}.") from None
+
+
+def _instant(kind: type, value: Any) -> Instant:
+    return Instant(round(1000 * msgspec.convert(value, datetime).timestamp()))

@@ -1,0 +1,154 @@
+"""Deciding an entry's command again, and comparing all that results with what was recorded."""
+
+from collections.abc import Collection, Sequence
+from functools import cache
+from itertools import zip_longest
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from greenroom_events.contract import AnyRuleset
+from greenroom_events.game import commands as c
+from greenroom_events.game.decide import credited, decide
+from greenroom_events.game.play import AnyGame, AnyState, Play
+from greenroom_events.log.entry import HOST, By, Secret, canonical
+from greenroom_events.log.messages import Command, Whisper
+from greenroom_events.log.records import Record, codec, fold, secret_parts, text_author
+from greenroom_events.log.values import from_stored
+from greenroom_events.refusals import Refused
+from greenroom_projections.game.texts import texts_in
+from greenroom_projections.proof.dice import RevealedChance
+from greenroom_projections.proof.procedure import check_actor, check_terms
+from greenroom_projections.proof.verdict import Fault
+from greenroom_projections.quest import understudy as quest
+
+# One for each ruleset that has secret phases.
+UNDERSTUDIES = {"quest": quest.understudy}
+
+
+class Retrial(Play[Any, Any, Any]):
+    """One entry, played again by someone who lacks the secrets of the seats in `hidden`."""
+
+    __slots__ = ("_drawn", "_hidden", "_record", "_seed", "_stand_ins")
+
+    def __init__(
+        self,
+        ruleset: AnyRuleset,
+        state: AnyState,
+        record: Record,
+        seed: bytes | None,
+        hidden: Collection[int],
+    ) -> None:
+        super().__init__(ruleset, state, record.entry.at, self._reveal)
+        self._record, self._seed, self._hidden = record, seed, hidden
+        self._drawn: RevealedChance | None = None
+        self._stand_ins: dict[int | None, Command] = {}
+        prompt = state.game.prompt
+        if hidden and prompt and prompt.phase in ruleset.secret_phases:
+            hands, understudy = list(self.hands), UNDERSTUDIES[ruleset.name]
+            for seat in hidden:
+                hands[seat], self._stand_ins[seat] = understudy(prompt, record.entry, seat)
+            self.hands = tuple(hands)
+
+    @property
+    def guessed(self) -> bool:
+        return self._drawn is not None and self._drawn.guessed
+
+    def run(self) -> AnyState:
+        """The state after the entry. Raises `Fault` at the first difference."""
+        record, entry = self._record, self._record.entry
+        command = self._command()
+        if type(command) is c.Join:
+            by = By("player")
+        else:
+            by = entry.by or HOST  # only a pause is credited to nobody
+            check_actor(self.game, by)
+        try:
+            decide(self, by, command)
+        except Refused as refused:
+            rule = f" ({refused.rule})" if refused.rule else ""
+            raise Fault(f"The rules refuse its command{rule}: {refused.detail}") from None
+        self._compare("event", self.events, entry.events)
+        self._check_rest(by, command)
+        if self._stand_ins or self.guessed:
+            return fold(self.ruleset, self.before, record)
+        return self.state(record.hash, entry.texts, entry.roll)
+
+    def whisper(self, seat: int, event: Whisper) -> None:
+        if seat in self._hidden:
+            self.whispers.append((seat, event))
+        else:
+            super().whisper(seat, event)
+
+    def _command(self) -> Command:
+        entry, secrets = self._record.entry, self._record.secrets
+        if stored := entry.command or (secrets[0].command if secrets else None):
+            try:
+                command: Command = _commands(self.ruleset).decode(canonical(stored))
+            except msgspec.DecodeError as error:
+                raise Fault(f"Its command is not one that the server accepts: {error}.") from None
+        elif entry.by and entry.by.seat in self._stand_ins:
+            command = self._stand_ins[entry.by.seat]
+        else:
+            raise Fault("Its command is missing.")
+        texts = texts_in(command)
+        if isinstance(command, c.Create | c.Arrange):
+            texts |= check_terms(self.ruleset, command)
+        if not all(entry.texts and text in entry.texts.ids for text in texts):
+            raise Fault("Its command refers to a text that did not come with it.")
+        return command
+
+    def _check_rest(self, by: By, command: Command) -> None:
+        entry = self._record.entry
+        credit = credited(self, by, command)
+        secrets = secret_parts(self, by, command)
+        if entry.by != credit:
+            raise Fault(f"It credits {_shown(entry.by)}, but should credit {_shown(credit)}.")
+        if entry.roll != self.proof():
+            raise Fault("Its roll is not the one that the rules call for.")
+        if len(entry.sealed) != len(secrets):
+            raise Fault(f"It has {len(entry.sealed)} secret parts; the rules give {len(secrets)}.")
+        if entry.texts and entry.texts.author != text_author(self, credit, command):
+            raise Fault("It credits its texts to someone who did not write them.")
+        if secrets:
+            self._check_secrets([secret for secret in secrets if secret.seat not in self._hidden])
+        public = None if secrets and secrets[0].command else command
+        if canonical(replace(entry, command=public)) != self._record.parts[0]:
+            raise Fault("It holds a field that the server would not have written, or lacks one.")
+
+    def _check_secrets(self, expected: Sequence[Secret[Any, Any]]) -> None:
+        record = self._record
+        if [secret.seat for secret in expected] != [secret.seat for secret in record.secrets]:
+            raise Fault("The secret parts shown are not those of the seats in `secrets_of`.")
+        if not self.guessed:
+            self._compare("secret part", expected, [msgspec.Raw(p) for p in record.parts[1:]])
+
+    def _compare(self, noun: str, expected: Sequence[Any], recorded: Sequence[Any]) -> None:
+        if canonical(expected) == canonical(recorded):
+            return
+        for ours, theirs in zip_longest(expected, recorded):
+            if canonical(ours) != canonical(theirs):
+                raise Fault(
+                    f"The rules give the {noun} {_shown(ours)}, but the log has {_shown(theirs)}."
+                    + self._dice()
+                )
+
+    def _dice(self) -> str:
+        if not (self._drawn and self._drawn.faces):
+            return ""
+        faces = ", ".join(f"{face} on a D{sides}" for sides, face in self._drawn.faces)
+        return f" The committed dice fall {faces}."
+
+    def _reveal(self, state: AnyState, game: AnyGame) -> RevealedChance:
+        self._drawn = RevealedChance(self._record.entry.roll, self._seed, state, game)
+        return self._drawn
+
+
+@cache
+def _commands(ruleset: AnyRuleset) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(codec(ruleset).command, dec_hook=from_stored)
+
+
+def _shown(value: Any) -> str:
+    return "(none)" if value is None else canonical(value).decode()[:400]

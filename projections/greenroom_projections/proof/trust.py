@@ -1,0 +1,96 @@
+"""Checking an export against its signature, and against what a player holds from elsewhere."""
+
+from collections.abc import Sequence
+
+from greenroom_events.game.events import GameCreated
+from greenroom_events.game.play import AnyGame
+from greenroom_events.log.chance import entropy_digest
+from greenroom_events.log.entry import head_message, key_id, receipt_message
+from greenroom_events.log.records import Record
+from greenroom_projections.proof.commitments import opens, unhex
+from greenroom_projections.proof.export import Export
+from greenroom_projections.proof.reading import Kept
+from greenroom_projections.proof.signatures import ALGORITHM, PublicKey, is_signed
+from greenroom_projections.proof.verdict import Fault, Unreadable
+
+# A public key in hex, a key's id, or the server's list of keys.
+Key = str | Sequence[PublicKey]
+
+
+class Keyring:
+    """An id is a hash of its key, so the file can supply the key behind an id that is trusted."""
+
+    def __init__(self, export: Export, key: Key | None) -> None:
+        self._keys = _by_id(export.keys)
+        self._trusted: set[str] | None = None
+        if isinstance(key, str) and key.startswith(f"{ALGORITHM}:"):
+            self._trusted = {key.lower()}
+        elif key is not None:
+            given = _from_hex(key) if isinstance(key, str) else _by_id(key)
+            self._trusted = set(given)
+            self._keys |= given
+
+    def check_head(self, export: Export) -> None:
+        head, entries = export.head, export.entries
+        if head.key_id not in self._keys:
+            raise Fault(f"The export is signed by {head.key_id}, a key that it does not list.")
+        message = head_message(export.game, head.position, head.hash)
+        if not is_signed(self._keys[head.key_id], message, head.signature):
+            raise Fault("The signature on the export's head is false.")
+        if self._trusted is not None and head.key_id not in self._trusted:
+            raise Fault(f"The export is signed by {head.key_id}, which is not the key you gave.")
+        if head.position != len(entries):
+            signed = f"The server signed {head.position} entries, but the file has {len(entries)}."
+            raise Fault(signed, min(head.position, len(entries)) + 1)
+        if head.hash != entries[-1].hash:
+            raise Fault("The entries are not the ones that the server signed.")
+
+    def check_receipt(self, kept: Kept, game: str) -> None:
+        receipt = kept.receipt
+        name = f"The receipt for position {receipt.position}"
+        if receipt.game != game:
+            raise Fault(f"{name} is from another game, {receipt.game}, and says nothing of this.")
+        if receipt.key_id not in self._keys:
+            raise Fault(f"{name} is signed by {receipt.key_id}, a key that the export leaves out.")
+        message = receipt_message(game, receipt.position, receipt.hash)
+        if not is_signed(self._keys[receipt.key_id], message, receipt.signature):
+            raise Fault(f"{name} has a false signature, so it proves nothing about the export.")
+
+
+def check_kept(kept: Kept, record: Record) -> None:
+    if kept.receipt.hash != record.hash.hex():
+        raise Fault(
+            "History was rewritten at or before this entry: the server signed your receipt for "
+            f"hash {kept.receipt.hash}, but the export has {record.hash.hex()}."
+        )
+    if not all(opens(opening, record.entry.sealed) for opening in kept.secrets):
+        raise Fault("The secret that came with your receipt is not one that it committed to.")
+
+
+def check_invite(invite: str, created: GameCreated) -> None:
+    if invite.strip().partition(".")[0].lower() != created.seed_commitment:
+        raise Fault("It commits to another seed than the one that your invite promised.")
+
+
+def check_entropy(entropy: str, game: AnyGame) -> None:
+    """Given the game as it starts. Dice are out of the server's hands only if this holds."""
+    if entropy_digest(entropy) not in [seat.entropy for seat in game.seats]:
+        raise Fault("The game starts here, and the entropy that you gave is not in its dice.")
+
+
+def _by_id(keys: Sequence[PublicKey]) -> dict[str, bytes]:
+    found = {}
+    for key in keys:
+        if key.algorithm == ALGORITHM:
+            found[key.key_id] = unhex(key.public_key, 32, f"Key {key.key_id}")
+            if key_id(found[key.key_id]) != key.key_id:
+                raise Fault(f"The key listed as {key.key_id} does not have that id.")
+    return found
+
+
+def _from_hex(digits: str) -> dict[str, bytes]:
+    try:
+        public_key = unhex(digits.lower(), 32, "The key")
+    except Fault:
+        raise Unreadable("The key given is neither 64 hex digits nor a key's id.") from None
+    return {key_id(public_key): public_key}

@@ -1,0 +1,43 @@
+"""What checking an export can find."""
+
+from typing import Literal
+
+from greenroom_events.log.messages import Value
+
+
+class Unreadable(Exception):
+    """Not something that this version can judge, one way or the other."""
+
+
+class Fault(Exception):
+    """Something in an export that an honest server would not have written."""
+
+    def __init__(self, reason: str, position: int | None = None) -> None:
+        super().__init__(reason)
+        self.position = position
+
+
+class Verdict(Value, kw_only=True):
+    """`position` is the first bad entry, if the fault lies in one. `reason` says what is wrong.
+
+    A sound game's check is partial while `left` lists what only its end can show.
+    """
+
+    outcome: Literal["sound", "unsound", "unreadable"]
+    position: int | None = None
+    reason: str | None = None
+    game: str | None = None
+    ruleset: str | None = None
+    entries: int = 0
+    sandbox: bool = False
+    key_id: str | None = None
+    key_confirmed: bool = False  # false when the key came only from the file
+    rolls: int = 0
+    erased_texts: int = 0
+    receipts: int = 0
+    unopened: tuple[int, ...] = ()  # the entries with a secret part that is withheld
+    left: tuple[str, ...] = ()
+
+    @property
+    def sound(self) -> bool:
+        return self.outcome == "sound"

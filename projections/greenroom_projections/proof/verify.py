@@ -1,0 +1,189 @@
+"""Checking a whole export, entry by entry, with no trust in the server that made it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from greenroom_events.game import events as e
+from greenroom_events.game.play import AnyState
+from greenroom_events.log.chance import seed_commitment
+from greenroom_events.log.entry import GENESIS, entry_hash
+from greenroom_events.log.records import Record, blank
+from greenroom_projections.proof import procedure, trust
+from greenroom_projections.proof.commitments import TextCheck, check_secrets, unhex
+from greenroom_projections.proof.dice import check_promise, check_roll
+from greenroom_projections.proof.export import Export, ExportedEntry
+from greenroom_projections.proof.reading import Kept, read_export, read_record, ruleset_of
+from greenroom_projections.proof.rules import Retrial
+from greenroom_projections.proof.signatures import Receipt
+from greenroom_projections.proof.verdict import Fault, Unreadable, Verdict
+
+
+def verify(
+    document: bytes,
+    key: trust.Key | None = None,
+    receipts: Sequence[Receipt | Kept] = (),
+    invite: str | None = None,
+    entropy: str | None = None,
+) -> Verdict:
+    """It never raises. `invite` and `entropy` are those that a player joined with."""
+    try:
+        export = read_export(document)
+    except Unreadable as error:
+        return Verdict(outcome="unreadable", reason=str(error))
+    kept = [one if isinstance(one, Kept) else Kept(one) for one in receipts]
+    try:
+        return _Audit(export, invite, entropy).run(key, kept)
+    except Unreadable as error:
+        return Verdict(outcome="unreadable", reason=str(error))
+    except Fault as fault:
+        return Verdict(
+            outcome="unsound",
+            position=fault.position,
+            reason=str(fault),
+            game=export.game,
+            ruleset=export.ruleset,
+            entries=len(export.entries),
+            sandbox=export.sandbox,
+        )
+
+
+class _Audit:
+    state: AnyState
+
+    def __init__(self, export: Export, invite: str | None, entropy: str | None) -> None:
+        self.export, self.invite, self.entropy = export, invite, entropy
+        self.ruleset = ruleset_of(export)
+        self.seed = None if export.seed is None else unhex(export.seed, 32, "The seed")
+        self.hidden: set[int] = set()  # the seats whose secrets are withheld
+        self.texts = TextCheck(export.texts)
+        self.promised = ""  # the commitment to the next roll
+        # The entries with a secret part that is not opened, and those with a secret lot.
+        self.withheld: list[int] = []
+        self.lots: list[int] = []
+
+    def run(self, key: trust.Key | None, receipts: Sequence[Kept]) -> Verdict:
+        export, keyring = self.export, trust.Keyring(self.export, key)
+        kept_at = defaultdict(list)
+        for kept in receipts:
+            keyring.check_receipt(kept, export.game)
+            kept_at[kept.receipt.position].append(kept)
+        previous = GENESIS
+        for position, exported in enumerate(export.entries, 1):
+            try:
+                record = self._linked(exported, position, previous)
+                self._check(record, exported)
+                for kept in kept_at.pop(position, ()):
+                    trust.check_kept(kept, record)
+            except Fault as fault:
+                raise Fault(str(fault), fault.position or position) from None
+            except Unreadable:
+                raise
+            except Exception as error:  # the rules assume an honest log, and may trip on this one
+                raise Fault(f"The rules cannot follow it: {error!r:.200}.", position) from None
+            previous = record.hash
+        keyring.check_head(export)
+        self.texts.finish(self.state.authors)
+        if kept_at:
+            raise Fault(
+                f"The server signed your receipt for position {max(kept_at)}, but the export ends "
+                f"at {len(export.entries)}. Unless the export is the older, history was cut.",
+                len(export.entries) + 1,
+            )
+        return Verdict(
+            outcome="sound",
+            game=export.game,
+            ruleset=export.ruleset,
+            entries=len(export.entries),
+            sandbox=export.sandbox,
+            key_id=export.head.key_id,
+            key_confirmed=key is not None,
+            rolls=self.state.rolls,
+            erased_texts=len(self.state.authors) - len(export.texts),
+            receipts=len(receipts),
+            unopened=tuple(self.withheld),
+            left=self._left(),
+        )
+
+    def _linked(self, exported: ExportedEntry, position: int, previous: bytes) -> Record:
+        if entry_hash(previous, bytes(exported.public)).hex() != exported.hash:
+            raise Fault("Its hash does not match: it was changed, or entries were moved or cut.")
+        record = read_record(self.ruleset, exported, position, previous)
+        if record.entry.position != position:
+            raise Fault(f"It calls itself entry {record.entry.position}.")
+        return record
+
+    def _check(self, record: Record, exported: ExportedEntry) -> None:
+        entry = record.entry
+        if entry.position == 1:
+            self._begin(procedure.check_creation(self.ruleset, entry))
+        state = self.state
+        procedure.check_time(state.game, state.at, entry)
+        check_secrets(record, exported.secrets, self.seed)
+        if len(record.secrets) < len(entry.sealed):
+            self.withheld.append(entry.position)
+        if entry.texts:
+            self.texts.entry(entry.texts, entry.position, len(state.authors))
+        if entry.roll:
+            check_roll(entry.roll, state.rolls, self.promised, self.seed)
+            self.promised = entry.roll.next
+        if any(type(event) is e.GameEnded for event in entry.events):
+            self._require_everything_open()
+
+        retrial = Retrial(self.ruleset, state, record, self.seed, self.hidden)
+        self.state = retrial.run()
+        if retrial.guessed:
+            self.lots.append(entry.position)
+        if self.entropy is not None and self.state.game.entropy != state.game.entropy:
+            trust.check_entropy(self.entropy, self.state.game)
+
+    def _begin(self, created: e.GameCreated) -> None:
+        export = self.export
+        if (export.game, export.sandbox) != (created.game, created.script is not None):
+            raise Fault("The file's `game` or `sandbox` is not what this entry says.")
+        if not set(export.secrets_of) <= set(range(created.seats)):
+            raise Fault("The file's `secrets_of` names a seat that the game does not have.")
+        if self.seed and seed_commitment(self.seed) != created.seed_commitment:
+            raise Fault("The seed is not the one that this entry committed to.")
+        if self.invite is not None:
+            trust.check_invite(self.invite, created)
+        check_promise(created.roll_commitment, 0, self.seed)
+        self.promised = created.roll_commitment
+        self.hidden = set(range(created.seats)) - set(export.secrets_of)
+        self.state = blank(self.ruleset, created)
+
+    def _require_everything_open(self) -> None:
+        if self.seed is None:
+            raise Fault("The game ends here, but the export withholds the seed.")
+        if self.withheld:
+            raise Fault("The game has ended, but a secret here is withheld.", self.withheld[0])
+        if self.hidden:
+            raise Fault("The game ends here, but `secrets_of` leaves out a seat.")
+
+    def _left(self) -> tuple[str, ...]:
+        left = []
+        if self.seed is None:
+            left.append(
+                "That the rolls come from the committed seed. So far, each is proved to have "
+                "been fixed by the roll before it, or by the game's creation."
+            )
+        if self.lots:
+            left.append(f"That the secret lots, such as the deal, were fair: {_runs(self.lots)}.")
+        if self.withheld:
+            left.append(
+                "That the secrets withheld were legal, are what the table was later shown, and "
+                f"should not have ended the game by now: {_runs(self.withheld)}."
+            )
+        return tuple(left)
+
+
+def _runs(positions: list[int], most: int = 20) -> str:
+    """Such as `entries 4-7, 9`."""
+    runs: list[list[int]] = []
+    for position in positions:
+        if runs and runs[-1][1] == position - 1:
+            runs[-1][1] = position
+        else:
+            runs.append([position, position])
+    shown = ", ".join(str(a) if a == b else f"{a}-{b}" for a, b in runs[:most])
+    more = "" if len(runs) <= most else f" and later ones, {len(positions):,} in all"
+    return f"{'entry' if len(positions) == 1 else 'entries'} {shown}{more}"

@@ -1,0 +1,76 @@
+"""What an entry changed, found by comparing the views before and after it."""
+
+from collections.abc import Container, Iterator
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from greenroom_events.game.play import AnyState
+from greenroom_events.log.entry import SPECTATOR
+from greenroom_events.log.messages import Value
+from greenroom_projections.contract import AnyPresenter
+from greenroom_projections.game.texts import texts_in
+from greenroom_projections.game.view import view
+
+
+class Change(Value):
+    """`path` is a JSON Pointer into the view, with each hand that you may see under `/hands`."""
+
+    path: str
+    before: Any
+    after: Any
+
+
+def changes(
+    presenter: AnyPresenter,
+    before: AnyState,
+    after: AnyState,
+    seats: Container[int],
+    texts: Container[int],
+) -> list[Change]:
+    """Narration from earlier entries, which is not among `texts`, is left out."""
+    found = _compare("", _seen(presenter, before, seats), _seen(presenter, after, seats))
+    return [part for change in found for part in _within(change, texts)]
+
+
+def known_hands(presenter: AnyPresenter, state: AnyState, seats: Container[int]) -> dict[int, Any]:
+    return {
+        seat: presenter.hand(state.game, state.table, hand, seat)
+        for seat, hand in enumerate(state.hands)
+        if seat in seats and presenter.hand_type
+    }
+
+
+def _seen(presenter: AnyPresenter, state: AnyState, seats: Container[int]) -> dict[str, Any]:
+    seen = asdict(view(presenter, state, SPECTATOR))
+    return seen | {"position": None, "hands": known_hands(presenter, state, seats)}
+
+
+def _compare(path: str, before: Any, after: Any) -> Iterator[Change]:
+    if before == after:
+        return
+    old, new = _members(before), _members(after)
+    if old is None or new is None:
+        yield Change(path, before, after)
+        return
+    for key in old | new:
+        yield from _compare(f"{path}/{key}", old.get(key), new.get(key))
+
+
+def _within(change: Change, texts: Container[int]) -> Iterator[Change]:
+    if all(text in texts for text in texts_in(change)):
+        yield change
+        return
+    old, new = _members(change.before) or {}, _members(change.after) or {}
+    for key in old | new:
+        yield from _within(Change(f"{change.path}/{key}", old.get(key), new.get(key)), texts)
+
+
+def _members(value: Any) -> dict[Any, Any] | None:
+    """None for what is best shown whole, such as a list of faces or of seats."""
+    if isinstance(value, Struct):
+        return asdict(value)
+    if isinstance(value, list | tuple) and all(isinstance(item, Struct) for item in value):
+        return dict(enumerate(value))
+    return value if isinstance(value, dict) else None

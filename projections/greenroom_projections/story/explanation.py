@@ -1,0 +1,163 @@
+"""Why one entry came out as it did, as sentences and as data."""
+
+from collections.abc import Container, Mapping
+from typing import Any
+
+from greenroom_events.game.play import AnyState
+from greenroom_events.game.state import Prompt
+from greenroom_events.log.chance import roll_commitment
+from greenroom_events.log.entry import By, Entry
+from greenroom_events.log.messages import Value
+from greenroom_events.log.records import Record
+from greenroom_events.log.values import Instant
+from greenroom_projections.contract import AnyPresenter, Line
+from greenroom_projections.game.texts import timestamp
+from greenroom_projections.story.changes import Change, changes
+from greenroom_projections.story.phrases import duration
+from greenroom_projections.story.telling import Told, player_name, tell
+
+
+class DieShown(Value):
+    sides: int
+    face: int
+
+
+class RollShown(Value):
+    """`secret` hashes to `commitment`, which the log held before this entry was decided.
+
+    `number` counts rolls from 0. `scripted` is how many faces came from a sandbox's script.
+    """
+
+    number: int
+    secret: str
+    commitment: str
+    next: str
+    entropy: str
+    scripted: int
+
+
+class Step(Value):
+    """One event. `ruling` is true where a ruling or house rule, not the draft, decided it."""
+
+    event: str
+    text: str
+    rule: str | None
+    ruling: bool
+    dice: list[DieShown]
+    whispered_to: int | None
+
+
+class Explanation(Value):
+    """One entry, as far as the caller may know it.
+
+    `prompt` and `deadline` are those in force when it was written, and `milliseconds_left` is
+    negative once the deadline had passed. `command` is null where it is another seat's secret.
+    """
+
+    position: int
+    at: Instant
+    by: By | None
+    command: str | None
+    prompt: Prompt | None
+    deadline: Instant | None
+    milliseconds_left: int | None
+    sandbox: bool
+    sentences: list[str]
+    steps: list[Step]
+    dice: list[DieShown]
+    roll: RollShown | None
+    rules: list[str]
+    changes: list[Change]
+    hash: str
+
+
+def explain(
+    presenter: AnyPresenter,
+    before: AnyState,
+    record: Record,
+    seats: Container[int],
+    words: Mapping[int, str],
+) -> Explanation:
+    entry, deadline = record.entry, before.game.deadline
+    told, after = tell(presenter, before, record, seats, words)
+    steps = [_step(one) for one in told]
+    command = _command_type(record, seats)
+    roll = _roll(entry, before, after)
+    actor = _actor(entry.by, after if command == "join" else before, words)
+    sentences = [_opening(actor, command, entry.at, deadline)]
+    sentences += [step.text for step in steps if step.text]
+    if roll:
+        sentences.append(_provenance(roll))
+    return Explanation(
+        entry.position,
+        entry.at,
+        entry.by,
+        command,
+        before.game.prompt,
+        deadline,
+        None if deadline is None else deadline - entry.at,
+        before.game.created.script is not None,
+        sentences,
+        steps,
+        [die for step in steps for die in step.dice],
+        roll,
+        list(dict.fromkeys(step.rule for step in steps if step.rule)),
+        changes(presenter, before, after, seats, words),
+        record.hash.hex(),
+    )
+
+
+def _step(told: Told) -> Step:
+    line, tag = told.line, str(told.event.__struct_config__.tag)
+    dice = [DieShown(sides, face) for sides, face in line.dice]
+    return Step(tag, _cited(line), line.rule, line.ruling, dice, told.whispered_to)
+
+
+def _cited(line: Line) -> str:
+    if not (line.rule and line.text):
+        return line.text
+    return f"{line.text.removesuffix('.')} ({line.rule}{', by ruling' if line.ruling else ''})."
+
+
+def _command_type(record: Record, seats: Container[int]) -> str | None:
+    known = [record.entry.command, *(s.command for s in record.secrets if s.seat in seats)]
+    for command in filter(None, known):
+        # A record that was read back holds plain data; one just written, the command itself.
+        return str(command["type"] if isinstance(command, dict) else command.__struct_config__.tag)
+    return None
+
+
+def _actor(by: By | None, state: AnyState, words: Mapping[int, str]) -> str:
+    if by is None:
+        return "Someone at the table"
+    if by.seat is None:
+        return f"The {by.role}"
+    return f"{player_name(state.game, words, by.seat)}, the {by.role} in seat {by.seat},"
+
+
+def _opening(actor: str, command: str | None, at: int, deadline: int | None) -> str:
+    deed = {None: "made a secret move", "time_out": "closed the prompt"}.get(
+        command, f"sent “{command}”"
+    )
+    if deadline is None:
+        return f"{actor} {deed} at {timestamp(at)}, with no deadline running."
+    margin = f"{duration(abs(deadline - at))} {'before' if at < deadline else 'after'}"
+    return f"{actor} {deed} at {timestamp(at)}, {margin} the deadline of {timestamp(deadline)}."
+
+
+def _roll(entry: Entry[Any, Any], before: AnyState, after: AnyState) -> RollShown | None:
+    if (roll := entry.roll) is None:
+        return None
+    commitment = roll_commitment(bytes.fromhex(roll.secret))
+    return RollShown(
+        before.rolls, roll.secret, commitment, roll.next, after.game.entropy, roll.scripted
+    )
+
+
+def _provenance(roll: RollShown) -> str:
+    if roll.scripted:
+        return f"This is a sandbox, and {roll.scripted} of these faces came from its script."
+    return (
+        f"Chance here came from roll {roll.number}, whose secret the server had committed to "
+        f"earlier in the log, as {roll.commitment[:12]}…"
+    )

@@ -1,0 +1,211 @@
+"""`greenroom replay`: step through an export in the terminal."""
+
+import sys
+from collections.abc import Container, Iterable
+from typing import Any
+
+import click
+import msgspec
+from rich.console import Console, Group
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from greenroom_projections.game.texts import ERASED_TEXT, render, stock_words
+from greenroom_projections.presenters import PRESENTERS
+from greenroom_projections.proof.reading import read_export, records_of
+from greenroom_projections.proof.verify import verify
+from greenroom_projections.story.changes import known_hands
+from greenroom_projections.story.replay import Replay
+from greenroom_projections.story.telling import player_name
+from greenroom_service.cli.saved_files import CannotRead, harmless, load
+from greenroom_service.cli.verify import report
+
+KEYS = "Enter: next, b: back, t: next turn, t N: turn N, N: position N, s N|all|none: seat, q: quit"
+
+
+class _Words(dict[int, str]):
+    def __missing__(self, text: int) -> str:
+        return ERASED_TEXT
+
+
+@click.command()
+@click.argument("file")
+@click.option(
+    "--seat",
+    metavar="N|all|none",
+    help="Whose secrets to show.  [default: all that the file holds]",
+)
+@click.option("--turn", type=int, help="Show this turn. Turn 0 is the set-up.")
+@click.option("--position", type=int, help="Show the entry at this position.")
+@click.option(
+    "--interactive/--no-interactive",
+    "-i",
+    default=None,
+    help="Wait for a key at each step.  [default: in a terminal, without --turn or --position]",
+)
+def replay(
+    file: str, seat: str | None, turn: int | None, position: int | None, interactive: bool | None
+) -> None:
+    """Step through an exported game, as one seat saw it.
+
+    With neither --turn nor --position, and no terminal, it prints the whole game.
+    """
+    if turn is not None and position is not None:
+        raise click.UsageError("Give --turn or --position, not both.")
+    viewer = _open(file)
+    viewer.choose_seat(seat or "all")
+    if interactive is None:
+        interactive = turn is None and position is None and sys.stdin.isatty()
+        interactive = interactive and sys.stdout.isatty()
+    if turn is not None:
+        viewer.show_turn(turn)
+    elif position is not None or interactive:
+        viewer.show_position(1 if position is None else position)
+    else:
+        viewer.show(range(1, viewer.game.last + 1))
+    while interactive:
+        try:
+            asked = click.prompt(KEYS, "", show_default=False, prompt_suffix="\n> ")
+            interactive = viewer.obey(asked)
+        except click.Abort:
+            return
+        except click.UsageError as error:
+            viewer.say(error.message, "yellow")
+
+
+class Viewer:
+    def __init__(self, game: Replay, held: list[int]) -> None:
+        self.game, self.held = game, held
+        self.seats: Container[int] = ()
+        self.position = 1
+        self.console = Console()
+
+    def choose_seat(self, seat: str) -> None:
+        choices = {"all": self.held, "none": []} | {str(n): [n] for n in self._choosable()}
+        if seat not in choices:
+            raise click.UsageError(
+                f"This file can be replayed as {', '.join(choices)}. Until a game with secrets "
+                "has ended, an export holds only those of whoever asked for it."
+            )
+        self.seats = choices[seat]
+
+    def obey(self, asked: str) -> bool:
+        """False once the user has had enough."""
+        match asked.lower().split():
+            case ["q" | "quit"]:
+                return False
+            case [] | ["n"]:
+                self.show_position(self.position + 1)
+            case ["b"]:
+                self.show_position(self.position - 1)
+            case ["t"]:
+                self._finish_turn()
+            case ["t", number] if _is_number(number):
+                self.show_turn(int(number))
+            case ["s", seat]:
+                self.choose_seat(seat)
+                self.show_position(self.position)
+            case [number] if _is_number(number):
+                self.show_position(int(number))
+            case _:
+                raise click.UsageError("That is not one of the keys.")
+        return True
+
+    def show_position(self, position: int) -> None:
+        if not 1 <= position <= self.game.last:
+            raise click.UsageError(f"Positions run from 1 to {self.game.last}.")
+        self.show([position])
+
+    def show_turn(self, turn: int) -> None:
+        if not 0 <= turn <= (last := self.game.turn_at(self.game.last)):
+            raise click.UsageError(f"Turns run from 0 to {last}.")
+        self.show(self.game.positions(turn))
+
+    def show(self, positions: Iterable[int]) -> None:
+        """Each entry in words, then the game as the last of them leaves it."""
+        game = self.game
+        for position in positions:
+            self.position = position
+            self.console.line()
+            self.say(f"Position {position} of {game.last}, turn {game.turn_at(position)}", "bold")
+            opening, *rest = game.explanation(position, self.seats).sentences
+            self.say(f"  {opening}", "dim")
+            for sentence in rest:
+                self.say(f"  {sentence}")
+        state = game.state(self.position)
+        shown = {"status": state.game.status}
+        shown |= msgspec.structs.asdict(game.presenter.table(state.game, state.table))
+        for seat, hand in known_hands(game.presenter, state, self.seats).items():
+            shown[f"hand of {player_name(state.game, game.words, seat)} (seat {seat})"] = hand
+        grid = _grid(msgspec.json.decode(render(shown, game.words)))
+        self.console.print(Padding(grid, (1, 2), expand=False))
+
+    def say(self, line: str, style: str = "") -> None:
+        """As `Text`, because Rich would read markup in a plain string."""
+        self.console.print(Text(harmless(line), style), soft_wrap=True)
+
+    def _finish_turn(self) -> None:
+        if self.position == self.game.last:
+            raise click.UsageError("That was the last entry.")
+        turn = self.game.positions(self.game.turn_at(self.position))
+        self.show(range(self.position + 1, turn.stop))
+
+    def _choosable(self) -> Iterable[int]:
+        if self.game.presenter.hand_type is None:
+            return range(self.game.state(0).game.created.seats)
+        return self.held
+
+
+def _open(file: str) -> Viewer:
+    """An export that is not sound is replayed as far as it can be believed."""
+    document = load(file, bytes)
+    verdict = verify(document)
+    if verdict.outcome == "unreadable":
+        raise CannotRead(file, verdict.reason)
+    if not verdict.sound and (verdict.position or 0) <= 1:
+        raise click.ClickException(harmless(" ".join(report(verdict))))
+    export = read_export(document)
+    presenter = PRESENTERS[export.ruleset]
+    words = _Words({text.id: text.text for text in export.texts} | stock_words(presenter.ruleset))
+    believed = export.entries[: verdict.position and verdict.position - 1]
+    records = list(records_of(msgspec.structs.replace(export, entries=believed)))
+    viewer = Viewer(Replay(presenter, records, words), export.secrets_of)
+    if not verdict.sound:
+        viewer.say(f"{' '.join(report(verdict))} The replay stops before it.", "bold red")
+    if export.sandbox:
+        viewer.say("This is a sandbox game: its dice were scripted.", "yellow")
+    return viewer
+
+
+def _is_number(word: str) -> bool:
+    return word.isdecimal() and len(word) < 10
+
+
+def _grid(fields: dict[str, Any]) -> Table:
+    """Any ruleset's table: a row for each field that has something in it."""
+    grid = Table.grid(padding=(0, 2))
+    for name, value in fields.items():
+        if value not in (None, []):
+            items = value if _is_records(value) else [value]
+            cells = Group(*[_cell(item) for item in items])
+            grid.add_row(Text(harmless(name.replace("_", " ")), "cyan"), cells)
+    return grid
+
+
+def _cell(value: Any) -> Table | Text:
+    deep = isinstance(value, dict) and any(map(_is_records, value.values()))
+    return _grid(value) if deep else Text(_phrase(value))
+
+
+def _is_records(value: Any) -> bool:
+    return isinstance(value, list) and any(isinstance(item, dict) for item in value)
+
+
+def _phrase(value: Any) -> str:
+    if isinstance(value, dict):
+        filled = {name: member for name, member in value.items() if member not in (None, [])}
+        return ", ".join(f"{k.replace('_', ' ')} {_phrase(v)}" for k, v in filled.items())
+    if isinstance(value, list):
+        return " ".join(map(_phrase, value))
+    return ("yes" if value else "no") if isinstance(value, bool) else harmless(str(value))

@@ -1,0 +1,114 @@
+"""`greenroom verify`: check an export with no server, Redis or network."""
+
+import re
+from collections.abc import Iterator
+
+import click
+import msgspec
+
+from greenroom_projections.proof import verify as proof
+from greenroom_projections.proof.reading import read_keys, read_receipts
+from greenroom_projections.proof.trust import Key
+from greenroom_projections.proof.verdict import Verdict
+from greenroom_service.cli.saved_files import CannotRead, harmless, load
+
+EXIT_CODES = {"sound": 0, "unsound": 1, "unreadable": 2}
+_KEY = re.compile(r"[0-9a-f]{64}|ed25519:[0-9a-f]{16}", re.IGNORECASE)
+_INVITE = re.compile(r"([0-9a-f]{64})(?:\.|$)", re.IGNORECASE)
+
+
+@click.command()
+@click.argument("file")
+@click.option(
+    "--key",
+    metavar="KEY",
+    help="The server's public key in hex, its id, or a saved reply from GET /v1/signing-keys.",
+)
+@click.option(
+    "--receipt",
+    "receipts",
+    metavar="FILE",
+    multiple=True,
+    help="A receipt that you kept, a whole reply that holds one, or a list of them. Repeatable.",
+)
+@click.option("--invite", help="Your invite, or its first 64 digits, which commit to the seed.")
+@click.option("--entropy", help="The entropy that you joined with, to check that the dice use it.")
+@click.option("--json", "as_json", is_flag=True, help="Print the verdict as JSON.")
+def verify(
+    file: str,
+    key: str | None,
+    receipts: tuple[str, ...],
+    invite: str | None,
+    entropy: str | None,
+    as_json: bool,
+) -> None:
+    """Check an exported game offline.
+
+    It checks the hashes, signatures, dice and deadlines in FILE (- for standard input), and plays
+    each entry again by the rules. It exits with 0 if the game is sound, 1 if it is not, and 2 if
+    a file can't be read.
+    """
+    kept = [one for path in receipts for one in load(path, read_receipts)]
+    verdict = proof.verify(load(file, bytes), _key(key), kept, _commitment(invite), entropy)
+    if as_json:
+        click.echo(msgspec.json.encode(verdict))
+    elif verdict.outcome == "unreadable":
+        raise CannotRead(file, verdict.reason)
+    else:
+        for line in report(verdict):
+            click.echo(harmless(line))
+    raise SystemExit(EXIT_CODES[verdict.outcome])
+
+
+def report(verdict: Verdict) -> Iterator[str]:
+    game = f"{verdict.ruleset} game {verdict.game}, {_count(verdict.entries, 'entry', 'entries')}"
+    if not verdict.sound:
+        yield f"NOT SOUND: {game}."
+        where = "" if verdict.position is None else f"The first bad entry is {verdict.position}. "
+        yield f"{where}{verdict.reason}"
+        return
+    yield f"Sound so far, in a partial check: {game}." if verdict.left else f"Sound: {game}."
+    yield (
+        "Checked: the hash chain, the signature, commitments, deadlines, "
+        f"{_count(verdict.rolls, 'roll', 'rolls')}, and each entry against the rules."
+    )
+    if verdict.receipts:
+        yield f"It agrees with your {_count(verdict.receipts, 'receipt', 'receipts')}."
+    if verdict.erased_texts:
+        yield f"Erased, with an entry to say so: {_count(verdict.erased_texts, 'text', 'texts')}."
+    if verdict.sandbox:
+        yield "This is a sandbox game: its dice were scripted, and its lots were not drawn."
+    if verdict.key_confirmed:
+        yield f"It is signed by {verdict.key_id}, the key that you gave."
+    else:
+        yield (
+            f"It is signed by {verdict.key_id}. That key came only from the file, so anyone could "
+            "have made it: give the server's key with --key."
+        )
+    if verdict.left:
+        yield "Left to check once the game has ended:"
+        yield from (f"  - {item}" for item in verdict.left)
+
+
+def _key(given: str | None) -> Key | None:
+    if given is None:
+        return None
+    if _KEY.fullmatch(given.strip()):
+        return given.strip().lower()
+    try:
+        return load(given, read_keys)
+    except CannotRead as error:
+        wanted = "Give 64 hex digits, a key's id, or a saved reply from GET /v1/signing-keys."
+        raise click.BadParameter(f"{error.message} {wanted}", param_hint="--key") from None
+
+
+def _commitment(invite: str | None) -> str | None:
+    if invite is None:
+        return None
+    if not (found := _INVITE.search(invite.strip())):
+        raise click.BadParameter("An invite starts with 64 hex digits.", param_hint="--invite")
+    return found[1]
+
+
+def _count(number: int, one: str, many: str) -> str:
+    return f"{number:,} {one if number == 1 else many}"
