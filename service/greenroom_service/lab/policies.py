@@ -4,7 +4,7 @@ from typing import Any
 
 from greenroom_projections.contract import AnyPresenter, Policy, Whim
 from greenroom_projections.quest import bots as quest
-from greenroom_projections.quest.legal import MayBid
+from greenroom_projections.quest.legal import MayBid, MayVote
 from greenroom_projections.tragedy.bots import lines as tragedy
 from greenroom_projections.tragedy.bots import sensible
 
@@ -14,10 +14,13 @@ def policies(presenter: AnyPresenter) -> dict[str, Policy]:
 
 
 def bid_three_to_six(view: quest.QuestView, whim: Whim) -> dict[str, Any]:
-    """Bid 3 to 6 and add up to 2 in a rebid, or all that is left. Otherwise play sensibly."""
-    if isinstance(offer := view.legal[0], MayBid):
-        wanted = whim.randint(0, 2) if offer.total else whim.randint(3, 6)
-        return quest.answer(view, "bid", amount=min(wanted, offer.max))
+    """Bid 3 to 6, add up to 2 in a rebid, vote at random, and attack for the objective."""
+    match offer := view.legal[0]:
+        case MayBid():
+            wanted = whim.randint(0, 2) if offer.total else whim.randint(3, 6)
+            return quest.answer(view, "bid", amount=min(wanted, offer.max))
+        case MayVote():
+            return quest.play_at_random(view, whim)
     return quest.play_sensibly(view, whim)
 
 
