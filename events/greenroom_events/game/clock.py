@@ -4,7 +4,8 @@ from greenroom_events import limits
 from greenroom_events.game import commands as c
 from greenroom_events.game import events as e
 from greenroom_events.game.play import AnyGame, AnyPlay
-from greenroom_events.game.seats import require_unfinished, taken
+from greenroom_events.game.seats import empty_seats, require_unfinished, taken
+from greenroom_events.game.state import Seat
 from greenroom_events.log.entry import By
 from greenroom_events.log.values import Instant, Text
 from greenroom_events.refusals import Forbidden, Refused
@@ -58,14 +59,21 @@ def abandon(play: AnyPlay, by: By, command: c.Abandon) -> None:
         raise Refused("not_stalled", "The clock is running and nobody is absent. Pause first.")
     if by.role == "player":
         voter = taken(game, by.seat)
-        if voter.abandons:
+        if not may_vote_to_abandon(game, voter):
             raise Refused("already_voted", "Your vote to abandon stands until you next move.")
-        votes = 1 + sum(seat.abandons for seat in game.seats)
-        needed = sum(seat.token is not None for seat in game.seats) // 2 + 1
+        votes, needed = _tally(game, voter)
         play.emit(e.AbandonVoted(voter.seat, votes, needed))
         if votes < needed:
             return
     play.end("abandoned")
+
+
+def may_vote_to_abandon(game: AnyGame, voter: Seat) -> bool:
+    """Once, or again if so many have since left that the votes already cast would carry."""
+    if not voter.abandons:
+        return True
+    votes, needed = _tally(game, voter)
+    return votes >= needed
 
 
 def is_stalled(game: AnyGame) -> bool:
@@ -82,6 +90,13 @@ def require_started(game: AnyGame) -> None:
     require_unfinished(game)
     if game.status == "lobby":
         raise Refused("not_started", "The game has not started yet.")
+
+
+def _tally(game: AnyGame, voter: Seat) -> tuple[int, int]:
+    """Empty seats count, or the first guest to join could end the game on their own."""
+    votes = sum(seat.abandons or seat is voter for seat in game.seats)
+    voters = sum(seat.token is not None for seat in game.seats) + len(empty_seats(game))
+    return votes, voters // 2 + 1
 
 
 def _hold(play: AnyPlay, kind: str, reason: Text | None) -> None:

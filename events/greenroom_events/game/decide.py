@@ -51,7 +51,7 @@ def decide(play: AnyPlay, by: By, command: Command) -> None:
     deadline = play.game.deadline
     if deadline is not None and play.at >= deadline and kind is not c.TimeOut:
         raise Refused("overdue", "The prompt's time ran out first.")
-    _require_room(play.before, command)
+    _require_room(play.before, by, command)
 
     if command.narration is not None and kind is not c.Narrate:
         play.emit(e.Narrated(None if kind is c.Pause else by.seat, command.narration, None))
@@ -76,14 +76,16 @@ def log_is_full(state: AnyState) -> bool:
     return state.position >= limits.ENTRIES or state.text_length >= limits.TEXT_LENGTH
 
 
-def _require_room(state: AnyState, command: Command) -> None:
+def _require_room(state: AnyState, by: By, command: Command) -> None:
     if not log_is_full(state):
         return
-    if type(command) in OPTIONAL or command.narration is not None:
+    # Erasing one text with a reason writes another, which could otherwise go on for ever.
+    reasoned = by.role != "arbiter" and getattr(command, "reason", None) is not None
+    if type(command) in OPTIONAL or command.narration is not None or reasoned:
         raise Refused(
             "log_full",
             f"A game holds {limits.ENTRIES:,} entries and {limits.TEXT_LENGTH:,} characters. "
-            "You can still finish it, with moves that carry no narration.",
+            "You can still finish it, with moves that carry no narration or reason.",
         )
 
 

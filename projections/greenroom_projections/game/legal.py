@@ -130,7 +130,7 @@ def _player(state: AnyState, by: By) -> list[Legal]:
     legal: list[Legal] = [MayRotateToken()]
     if game.status != "ended":
         legal.append(MayLeave())
-        if clock.is_stalled(game) and not seats.taken(game, by.seat).abandons:
+        if clock.is_stalled(game) and clock.may_vote_to_abandon(game, seats.taken(game, by.seat)):
             legal.append(MayAbandon())
     if (player := author(game, by)) in state.authors:
         legal += (MayEraseText(True), MayErasePlayer([player]))

@@ -1,0 +1,34 @@
+"""Games at the points where tests of the shared rules begin."""
+
+from greenroom_projections.presenters import PRESENTERS
+from tests.support.offline import OfflineGame
+
+TRAGEDY, QUEST = PRESENTERS["tragedy"], PRESENTERS["quest"]
+
+
+def lobby(seats=3, presenter=TRAGEDY, **asked):
+    return OfflineGame(presenter, seats, join=False, **asked)
+
+
+def bidding(seats=3, **asked):
+    """Quest's first round of bids, in which every seat is awaited."""
+    game = OfflineGame(QUEST, seats, dice=[], **asked)
+    for seat in range(seats):
+        game.send(seat, "choose_objective", key=2 * seat)
+    return game
+
+
+def miss(game, *absent):
+    """Let a round of bids run out on some seats, while the rest pass."""
+    for seat in game.state.game.prompt.waiting_on:
+        if seat not in absent:
+            game.send(seat, "bid", amount=0)
+    return game.time_out()
+
+
+def offered(game, who):
+    return {offer["type"]: offer for offer in game.view(who)["legal"]}
+
+
+def time_left(game):
+    return game.state.game.deadline - game.now

@@ -1,0 +1,138 @@
+"""Ordinary input just works, and bad input is refused with its cause."""
+
+import json
+
+import pytest
+
+from greenroom_events.refusals import Malformed
+from greenroom_events.requests.reading import name_key
+from tests.game.tables import TRAGEDY
+from tests.support.offline import OfflineGame
+
+GAME = OfflineGame(TRAGEDY, 2)
+
+
+def read(body):
+    return GAME.forms.read_command(body, GAME.state)
+
+
+def refusal(body):
+    with pytest.raises(Malformed) as refused:
+        read(body)
+    return refused.value
+
+
+def character(name="Lear", causes=("A", "B", "C")):
+    fields = {"type": "create_character", "prompt": 1, "name": name, "causes": causes}
+    return json.dumps(fields).encode()
+
+
+def narration(words):
+    return json.dumps({"type": "narrate", "narration": words}).encode()
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        b'\xef\xbb\xbf{"type": "discard", "prompt": 4, "cause": 2}',
+        b'{"type": "discard", "prompt": 4.0, "cause": 2e0}',
+        b'{\r\n "cause": 2,\r\n "prompt": 4,\r\n "type": "discard"\r\n}\r\n',
+        b'{"type": "discard", "prompt": 4, "cause": 2, "narration": null}',
+        '{"type": "discard", "prompt": 4, "cause": 2}'.encode("utf-16"),
+    ],
+)
+def test_a_command_reads_the_same_however_it_was_saved(body):
+    assert read(body) == read(b'{"type":"discard","prompt":4,"cause":2}')
+
+
+def test_texts_are_lifted_once_even_when_the_body_has_to_be_read_twice():
+    command, texts = read(b'{"type": "roll", "narration": "Now.", "prompt": 1.0}')
+    assert (texts, command.narration) == (["Now."], len(GAME.state.authors))
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept"),
+    [
+        ("  King \t Lear\r\n", "King Lear"),
+        ("Lear\x00\x1b[2J", "Lear [2J"),
+        ("李尔王", "李尔王"),
+        ("الملك لير", "الملك لير"),
+        ("👨\u200d👩\u200d👧", "👨\u200d👩\u200d👧"),
+        ("🎭" * 200, "🎭" * 200),
+    ],
+)
+def test_a_name_is_one_tidy_line_in_any_script(typed, kept):
+    assert read(character(typed))[1][0] == kept
+
+
+def test_narration_keeps_its_lines():
+    assert read(narration(" One.\r\n\r\n\tTwo.\rThree.\x07\n"))[1] == ["One.\n\n\tTwo.\nThree."]
+    assert len(read(narration("x" * 8_000))[1][0]) == 8_000
+
+
+@pytest.mark.parametrize(
+    "same", [("Zoë", "ZOE\u0308"), ("Straße", "STRASSE"), ("ﬁre", "Fire"), ("Lo\u200bve", "Love")]
+)
+def test_names_that_differ_only_in_case_or_form_are_duplicates(same):
+    assert refusal(character(causes=[*same, "Duty"])).code == "duplicate_name"
+
+
+def test_names_that_differ_in_a_letter_are_not():
+    assert len({name_key(name) for name in ("Zoe", "Zoë", "Zo e", "🎭", "🎲")}) == 5
+
+
+@pytest.mark.parametrize(
+    ("body", "field"),
+    [
+        (character(""), "name"),
+        (character(" \u200b\u3164\u00a0"), "name"),
+        (character("x" * 201), "name"),
+        (character(7), "name"),
+        (character(causes=["A", "B", " "]), "causes[2]"),
+        (narration("x" * 8_001), "narration"),
+        (b'{"type": "narrate"}', "narration"),
+        (b'{"type": "dance"}', "type"),
+        (b'{"prompt": 1}', "type"),
+        (b'{"type": "time_out", "prompt": 1}', "type"),
+        (b'{"type": "roll"}', "prompt"),
+        (b'{"type": "roll", "prompt": "1"}', "prompt"),
+        (b'{"type": "roll", "prompt": true}', "prompt"),
+        (b'{"type": "roll", "prompt": 1.5}', "prompt"),
+        (b'{"type": "roll", "prompt": -1}', "prompt"),
+        (b'{"type": "roll", "prompt": 1' + b"0" * 30 + b"}", "prompt"),
+        (b'{"type": "roll", "prompt": 1, "luck": 6}', "luck"),
+        (b'{"type": "aid", "prompt": 1, "take": [{"cause": 0, "dice": -1}]}', "take[0].dice"),
+        (b'{"type": "aid", "prompt": 1, "take": [{"cause": 0}]}', "take[0].dice"),
+    ],
+    ids=lambda value: str(value)[:60],
+)
+def test_a_bad_field_is_named(body, field):
+    refused = refusal(body)
+    assert (refused.code, refused.field) == ("invalid_request", field)
+    assert f"`{field}`" in refused.detail
+
+
+@pytest.mark.parametrize(
+    ("body", "code"),
+    [
+        (b"", "invalid_json"),
+        (b'{"type": "roll",', "invalid_json"),
+        (b"type=roll&prompt=1", "invalid_json"),
+        (b'{"type": "roll", "prompt": NaN}', "invalid_json"),
+        (b'{"type": "roll", "prompt": 1e999}', "invalid_json"),
+        (b'{"type": "roll", "prompt": ' + b"9" * 5_000 + b"}", "invalid_json"),
+        (b'{"type": "narrate", "narration": "\xff"}', "invalid_json"),
+        (b'{"type": "narrate", "narration": "\\ud800"}', "invalid_json"),
+        (b"[" * 17 + b"]" * 17, "too_deep"),
+        (b'{"x":' + b"[" * 60_000, "too_deep"),
+        (b"null", "invalid_request"),
+        (b"[]", "invalid_request"),
+    ],
+    ids=lambda value: str(value)[:60],
+)
+def test_a_body_that_is_no_command_says_why(body, code):
+    assert refusal(body).code == code
+
+
+def test_a_refusal_does_not_quote_the_players_words():
+    assert "secret" not in refusal(narration("secret " * 2_000)).detail
