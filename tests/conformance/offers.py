@@ -1,0 +1,70 @@
+"""What a client makes of `legal`, for the commands that all games share.
+
+A `Reading` knows one item's JSON and no rules: it can `pick` fields that the item offers, and say
+whether the item `allows` some fields.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from greenroom_events.game.state import ERASED
+
+
+class Reading(NamedTuple):
+    pick: Callable  # (offer, random) -> fields
+    allows: Callable  # (offer, fields) -> bool
+
+
+def fixed(**fields):
+    return Reading(lambda offer, random: dict(fields), lambda offer, sent: True)
+
+
+def among(**lists):
+    """Each field takes one of the values that the offer lists under the name given."""
+    return Reading(
+        lambda offer, random: {field: random.choice(offer[name]) for field, name in lists.items()},
+        lambda offer, sent: all(sent[f] in offer[name] for f, name in lists.items() if f in sent),
+    )
+
+
+def between(field):
+    return Reading(
+        lambda offer, random: {field: edgy(random, offer["min"], offer["max"])},
+        lambda offer, sent: offer["min"] <= sent[field] <= offer["max"],
+    )
+
+
+def edgy(random, least, most):
+    return random.choice([least, most, random.randint(least, most)])
+
+
+def _narration(offer, random):
+    scene = {"scene": random.choice(offer["scenes"])} if offer["scenes"] else {}
+    return {"narration": "And then.", **scene}
+
+
+def erasable(state, by, own_only):
+    """A client learns from the log which texts there are, and who wrote them."""
+    mine = own_only and state.game.seat(by.seat).player
+    return [
+        text
+        for text, author in enumerate(state.authors)
+        if author != ERASED and (not own_only or author == mine)
+    ]
+
+
+SHARED = {
+    "narrate": Reading(_narration, among(scene="scenes").allows),
+    "amend": fixed(timers={}),
+    "remove_player": among(seat="seats"),
+    "open_seat": among(seat="seats"),
+    "add_bot": among(seat="seats", policy="policies"),
+    "erase_text": among(text="texts"),
+    "erase_player": among(player="players"),
+    "extend": between("seconds"),
+    "add_ruling": between("position"),
+} | dict.fromkeys(
+    ("pause", "resume", "start", "rotate_token", "leave", "replace_invite", "abandon", "look",
+     "void", "roll", "pass"),
+    fixed(),
+)  # fmt: skip
