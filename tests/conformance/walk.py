@@ -7,6 +7,7 @@ from random import Random
 
 import pytest
 
+from greenroom_events import limits
 from greenroom_events.game import commands
 from greenroom_events.game.seats import empty_seats
 from greenroom_events.log.entry import ARBITER, HOST, OPERATOR, SPECTATOR, By
@@ -97,6 +98,9 @@ class Walk(OfflineGame):
             self.join("Someone") if empty_seats(game) else self.send(HOST, "start")
         elif invited and luck < 0.5:
             self.join("Understudy", invited[0])
+        elif 0.5 < luck < 0.505:
+            for type in ["pause", "resume"] * limits.PAUSES_PER_PROMPT:
+                self.act(HOST, {type})
         elif game.deadline is not None and luck > 0.92:
             self.time_out()
         else:
