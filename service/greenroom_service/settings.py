@@ -24,6 +24,7 @@ class Settings:
     partitions: int = 16  # read only when a Redis is first used
     replicas: int = 0  # how many must hold an entry before anyone sees it
     cached_games: int = 20_000
+    bot_delay_ms: int = 600
 
     rate_limits: bool = True
     trusted_proxies: tuple[str, ...] = ()

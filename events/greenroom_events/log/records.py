@@ -146,7 +146,7 @@ def text_author(play: AnyPlay, credit: By | None, command: Command) -> int:
 
 def fold(ruleset: AnyRuleset, state: AnyState, record: Record) -> AnyState:
     entry = record.entry
-    play = replaying(ruleset, state, entry.at)
+    play = replaying(ruleset, state, int(entry.at))
     for secret in record.secrets:
         play.whisper(secret.seat, secret.event)
     for event in entry.events:

@@ -15,6 +15,7 @@ from greenroom_events.game.play import AnyState
 from greenroom_events.log import chance
 from greenroom_events.log.messages import Command, Request
 from greenroom_events.log.records import union
+from greenroom_events.refusals import Malformed
 from greenroom_events.requests.reading import Reader, require_distinct
 
 Pace = Literal["live", "daily", "untimed"]
@@ -86,6 +87,13 @@ class Forms:
         if len(texts) > 1:
             require_distinct(command.names(), texts, first)
         return command, texts
+
+    def is_command(self, body: bytes) -> bool:
+        try:
+            self._reader.read(body)
+        except Malformed:
+            return False
+        return True
 
     def creation(
         self, asked: NewGame, texts: list[str], game: str, nonce: str, seed: bytes, app: str | None

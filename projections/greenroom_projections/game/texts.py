@@ -33,9 +33,9 @@ def render(value: Any, words: Mapping[int, str]) -> bytes:
 
 def texts_in(value: Any) -> set[int]:
     """The id of every text that rendering `value` would need."""
-    found: set[int] = set()
-    msgspec.json.encode(value, enc_hook=lambda n: type(n) is Instant or found.add(int(n)))
-    return found
+    found: list[int] = []
+    msgspec.json.encode(value, enc_hook=found.append)
+    return {int(number) for number in found if type(number) is not Instant}
 
 
 @lru_cache(maxsize=4096)

@@ -80,6 +80,10 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "help": "Redis replicas that must hold an entry before anyone sees it.",
     },
     "cached_games": {"type": click.IntRange(1), "help": "Games each process keeps in memory."},
+    "bot_delay_ms": {
+        "type": click.IntRange(0, 60_000),
+        "help": "How long bots wait before they answer a prompt, so that people can follow.",
+    },
     "rate_limits": {"help": "Slow down noisy callers. Turn it off for load tests."},
     "trusted_proxies": {
         **list_of(proxy),
@@ -96,7 +100,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     },
 }
 STORE = ("data_dir", "redis_url", "queue_url", "partitions", "replicas")
-WORK = ("cached_games", "private_webhooks", "lobby_days", "idle_days", "log_level")
+WORK = ("cached_games", "bot_delay_ms", "private_webhooks", "lobby_days", "idle_days", "log_level")
 
 
 def setting_options(names: Iterable[str], hidden: bool = False) -> Callable[[Callback], Callback]:

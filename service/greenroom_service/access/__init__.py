@@ -1,0 +1,1 @@
+"""Who a caller is, and what the server signs."""

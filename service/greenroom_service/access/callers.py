@@ -1,0 +1,84 @@
+"""Who is calling, and whether a game still recognises them."""
+
+from greenroom_events.game.play import AnyGame
+from greenroom_events.log.entry import ARBITER, HOST, SPECTATOR, By
+from greenroom_events.log.messages import Value
+from greenroom_events.refusals import Forbidden, Refused
+from greenroom_service.store.game import StoredGame
+
+_PLAYERS = [By("player", seat) for seat in range(256)]
+
+
+class Unauthorized(Refused):
+    """A refusal, so that it too is never given from a cache that is behind the log."""
+
+    def __init__(self, detail: str, code: str = "invalid_token") -> None:
+        super().__init__(code, detail)
+
+
+class NotFound(Refused):
+    pass
+
+
+class Caller(Value):
+    """A credential that this server issued. It may have been revoked since.
+
+    A token names a role, a `player`, and the position at which it was `issued`. An app's key has
+    `issued` None, and acts as the host, or as `user`.
+    """
+
+    role: str
+    player: int = 0
+    issued: int | None = None
+    era: str = ""
+    app: str | None = None
+    app_key: int = 0
+    user: str | None = None
+
+
+def era(game: AnyGame) -> str:
+    """Tells a game from a purged one that had the same id."""
+    return game.created.nonce[:8]
+
+
+def recognise(stored: StoredGame, caller: Caller) -> By:
+    game = stored.state.game
+    if caller.issued is None:
+        return _recognise_app(stored, caller)
+    if caller.era == era(game):
+        if caller.role == "player":
+            for seat in game.seats:
+                if seat.token == caller.issued and seat.player == caller.player:
+                    return _PLAYERS[seat.seat]
+        elif caller.role == "spectator":
+            return SPECTATOR
+        elif caller.role == "host" and caller.issued == game.host_token:
+            return HOST
+        elif caller.role == "arbiter" and caller.issued == game.arbiter_token:
+            return ARBITER
+    raise Unauthorized("That token has been replaced or revoked.", "token_revoked")
+
+
+def require_own_game(stored: StoredGame, caller: Caller) -> None:
+    if stored.state.game.created.app != caller.app:
+        raise no_such_game()
+
+
+def no_such_game() -> NotFound:
+    return NotFound("no_such_game", "There is no such game. Check its id.")
+
+
+def sender(game: AnyGame, by: By) -> str:
+    """Names whoever sent a command, in a way that a substitute does not inherit."""
+    seat = game.seat(by.seat)
+    return f"player {seat.player}" if seat else by.role
+
+
+def _recognise_app(stored: StoredGame, caller: Caller) -> By:
+    require_own_game(stored, caller)
+    if caller.user is None:
+        return HOST
+    for seat in stored.state.game.seats:
+        if seat.token is not None and stored.users.get(seat.player) == caller.user:
+            return _PLAYERS[seat.seat]
+    raise Forbidden("That user has no seat in this game.", "not_seated")

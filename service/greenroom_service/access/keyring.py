@@ -1,0 +1,24 @@
+"""Everything derived from the server's one secret. None of it is stored."""
+
+from hashlib import blake2b, sha256
+
+
+class Keyring:
+    def __init__(self, secret: str) -> None:
+        self._keyed = blake2b(key=sha256(secret.encode()).digest(), digest_size=32)
+
+    def derive(self, *labels: str) -> bytes:
+        """32 bytes for a purpose, named first. Only the last label may hold a NUL."""
+        return self.digest("\0".join(labels).encode())
+
+    def digest(self, message: bytes) -> bytes:
+        keyed = self._keyed.copy()
+        keyed.update(message)
+        return keyed.digest()
+
+    def seed(self, game: str, nonce: str) -> bytes:
+        """The nonce keeps a game from sharing the seed of a purged one that had its id."""
+        return self.derive("seed", game, nonce)
+
+    def fingerprint(self) -> str:
+        return self.derive("fingerprint").hex()[:32]

@@ -1,0 +1,47 @@
+"""Token buckets, kept in each API process so that they cost no round trip."""
+
+from collections.abc import Hashable
+from time import monotonic
+from typing import NamedTuple
+
+CALLERS = 200_000
+
+
+class Rate(NamedTuple):
+    per_second: float
+    burst: int
+
+
+PER_TOKEN = Rate(50, 1_000)
+PER_APP = Rate(2_000, 10_000)
+PER_ADDRESS = Rate(20, 600)
+
+
+class TooFast(Exception):
+    def __init__(self, seconds: float, detail: str) -> None:
+        super().__init__(detail)
+        self.seconds = seconds
+
+
+class RateLimits:
+    def __init__(self, enabled: bool) -> None:
+        self.enabled = enabled
+        self._full_at: dict[Hashable, float] = {}
+
+    def spend(self, caller: Hashable, rate: Rate, cost: int = 1) -> None:
+        """A bucket is one number: the time at which it will be full again."""
+        if not self.enabled:
+            return
+        now = monotonic()
+        full_at = (
+            max(self._full_at.get(caller, now), now) + min(cost, rate.burst // 2) / rate.per_second
+        )
+        wait = full_at - now - rate.burst / rate.per_second
+        if wait > 0:
+            raise TooFast(
+                wait, f"Slow down: the limit is {rate.per_second:,.0f} requests a second."
+            )
+        self._full_at[caller] = full_at
+        if len(self._full_at) > CALLERS:
+            busy = [item for item in self._full_at.items() if item[1] > now]
+            self._full_at = dict(busy[-CALLERS // 2 :])

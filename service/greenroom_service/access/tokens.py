@@ -1,0 +1,73 @@
+"""Tokens, invites, app keys and stream tickets: a few public facts, and a MAC over them."""
+
+import hmac
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from functools import lru_cache
+
+import msgspec
+
+from greenroom_events.game.play import AnyGame
+from greenroom_service.access.callers import Caller, era
+from greenroom_service.access.keyring import Keyring
+
+TICKET_SECONDS = 300
+_LONGEST = 400
+
+
+class Tokens:
+    def __init__(self, keyring: Keyring) -> None:
+        self._keyring = keyring
+        self.read = lru_cache(maxsize=100_000)(self._read)
+
+    def token(self, game: AnyGame, role: str, issued: int, player: int = 0) -> str:
+        return self._seal(game.created.game, f"gr_{role}.{player}.{issued}.{era(game)}")
+
+    def invite(self, game: AnyGame, issued: int) -> str:
+        """It starts with the seed's commitment, which a player so has before adding entropy."""
+        return self._seal(game.created.game, f"{game.created.seed_commitment}.{issued}")
+
+    def app_key(self, app: str, generation: int) -> str:
+        return self._seal("", f"gr_app.{app}.{generation}")
+
+    def ticket(self, game: str, caller: Caller, expires: int) -> str:
+        facts = urlsafe_b64encode(msgspec.json.encode((caller, expires))).decode().rstrip("=")
+        return self._seal(game, f"gr_ticket.{facts}")
+
+    def read_invite(self, game: AnyGame, invite: str) -> int | None:
+        """The position at which it was issued."""
+        match self._open(game.created.game, invite.strip()):
+            case [commitment, issued] if commitment == game.created.seed_commitment:
+                return int(issued)
+        return None
+
+    def read_app_key(self, key: str) -> Caller | None:
+        match self._open("", key):
+            case ["gr_app", app, generation]:
+                return Caller("host", app=app, app_key=int(generation))
+        return None
+
+    def read_ticket(self, game: str, ticket: str, now: int) -> Caller | None:
+        match self._open(game, ticket):
+            case ["gr_ticket", facts]:
+                data = urlsafe_b64decode(facts + "==")
+                caller, expires = msgspec.json.decode(data, type=tuple[Caller, int])
+                return caller if now < expires else None
+        return None
+
+    def _read(self, game: str, token: str) -> Caller:
+        """A game's token or an app's key. It raises for neither, so that only these are cached."""
+        match self._open(game, token):
+            case [role, player, issued, era]:
+                return Caller(role.removeprefix("gr_"), int(player), int(issued), era)
+        if caller := self.read_app_key(token):
+            return caller
+        raise LookupError
+
+    def _seal(self, game: str, facts: str) -> str:
+        return f"{facts}.{self._keyring.derive('token', game, facts)[:16].hex()}"
+
+    def _open(self, game: str, sealed: str) -> list[str] | None:
+        facts = sealed.rpartition(".")[0]
+        if len(sealed) > _LONGEST or not sealed.isascii():
+            return None
+        return facts.split(".") if hmac.compare_digest(self._seal(game, facts), sealed) else None

@@ -1,0 +1,1 @@
+"""Backends that run games for their own users."""

@@ -1,0 +1,57 @@
+"""The apps that the operator has let in."""
+
+from time import monotonic
+
+import msgspec
+
+from greenroom_service.access.callers import Caller, Unauthorized
+from greenroom_service.redis.client import Redis
+from greenroom_service.store.keys import APPS
+
+# How long a process goes on believing what it read. Whoever revokes a key waits this long.
+TRUST_SECONDS = 0.5
+
+
+class App(msgspec.Struct, frozen=True):
+    id: str
+    name: str
+    created: int
+    key: int = 1  # the generation of its key
+    revoked: bool = False
+
+
+class Apps:
+    def __init__(self, redis: Redis) -> None:
+        self._redis = redis
+        self._known: dict[str, tuple[float, App]] = {}
+
+    async def get(self, id: str) -> App | None:
+        asked = monotonic()
+        packed = await self._redis.call("HGET", APPS, id)
+        if packed is None:
+            self._known.pop(id, None)
+            return None
+        app = msgspec.json.decode(packed, type=App)
+        self._known[id] = asked + TRUST_SECONDS, app
+        return app
+
+    async def all(self) -> list[App]:
+        apps = [msgspec.json.decode(v, type=App) for v in await self._redis.call("HVALS", APPS)]
+        return sorted(apps, key=lambda app: app.created)
+
+    async def save(self, app: App) -> None:
+        await self._redis.call("HSET", APPS, app.id, msgspec.json.encode(app))
+
+    async def require_current(self, caller: Caller) -> None:
+        """Raises unless the app key behind this caller, if there is one, still stands."""
+        if caller.app is None:
+            return
+        until, app = self._known.get(caller.app, (0.0, None))
+        if monotonic() >= until or not _stands(app, caller):
+            app = await self.get(caller.app)
+        if not _stands(app, caller):
+            raise Unauthorized("That app key has been replaced or revoked.", "token_revoked")
+
+
+def _stands(app: App | None, caller: Caller) -> bool:
+    return app is not None and not app.revoked and app.key == caller.app_key

@@ -1,0 +1,26 @@
+"""`greenroom arbiter`."""
+
+import click
+
+from greenroom_service.access.arbiters import appoint
+from greenroom_service.cli.operating import operate
+from greenroom_service.cli.options import operator_command
+from greenroom_service.service import Service
+from greenroom_service.settings import Settings
+
+
+@click.command()
+@operator_command
+@click.argument("game")
+@click.option("--replace", is_flag=True, help="Issue a new token, and revoke the old one.")
+def arbiter(settings: Settings, game: str, replace: bool) -> None:
+    """Print an arbiter's token for GAME.
+
+    The appointment is an entry in the game's log, so the table knows of it.
+    """
+
+    async def issue(service: Service) -> str:
+        token, _ = await appoint(service, await service.games.open(game.strip()), replace=replace)
+        return token
+
+    click.echo(operate(settings, issue))

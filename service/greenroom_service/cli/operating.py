@@ -1,0 +1,32 @@
+"""Running an operator's command against the store."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+import click
+
+from greenroom_events.refusals import Refused
+from greenroom_service.redis.link import Unavailable
+from greenroom_service.service import Service, open_service
+from greenroom_service.settings import Settings
+from greenroom_service.store.game import Damaged, NoSuchGame
+
+Answer = TypeVar("Answer")
+
+
+def operate(settings: Settings, work: Callable[[Service], Awaitable[Answer]]) -> Answer:
+    """What can go wrong in the ordinary way becomes one line, not a traceback."""
+
+    async def run() -> Answer:
+        async with open_service(settings) as service:
+            return await work(service)
+
+    try:
+        return asyncio.run(run())
+    except NoSuchGame as error:
+        raise click.ClickException(f"There is no game {error.args[0]!r}.") from None
+    except Unavailable as error:
+        raise click.ClickException(f"Redis is unavailable: {error}") from None
+    except (Refused, Damaged) as error:
+        raise click.ClickException(str(error)) from None

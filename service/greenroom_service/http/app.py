@@ -1,0 +1,31 @@
+"""The Litestar application."""
+
+from litestar import Litestar
+from litestar.config.cors import CORSConfig
+
+from greenroom_service.http import problems
+from greenroom_service.http.call import Call
+from greenroom_service.http.routes import OPERATIONS
+from greenroom_service.settings import Settings
+
+
+def create_app(settings: Settings) -> Litestar:
+    return Litestar(
+        [operation.route() for operation in OPERATIONS],
+        request_class=Call,
+        exception_handlers={Exception: problems.respond},
+        cors_config=_cors(settings),
+        openapi_config=None,  # its schemas lose discriminators and nested constraints
+        logging_config=None,
+    )
+
+
+def _cors(settings: Settings) -> CORSConfig | None:
+    if not settings.cors_origins:
+        return None
+    return CORSConfig(
+        allow_origins=[origin.rstrip("/") for origin in settings.cors_origins],
+        allow_methods=["GET", "POST", "PUT", "DELETE"],
+        allow_headers=["Authorization", "Idempotency-Key", "If-None-Match", "Last-Event-ID"],
+        expose_headers=["ETag", "Retry-After", "Server-Time", "X-Request-Id"],
+    )

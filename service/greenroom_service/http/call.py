@@ -1,0 +1,213 @@
+"""A request, with the ways in which routes read it and learn who sent it."""
+
+import asyncio
+import re
+from collections.abc import Hashable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from ipaddress import ip_address, ip_network
+from typing import Annotated, Any, TypeVar
+from urllib.parse import parse_qsl
+
+import msgspec
+from litestar import Request
+from litestar.exceptions import ClientException
+from msgspec import UNSET, Meta, UnsetType
+from msgspec.structs import replace
+
+from greenroom_events import limits
+from greenroom_events.log.entry import By
+from greenroom_events.refusals import Malformed
+from greenroom_service.access import rate_limits
+from greenroom_service.access.callers import Caller, Unauthorized, no_such_game, recognise
+from greenroom_service.access.keyring import Keyring
+from greenroom_service.access.rate_limits import Rate, RateLimits, TooFast
+from greenroom_service.http.problems import TooLarge
+from greenroom_service.live.audience import Audience, Listener
+from greenroom_service.live.hub import Hub
+from greenroom_service.service import Service
+from greenroom_service.store.game import StoredGame
+from greenroom_service.store.keys import GameKeys
+from greenroom_service.store.orders import KEY_BYTES
+
+BODY_BYTES = 64 * 1024
+KEY_LENGTH = 255
+CREDENTIAL_KEY_LENGTH = 16
+GAME_ID = re.compile("[0-9a-f]{24}")
+# A client that ignores 429 is slowed by waiting for it, which keeps the CPU for everyone else.
+TARPIT_SECONDS = 0.25
+
+Q = TypeVar("Q")
+UserId = Annotated[
+    str,
+    Meta(
+        min_length=1,
+        max_length=limits.NAME_LENGTH,
+        description="With an app key: the app's own id for the user to act as.",
+    ),
+]
+_canonical = msgspec.json.Encoder(order="sorted").encode
+
+
+class AsUser(msgspec.Struct, frozen=True, kw_only=True):
+    user: UserId | UnsetType = UNSET
+
+
+@dataclass(frozen=True)
+class Api:
+    """What the routes of one process share."""
+
+    service: Service
+    hub: Hub
+    limits: RateLimits
+
+
+class Call(Request[Any, Any, Any]):
+    __slots__ = ("allowance", "api", "sent", "service")
+
+    def __init__(self, scope: Any, receive: Any = None, send: Any = None) -> None:
+        super().__init__(scope, receive, send)
+        self.api: Api = scope["state"]["api"]
+        self.service: Service = self.api.service
+        self.sent: dict[bytes, bytes] = dict(scope["headers"])
+        self.allowance: tuple[Hashable, Rate] | None = None  # whose rate limit this counts against
+
+    def header(self, name: bytes) -> str | None:
+        value = self.sent.get(name)
+        return None if value is None else value.decode("latin-1").strip()
+
+    def parameters(self, kind: type[Q]) -> Q:
+        try:
+            pairs = parse_qsl(self.scope["query_string"].decode(), True, errors="strict")
+            given = dict(pairs)
+            if len(given) < len(pairs):
+                raise Malformed(None, "A query parameter is given twice.")
+            return msgspec.convert(given, kind, strict=False)
+        except UnicodeError:
+            raise Malformed(None, "The query string is not valid UTF-8.") from None
+        except msgspec.ValidationError as error:
+            reason, _, field = str(error).removesuffix("`").partition(" - at `$.")
+            raise Malformed(field or None, f"Query parameter `{field}`: {reason}.") from None
+
+    async def content(self) -> bytes:
+        """The body, whatever its content type, read no further than the limit."""
+        body: bytes = b""
+        declared = int(self.sent.get(b"content-length", 0))
+        while max(declared, len(body)) <= BODY_BYTES:
+            message: Any = await self.receive()
+            if message["type"] != "http.request":
+                raise ClientException("The client hung up.")
+            body += bytes(message["body"])
+            if not message.get("more_body") and len(body) <= BODY_BYTES:
+                return body
+        raise TooLarge(f"A body may be at most {BODY_BYTES:,} bytes.")
+
+    def idempotency_key(self, *, credential: bool = False) -> str | None:
+        key = self.header(b"idempotency-key")
+        least = CREDENTIAL_KEY_LENGTH if credential else 1
+        if key is not None and not least <= len(key) <= KEY_LENGTH:
+            detail = f"Idempotency-Key needs {least} to {KEY_LENGTH} characters here. Use a UUID."
+            raise Malformed("Idempotency-Key", detail, "invalid_idempotency_key")
+        return key
+
+    def mark(self, sender: str, key: str | None, body: bytes) -> bytes:
+        """Keyed hashes of who sent what under which key. Neither can be read back."""
+        if key is None:
+            return b""
+        try:  # noqa: SIM105  # `suppress` costs as much as the hashing
+            body = _canonical(msgspec.json.decode(body))
+        except (ValueError, RecursionError):
+            pass
+        keyring: Keyring = self.service.keyring
+        name = keyring.derive("repeat", key, sender)[:KEY_BYTES]
+        return name + keyring.digest(b"body\0" + name + body)[:8]
+
+    @property
+    def game_id(self) -> str:
+        return str(self.scope["path_params"]["id"])
+
+    @property
+    def bearer(self) -> str | None:
+        scheme, _, token = (self.header(b"authorization") or "").partition(" ")
+        return token.strip() if scheme.lower() == "bearer" else None
+
+    async def spend(self, cost: int = 1) -> None:
+        """Count the request against its caller's rate limit, or else its address's."""
+        if self.allowance is None:
+            self.allowance = self._address(), rate_limits.PER_ADDRESS
+        try:
+            self.api.limits.spend(*self.allowance, cost)
+        except TooFast as error:
+            await asyncio.sleep(min(TARPIT_SECONDS, error.seconds + TARPIT_SECONDS / 2))
+            raise
+
+    async def app_caller(self) -> Caller | None:
+        """For a route that anyone may call: the app whose key came with it, if one did."""
+        token = self.bearer
+        if token is None or (token.startswith("gr_") and not token.startswith("gr_app")):
+            await self.spend()
+            return None
+        return await self.require_app()
+
+    async def require_app(self) -> Caller:
+        if caller := self.service.tokens.read_app_key(self.bearer or ""):
+            return await self.admit(caller)
+        await self.spend()
+        raise Unauthorized("Send an app key, as `Authorization: Bearer KEY`.")
+
+    async def caller(self) -> Caller:
+        """Whoever holds a credential for this game. Only the game can say if it still stands."""
+        id, token = self.game_id, self.bearer
+        try:
+            caller = self.service.tokens.read(id, token or "")
+        except LookupError:
+            await self.spend()
+            if token and not await self._exists(id):
+                raise no_such_game() from None
+            raise Unauthorized(
+                "Send one of this game's tokens, as `Authorization: Bearer TOKEN`."
+            ) from None
+        caller = await self.admit(caller)
+        if caller.app is None:
+            return caller
+        if not GAME_ID.fullmatch(id):
+            raise no_such_game()
+        return replace(caller, user=self.parameters(AsUser).user or None)
+
+    async def admit(self, caller: Caller) -> Caller:
+        if caller.app:
+            # A revoked key has a bucket of its own, so that it can't spend its successor's.
+            self.allowance = (caller.app, caller.app_key), rate_limits.PER_APP
+        elif caller.role == "spectator":  # a token that many people share
+            self.allowance = (caller, self._address()), rate_limits.PER_TOKEN
+        else:
+            self.allowance = caller, rate_limits.PER_TOKEN
+        await self.spend()
+        if caller.app:
+            await self.service.apps.require_current(caller)
+        return caller
+
+    async def open_game(self) -> tuple[StoredGame, By]:
+        """The game at its head, and the caller's part in it."""
+        caller = await self.caller()
+        game = await self.service.games.open(self.game_id)
+        return game, recognise(game, caller)
+
+    def listen(self, game: StoredGame) -> AbstractContextManager[tuple[Audience, Listener]]:
+        """Hear of the game's new entries, within the caller's limit on open streams and polls."""
+        return self.api.hub.listen(game, (game.id, self.allowance))
+
+    async def _exists(self, id: str) -> bool:
+        keys = GameKeys(id, self.service.games.partitions)
+        return bool(GAME_ID.fullmatch(id) and await self.service.redis.call("EXISTS", keys.log))
+
+    def _address(self) -> str:
+        """One IPv6 customer has a whole /64, so that counts as one address."""
+        host = self.scope["client"][0] if self.scope["client"] else ""
+        try:
+            address = ip_address(host)
+        except ValueError:
+            return host
+        if address.version == 4:
+            return host
+        return str(address.ipv4_mapped or ip_network((address, 64), strict=False))

@@ -1,0 +1,87 @@
+"""Every error, as `application/problem+json` (RFC 9457)."""
+
+import logging
+from http import HTTPStatus
+from math import ceil
+from typing import Any
+
+import msgspec
+from litestar import Request, Response
+from litestar.exceptions import HTTPException
+
+from greenroom_events.refusals import Forbidden, Malformed, Refused
+from greenroom_service.access.callers import NotFound, Unauthorized, no_such_game
+from greenroom_service.access.rate_limits import TooFast
+from greenroom_service.redis.link import Unavailable
+from greenroom_service.store.game import Damaged, NoSuchGame
+from greenroom_service.store.orders import KeyReused
+
+MEDIA_TYPE = "application/problem+json"
+_STATUS = {Malformed: 400, Unauthorized: 401, Forbidden: 403, NotFound: 404}
+_ROUTING = {
+    404: ("no_such_route", "There is no such route. /docs lists those that there are."),
+    405: ("method_not_allowed", "This route does not take that method."),
+}
+
+logger = logging.getLogger(__name__)
+
+
+class TooLarge(Exception):
+    pass
+
+
+class Problem(msgspec.Struct, omit_defaults=True):
+    """`code` is stable, and `detail` says what to do. `rule` and `field` name the cause."""
+
+    type: str
+    title: str
+    status: int
+    code: str
+    detail: str
+    rule: str | None = None
+    field: str | None = None
+
+
+def respond(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
+    problem, headers = _describe(error)
+    request.scope["state"]["problem"] = problem.code
+    body = msgspec.json.encode(problem)
+    return Response(body, status_code=problem.status, media_type=MEDIA_TYPE, headers=headers)
+
+
+def _describe(error: Exception) -> tuple[Problem, dict[str, str]]:
+    match error:
+        case NoSuchGame():
+            return _describe(no_such_game())
+        case Refused():
+            status = _STATUS.get(type(error), 409)
+            field = error.field if isinstance(error, Malformed) else None
+            headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+            return _problem(status, error.code, error.detail, error.rule, field), headers
+        case TooLarge():
+            return _problem(413, "too_large", str(error)), {}
+        case KeyReused():
+            detail = "That Idempotency-Key was used with another body. Use a new key."
+            return _problem(422, "idempotency_key_reused", detail), {}
+        case TooFast():
+            return _problem(429, "too_fast", str(error)), {"Retry-After": str(ceil(error.seconds))}
+        case Unavailable():
+            logger.warning("Redis is unavailable: %s", error)
+            detail = "The store is away. The outcome is unknown: retry with the same key."
+            return _problem(503, "unavailable", detail), {"Retry-After": "1"}
+        case Damaged():
+            logger.error("%s", error)
+            detail = "This game's stored log is damaged. The operator can restore it from a backup."
+            return _problem(500, "game_damaged", detail), {}
+        case HTTPException() if error.status_code < 500:
+            code, detail = _ROUTING.get(error.status_code, ("invalid_request", error.detail))
+            return _problem(error.status_code, code, detail), error.headers or {}
+    logger.error("unexpected error", exc_info=error)
+    detail = "The server failed. The outcome is unknown: retry with the same key."
+    return _problem(500, "internal_error", detail), {}
+
+
+def _problem(
+    status: int, code: str, detail: str, rule: str | None = None, field: str | None = None
+) -> Problem:
+    return Problem("about:blank", HTTPStatus(status).phrase, status, code, detail, rule, field)

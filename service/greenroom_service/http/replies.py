@@ -1,0 +1,45 @@
+"""A finished reply, with no more work per request than sending it."""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+
+from litestar.types import Receive, Scope, Send
+
+JSON = b"application/json"
+# A view is one caller's own, so no shared cache may keep it, and a browser must ask again.
+PRIVATE = (b"cache-control", b"private, no-cache")
+NO_STORE = (b"cache-control", b"no-store")
+
+Header = tuple[bytes, bytes]
+
+
+class Reply:
+    __slots__ = ("_body", "_headers", "_status")
+
+    def __init__(
+        self,
+        body: bytes,
+        status: int = 200,
+        media_type: bytes = JSON,
+        headers: Sequence[Header] = (NO_STORE,),
+    ) -> None:
+        self._body = body
+        self._status = status
+        self._headers = [*headers]
+        if status not in (204, 304):
+            self._headers += ((b"content-type", media_type), (b"content-length", b"%d" % len(body)))
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await send(
+            {"type": "http.response.start", "status": self._status, "headers": self._headers}
+        )
+        await send({"type": "http.response.body", "body": self._body, "more_body": False})
+
+
+def tagged(body: bytes, if_none_match: str | None, media_type: bytes = JSON) -> Reply:
+    """The ETag is a hash of the body, so it tells the caller nothing that the body doesn't."""
+    tag = f'"{blake2b(body, digest_size=16).hexdigest()}"'
+    headers = (PRIVATE, (b"etag", tag.encode()))
+    if if_none_match and (tag in if_none_match or if_none_match == "*"):
+        return Reply(b"", 304, headers=headers)
+    return Reply(body, 200, media_type, headers)

@@ -1,0 +1,111 @@
+"""The server itself: whether it is up, which games it plays, and its public keys."""
+
+from functools import cache
+from typing import Any, get_args
+
+import msgspec
+
+from greenroom_events.contract import AnyRuleset
+from greenroom_events.log.messages import Value
+from greenroom_events.requests.forms import Pace, pace_timers, preset_options
+from greenroom_events.rulesets import RULESETS
+from greenroom_projections.game.texts import render
+from greenroom_projections.proof.signatures import PublicKey
+from greenroom_service.http.call import Call
+from greenroom_service.http.operations import operation
+from greenroom_service.http.replies import Reply
+from greenroom_service.redis.link import Unavailable
+
+
+class Health(Value):
+    status: str
+
+
+class SeatRange(Value):
+    min: int
+    max: int
+
+
+class RulesetShown(Value):
+    """`options` has each option's JSON Schema, with its default. `paces` has each phase's timer."""
+
+    id: str
+    title: str
+    summary: str
+    content_note: str
+    version: int
+    seats: SeatRange
+    options: dict[str, Any]
+    presets: dict[str, dict[str, Any]]
+    phases: list[str]
+    paces: dict[str, dict[str, int | None]]
+
+
+class Rulesets(Value):
+    rulesets: list[RulesetShown]
+
+
+class SigningKeys(Value):
+    keys: list[PublicKey]
+
+
+@operation("GET", "/healthz", credentials=("none",), reply=Health)
+async def get_health(call: Call) -> Reply:
+    """Whether the process is alive.
+
+    It does not ask Redis, so an outage there is no reason to restart the API.
+    """
+    return Reply(render(Health("alive"), {}))
+
+
+@operation("GET", "/readyz", credentials=("none",), reply=Health, errors=(503,))
+async def get_readiness(call: Call) -> Reply:
+    """Whether the server can take commands.
+
+    It can't while Redis is away, full or read-only, or while the process is shutting down.
+    """
+    if call.api.hub.closing:
+        raise Unavailable("The process is shutting down.")
+    await call.service.redis.require_writable()
+    return Reply(render(Health("ready"), {}))
+
+
+@operation("GET", "/v1/rulesets", credentials=("none",), reply=Rulesets, errors=(429,))
+async def list_rulesets(call: Call) -> Reply:
+    """List the games.
+
+    Each has its seats, options, presets and paces, and a content note to show before anyone joins.
+    """
+    await call.spend()
+    return Reply(_rulesets())
+
+
+@operation("GET", "/v1/signing-keys", credentials=("none",), reply=SigningKeys, errors=(429,))
+async def list_signing_keys(call: Call) -> Reply:
+    """List every public key that has signed a receipt.
+
+    A key signs the entries from its `since` until the next key's. None is ever withdrawn.
+    """
+    await call.spend()
+    return Reply(render(SigningKeys(call.service.signer.public_keys), {}))
+
+
+@cache
+def _rulesets() -> bytes:
+    return render(Rulesets([_shown(ruleset) for ruleset in RULESETS.values()]), {})
+
+
+def _shown(ruleset: AnyRuleset) -> RulesetShown:
+    schemas = msgspec.json.schema_components([ruleset.options])[1]
+    return RulesetShown(
+        ruleset.name,
+        ruleset.title,
+        ruleset.summary,
+        ruleset.content_note,
+        ruleset.version,
+        SeatRange(ruleset.min_seats, ruleset.max_seats),
+        schemas[ruleset.options.__name__]["properties"],
+        {preset: preset_options(ruleset, preset) for preset in ruleset.presets},
+        list(ruleset.phases),
+        {pace: pace_timers(ruleset, pace) for pace in get_args(Pace)},
+    )

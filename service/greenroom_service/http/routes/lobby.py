@@ -1,0 +1,215 @@
+"""Creating a game, and taking a seat in one."""
+
+import os
+from typing import Annotated
+
+from msgspec import UNSET, Meta, UnsetType
+
+from greenroom_events import limits
+from greenroom_events.game import commands
+from greenroom_events.game.play import AnyGame
+from greenroom_events.game.seats import empty_seats
+from greenroom_events.log.chance import entropy_digest
+from greenroom_events.log.entry import By
+from greenroom_events.log.messages import Request, Value
+from greenroom_events.log.records import union
+from greenroom_events.log.values import Name, Text
+from greenroom_events.refusals import Forbidden, Malformed, Refused
+from greenroom_events.requests.forms import NewGame, forms
+from greenroom_events.requests.reading import Reader, name_key
+from greenroom_events.rulesets import RULESETS
+from greenroom_projections.game.texts import render
+from greenroom_projections.proof.signatures import Receipt
+from greenroom_service.access.callers import Caller, Unauthorized, no_such_game, require_own_game
+from greenroom_service.http.call import GAME_ID, Call, UserId
+from greenroom_service.http.operations import operation
+from greenroom_service.http.replies import Reply
+from greenroom_service.store.game import StoredGame
+from greenroom_service.store.orders import Draft
+
+_BY_RULESET = {forms(ruleset).new_game: ruleset for ruleset in RULESETS.values()}
+AnyNewGame = union(list(_BY_RULESET))
+
+
+class GameMade(Value):
+    """Share `invite` with the players. Neither token shows any secret."""
+
+    id: str
+    invite: str
+    host_token: str
+    spectator_token: str
+    receipt: Receipt
+
+
+class SeatRequest(Request):
+    """`entropy` is any random text of yours, mixed into every roll. An app needs no `invite`."""
+
+    name: Name
+    invite: Annotated[str, Meta(max_length=400)] | UnsetType = UNSET
+    entropy: Annotated[str, Meta(max_length=limits.NAME_LENGTH)] | None = None
+    user: UserId | UnsetType = UNSET
+
+
+class SeatTaken(Value):
+    seat: int
+    player: int
+    token: str
+    receipt: Receipt
+
+
+class Invitation(Value):
+    """What to show someone before they join. `seat` is the one on offer to a substitute."""
+
+    id: str
+    ruleset: str
+    title: Text | None
+    content_note: str
+    status: str
+    sandbox: bool
+    pace: str
+    seat_count: int
+    names: list[Text]
+    seat: int | None
+
+
+_new_game: Reader[NewGame] = Reader(AnyNewGame)
+_seat_request: Reader[SeatRequest] = Reader(SeatRequest)
+
+
+@operation(
+    "POST",
+    "/v1/games",
+    credentials=("none", "app_key"),
+    body=AnyNewGame,
+    reply=GameMade,
+    status=201,
+)
+async def create_game(call: Call) -> Reply:
+    """Create a game.
+
+    It starts when the last seat is taken, unless `start` is `by_host`. The reply holds tokens, so
+    an Idempotency-Key here is a credential: use a random UUID.
+    """
+    service = call.service
+    caller = await call.app_caller()
+    if caller is None and service.settings.require_app_key:
+        raise Unauthorized("This server creates games only for an app key.", "app_key_required")
+    app = caller.app if caller else None
+    key, body = call.idempotency_key(credential=True), await call.content()
+    asked, texts = _new_game.read(body)
+    # The id follows from the key, so that a repeat finds its game with no index to consult.
+    id = (service.keyring.derive("game", app or "", key) if key else os.urandom(12))[:12].hex()
+    nonce = os.urandom(16).hex()
+    seed = service.keyring.seed(id, nonce)
+    command = forms(_BY_RULESET[type(asked)]).creation(asked, texts, id, nonce, seed, app)
+    _, outcome = await service.games.create(command, texts, call.mark("creator", key, body))
+    game, tokens = outcome.state.game, service.tokens
+    made = GameMade(
+        id,
+        tokens.invite(game, 1),
+        tokens.token(game, "host", 1),
+        tokens.token(game, "spectator", 1),
+        service.signer.receipt(id, outcome.record),
+    )
+    return Reply(render(made, {}), 201)
+
+
+@operation(
+    "POST",
+    "/v1/games/{id}/seats",
+    credentials=("none", "app_key"),
+    body=SeatRequest,
+    reply=SeatTaken,
+    status=201,
+    errors=(403, 409),
+)
+async def take_seat(call: Call) -> Reply:
+    """Take a seat.
+
+    Seats fill from 0, and a substitute's invite leads to its own seat. The reply holds a token, so
+    an Idempotency-Key here is a credential: use a random UUID.
+    """
+    service = call.service
+    caller = await call.app_caller()
+    key, body = call.idempotency_key(credential=True), await call.content()
+    asked, (name,) = _seat_request.read(body)
+    if caller is None and (asked.invite is UNSET or asked.user is not UNSET):
+        field = "invite" if asked.invite is UNSET else "user"
+        detail = "Without an app key, `invite` is required and `user` is not allowed."
+        raise Malformed(field, detail, "field_conflict")
+
+    async def draft(game: StoredGame) -> Draft:
+        return await _join(call, game, caller, asked, name)
+
+    stored = service.games.cached(_game_id(call))
+    mark = call.mark(f"guest {caller.app if caller else ''}", key, body)
+    outcome = await service.games.submit(stored, draft, mark)
+    game = outcome.state.game
+    seat = max(game.seats, key=lambda seat: seat.player)
+    token = service.tokens.token(game, "player", outcome.state.position, seat.player)
+    receipt = service.signer.receipt(stored.id, outcome.record)
+    return Reply(render(SeatTaken(seat.seat, seat.player, token, receipt), {}), 201)
+
+
+@operation(
+    "GET", "/v1/games/{id}/invitation", credentials=("invite",), reply=Invitation, errors=(403,)
+)
+async def get_invitation(call: Call) -> Reply:
+    """See what an invite is for.
+
+    Send the invite as the bearer token. Show the content note before asking for a name.
+    """
+    await call.spend()
+    if not call.bearer:
+        raise Unauthorized("Send the invite, as `Authorization: Bearer INVITE`.")
+    stored = await call.service.games.open(_game_id(call))
+    game = stored.state.game
+    invitation = Invitation(
+        stored.id,
+        game.created.ruleset,
+        game.title,
+        stored.presenter.ruleset.content_note,
+        game.status,
+        game.created.script is not None,
+        game.terms.pace,
+        game.created.seats,
+        [seat.name for seat in game.seats],
+        _invited_to(call, game, call.bearer),
+    )
+    return Reply(await stored.render(invitation, keep=True))
+
+
+async def _join(
+    call: Call, stored: StoredGame, caller: Caller | None, asked: SeatRequest, name: str
+) -> Draft:
+    state, game = stored.state, stored.state.game
+    if caller:
+        require_own_game(stored, caller)
+    offered = None if asked.invite is UNSET else _invited_to(call, game, asked.invite)
+    others = [seat for seat in game.seats if seat.seat != offered]
+    if asked.user in [stored.users.get(seat.player) for seat in others]:
+        raise Refused("already_seated", "That user has a seat in this game already.")
+    if offered is not None or empty_seats(game):
+        words = await stored.words_for([seat.name for seat in others], keep=True)
+        if name_key(name) in [name_key(words[seat.name]) for seat in others]:
+            raise Refused("name_taken", "Someone at this table has that name. Choose another.")
+    join = commands.Join(Name(len(state.authors)), entropy_digest(asked.entropy or ""), offered)
+    users = None if asked.user is UNSET else stored.users | {game.players: asked.user}
+    return Draft(By("player"), join, [name], users)
+
+
+def _invited_to(call: Call, game: AnyGame, invite: str) -> int | None:
+    """The seat that a substitute's invite is for, or None for the game's own invite."""
+    issued = call.service.tokens.read_invite(game, invite)
+    if issued == game.invite:
+        return None
+    for seat in game.seats:
+        if issued is not None and seat.invite == issued:
+            return seat.seat
+    raise Forbidden("That invite is wrong, used or replaced. Ask the host.", "invalid_invite")
+
+
+def _game_id(call: Call) -> str:
+    if not GAME_ID.fullmatch(call.game_id):
+        raise no_such_game()
+    return call.game_id

@@ -1,0 +1,143 @@
+"""Following a game by server-sent events."""
+
+import asyncio
+from contextlib import suppress
+from typing import Annotated
+
+from litestar.types import ASGIApp, Receive, Scope, Send
+from msgspec import UNSET, Meta, UnsetType
+
+from greenroom_events.log.messages import Value
+from greenroom_events.log.values import Instant
+from greenroom_events.refusals import Malformed, Refused
+from greenroom_projections.game.entries import EntryShown
+from greenroom_projections.game.texts import render
+from greenroom_service.access.callers import Caller, Unauthorized, era, recognise
+from greenroom_service.access.tokens import TICKET_SECONDS
+from greenroom_service.http.call import AsUser, Call
+from greenroom_service.http.operations import operation
+from greenroom_service.http.replies import NO_STORE, Reply
+from greenroom_service.http.routes.reading import After, require_cursor
+from greenroom_service.live.audience import Audience, Listener
+from greenroom_service.redis.link import Unavailable
+from greenroom_service.service import Service
+from greenroom_service.store.game import Damaged
+
+_HEADERS = (
+    (b"content-type", b"text/event-stream; charset=utf-8"),
+    NO_STORE,
+    (b"x-accel-buffering", b"no"),  # or nginx holds entries back
+)
+
+
+class StreamQuery(AsUser, frozen=True, kw_only=True):
+    after: After = 0
+    ticket: Annotated[str, Meta(description="In place of a token.")] | UnsetType = UNSET
+
+
+class Ticket(Value):
+    """Opens this game's stream until `expires`, and does nothing else."""
+
+    ticket: str
+    expires: Instant
+
+
+@operation("POST", "/v1/games/{id}/tickets", query=AsUser, reply=Ticket, status=201, errors=(403,))
+async def create_ticket(call: Call) -> Reply:
+    """Get a ticket for the stream.
+
+    A browser's EventSource can't send a header, and a token must never go in a URL. A ticket is
+    good for five minutes. A stream opened with it stays open until its token is revoked.
+    """
+    caller = await call.caller()
+    call.idempotency_key()
+    game = await call.service.games.open(call.game_id)
+    seat = game.state.game.seat(recognise(game, caller).seat)
+    if caller.user and seat:  # keeps the user's id out of the URL
+        facts = seat.player, seat.token, era(game.state.game), caller.app, caller.app_key
+        caller = Caller("player", *facts)
+    expires = Instant(call.service.clock.now() + 1000 * TICKET_SECONDS)
+    ticket = Ticket(call.service.tokens.ticket(game.id, caller, expires), expires)
+    return Reply(render(ticket, {}), 201)
+
+
+@operation(
+    "GET",
+    "/v1/games/{id}/stream",
+    credentials=("token", "app_key", "ticket"),
+    query=StreamQuery,
+    reply=EntryShown,
+    media_type="text/event-stream",
+    errors=(403, 409),
+)
+async def get_stream(call: Call) -> ASGIApp:
+    """Follow the log as server-sent events.
+
+    Each event is one entry, and its `id` is the position. `Last-Event-ID` overrides `after`, so
+    reconnecting leaves no gap and no repeat. A comment comes every 15 seconds. A reader that is
+    blocked for that long is dropped, and can resume.
+    """
+    query = call.parameters(StreamQuery)
+    caller = await (call.caller() if query.ticket is UNSET else _ticket_holder(call, query.ticket))
+    after = _last_event_id(call, query.after)
+    game = await call.service.games.open(call.game_id)
+    recognise(game, caller)
+    require_cursor(game, after)
+
+    async def stream(scope: Scope, receive: Receive, send: Send) -> None:
+        with call.listen(game) as (audience, listener):
+            listener.drop = scope["state"]["transport"].abort
+            await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
+            await send(
+                {"type": "http.response.body", "body": b"retry: 1000\n\n", "more_body": True}
+            )
+            watch = asyncio.create_task(_dismiss_on_hang_up(receive, listener))
+            try:
+                # Whatever ends the stream, the client's next request will be told of it.
+                with suppress(Refused, Unavailable, Damaged):
+                    await _pour(call.service, audience, listener, caller, after, send)
+            finally:
+                watch.cancel()
+            await send({"type": "http.response.body", "body": b"", "more_body": False})
+
+    return stream
+
+
+async def _pour(
+    service: Service, audience: Audience, listener: Listener, caller: Caller, after: int, send: Send
+) -> None:
+    game = audience.game
+    while not listener.dismissed:
+        if after >= game.state.position and not listener.beat:
+            await listener.wait()
+            continue
+        listener.beat = False
+        if caller.app:
+            await service.apps.require_current(caller)
+        by, frames = recognise(game, caller), b": heartbeat\n\n"
+        if after < game.state.position:
+            frames, after = await audience.frames(by, after)
+        await send({"type": "http.response.body", "body": frames, "more_body": True})
+
+
+async def _dismiss_on_hang_up(receive: Receive, listener: Listener) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+    listener.dismiss()
+
+
+async def _ticket_holder(call: Call, ticket: str) -> Caller:
+    caller = call.service.tokens.read_ticket(call.game_id, ticket, call.service.clock.now())
+    if caller is None:
+        await call.spend()
+        raise Unauthorized("That ticket is wrong or has expired. Get another.", "invalid_ticket")
+    return await call.admit(caller)
+
+
+def _last_event_id(call: Call, default: int) -> int:
+    last = call.header(b"last-event-id")
+    if not last:
+        return default
+    if not (last.isascii() and last.isdigit() and len(last) <= 18):
+        raise Malformed("Last-Event-ID", "Last-Event-ID must be a position.")
+    return int(last)

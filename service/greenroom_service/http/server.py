@@ -1,0 +1,68 @@
+"""An API process."""
+
+import asyncio
+import signal
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+import uvloop
+
+from greenroom_service.access.rate_limits import RateLimits
+from greenroom_service.http.app import create_app
+from greenroom_service.http.call import Api
+from greenroom_service.http.gateway import Gateway
+from greenroom_service.live.hub import Hub
+from greenroom_service.process import settle_in
+from greenroom_service.service import open_service
+from greenroom_service.settings import Settings
+
+GRACE_SECONDS = 3
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """We take them ourselves, since uvicorn would wait for ever for open streams."""
+        yield
+
+
+def run_api(settings: Settings, listener: socket.socket) -> None:
+    """Serves until SIGTERM or SIGINT, then ends its streams and finishes its requests."""
+    uvloop.run(_serve(settings, listener))
+
+
+async def _serve(settings: Settings, listener: socket.socket) -> None:
+    async with open_service(settings) as service, asyncio.TaskGroup() as tasks:
+        hub = Hub(service)
+        api = Api(service, hub, RateLimits(settings.rate_limits))
+        config = uvicorn.Config(
+            Gateway(create_app(settings), api),
+            interface="asgi3",
+            http="httptools",
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            log_level="warning",
+            access_log=False,  # it would print stream tickets
+            server_header=False,
+            proxy_headers=bool(settings.trusted_proxies),
+            forwarded_allow_ips=list(settings.trusted_proxies),
+            timeout_keep_alive=75,
+            timeout_graceful_shutdown=GRACE_SECONDS,
+            backlog=4096,
+        )
+        server = _Server(config)
+
+        def stop() -> None:
+            hub.close()
+            server.should_exit = True
+
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, stop)
+        background = [tasks.create_task(hub.run()), tasks.create_task(service.record.follow())]
+        settle_in(settings)
+        await server.serve([listener])
+        for task in background:
+            task.cancel()

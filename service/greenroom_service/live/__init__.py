@@ -1,0 +1,1 @@
+"""Telling listeners of new entries, whichever process appended them."""

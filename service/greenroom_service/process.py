@@ -1,0 +1,20 @@
+"""Getting a long-running process ready, once its imports are done."""
+
+import gc
+import logging
+import resource
+from contextlib import suppress
+
+from greenroom_service.settings import Settings
+
+
+def settle_in(settings: Settings) -> None:
+    logging.basicConfig(level=settings.log_level.upper())
+    # Each stream holds a descriptor, and the usual soft limit is 1,024 or less.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        most = 65_536 if hard == resource.RLIM_INFINITY else hard
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
+    # Full collections over the imported code were most of the slowest replies' time.
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 100)

@@ -1,0 +1,1 @@
+"""Talking to Redis, whether it is one server, a Sentinel group or a cluster."""

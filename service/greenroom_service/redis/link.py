@@ -1,0 +1,112 @@
+"""One connection to one Redis, shared by every task in the process.
+
+Calls made while a batch is out go together in the next, so they share one write and one fsync.
+"""
+
+import asyncio
+from collections.abc import Callable
+from time import monotonic
+from typing import Any
+
+import hiredis
+from redis import exceptions
+from redis.asyncio.connection import AbstractConnection
+
+BATCH = 256
+REPLY_SECONDS = 2.0
+REPLICA_MILLISECONDS = 1000
+REST_SECONDS = 0.2  # after a failure, refuse at once rather than queue up more waiting
+
+Argument = bytes | str | int | float  # exactly these: hiredis refuses a subclass
+pack_command: Callable[..., bytes] = hiredis.pack_command
+
+
+class Unavailable(Exception):
+    """Redis is away, full or read-only. What was sent may or may not have taken effect."""
+
+
+class Link:
+    def __init__(
+        self, connection: AbstractConnection, replicas: int, on_failure: Callable[[], None]
+    ) -> None:
+        self._connection = connection
+        self._replicas = replicas
+        self._on_failure = on_failure
+        self._loop = asyncio.get_running_loop()
+        self._queue: list[tuple[bytes, asyncio.Future[Any]]] = []
+        self._sender: asyncio.Task[None] | None = None
+        self._wait = b""
+        self._resting_until = 0.0
+        self._failure = ""
+
+    def send(self, arguments: tuple[Argument, ...]) -> asyncio.Future[Any]:
+        """Resolves to the reply, which is a `ResponseError` if Redis refused the command."""
+        if self._resting_until and monotonic() < self._resting_until:
+            raise Unavailable(self._failure)
+        future = self._loop.create_future()
+        self._queue.append((pack_command(arguments), future))
+        if self._sender is None:
+            self._sender = self._loop.create_task(self._drain())
+        return future
+
+    async def close(self) -> None:
+        if self._sender:
+            await asyncio.wait([self._sender])
+        await self._connection.disconnect(nowait=True)
+
+    async def _drain(self) -> None:
+        batch: list[tuple[bytes, asyncio.Future[Any]]] = []
+        try:
+            while self._queue:
+                batch, self._queue = self._queue[:BATCH], self._queue[BATCH:]
+                async with asyncio.timeout(REPLY_SECONDS):
+                    replies = await self._exchange([packed for packed, _ in batch])
+                for (_, future), reply in zip(batch, replies, strict=True):
+                    if not future.done():
+                        future.set_result(reply)
+        except Exception as error:
+            self._failure = str(error) or "Redis did not answer in time."
+            self._resting_until = monotonic() + REST_SECONDS
+            self._on_failure()
+            await self._connection.disconnect(nowait=True)
+            lost, self._queue = batch + self._queue, []
+            for _, future in lost:
+                if not future.done():
+                    future.set_exception(Unavailable(self._failure))
+        finally:
+            self._sender = None
+
+    async def _exchange(self, commands: list[bytes]) -> list[Any]:
+        connection = self._connection
+        if not await self._is_open():
+            await self._open()
+        await connection.send_packed_command(b"".join(commands) + self._wait, check_health=False)
+        replies = []
+        for _ in commands:
+            try:
+                replies.append(await connection.read_response())
+            except exceptions.ResponseError as refusal:
+                replies.append(refusal)
+        if self._wait:
+            reply = await connection.read_response()
+            if (reply if isinstance(reply, int) else reply[1]) < self._replicas:
+                raise Unavailable(f"Fewer than {self._replicas} Redis replicas are keeping up.")
+        return replies
+
+    async def _is_open(self) -> bool:
+        """Notices a Redis that restarted while we were idle, so that no caller pays for it."""
+        try:
+            return bool(self._connection.is_connected and not await self._connection.can_read())
+        except exceptions.ConnectionError:
+            return False
+
+    async def _open(self) -> None:
+        """The next send connects."""
+        await self._connection.disconnect(nowait=True)
+        self._resting_until = 0.0
+        if self._replicas:
+            # WAITAOF, from Redis 7.2, also waits for the replicas' fsync.
+            await self._connection.send_command("COMMAND", "INFO", "WAITAOF")
+            known = (await self._connection.read_response())[0]
+            command = ("WAITAOF", 0) if known else ("WAIT",)
+            self._wait = pack_command((*command, self._replicas, REPLICA_MILLISECONDS))

@@ -1,0 +1,3 @@
+#!lua
+-- Does nothing, but Redis refuses to start it while it could not take a write.
+return 1

@@ -1,0 +1,91 @@
+"""A process's one subscription, which reconnects by itself."""
+
+import asyncio
+import logging
+import random
+from collections.abc import Callable
+from contextlib import suppress
+
+from redis.asyncio.connection import AbstractConnection
+from redis.exceptions import RedisError
+
+from greenroom_service.redis.client import Redis
+from greenroom_service.redis.link import Unavailable
+
+PING_SECONDS = 3.0
+RETRY_SECONDS = 0.25
+
+logger = logging.getLogger(__name__)
+
+
+class Subscription:
+    """Messages are hints, and can be lost.
+
+    So `hear(channel, None)` is called whenever a channel has been subscribed, or subscribed
+    again, and the listener should then look for whatever it may have missed.
+    """
+
+    def __init__(self, redis: Redis, hear: Callable[[str, bytes | None], None]) -> None:
+        self._redis = redis
+        self._hear = hear
+        self._wanted: set[str] = set()
+        self._changed: set[str] = set()
+        self._wake = asyncio.Event()
+
+    def add(self, channel: str) -> None:
+        self._wanted.add(channel)
+        self._changed.add(channel)
+        self._wake.set()
+
+    def remove(self, channel: str) -> None:
+        self._wanted.discard(channel)
+        self._changed.add(channel)
+        self._wake.set()
+
+    async def run(self) -> None:
+        while True:
+            try:
+                await self._serve()
+            except* (RedisError, OSError, Unavailable) as failures:
+                logger.debug("subscription lost: %s", failures.exceptions[0])
+            self._redis.forget_primaries()
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def _serve(self) -> None:
+        # A cluster passes every message to every node, so any will do.
+        address = random.choice(await self._redis.primaries())
+        connection = self._redis.topology.connection(address)
+        try:
+            async with asyncio.timeout(2 * PING_SECONDS) as silence:
+                await connection.send_command("PING")  # connects
+                self._changed = set(self._wanted)
+                async with asyncio.TaskGroup() as tasks:
+                    tasks.create_task(self._speak(connection))
+                    tasks.create_task(self._listen(connection, silence))
+        finally:
+            await connection.disconnect(nowait=True)
+
+    async def _speak(self, connection: AbstractConnection) -> None:
+        loop, ping_at = asyncio.get_running_loop(), 0.0
+        while True:
+            self._wake.clear()
+            changed, self._changed = self._changed, set()
+            if added := changed & self._wanted:
+                await connection.send_command("SUBSCRIBE", *added)
+            if removed := changed - added:
+                await connection.send_command("UNSUBSCRIBE", *removed)
+            if loop.time() >= ping_at:
+                ping_at = loop.time() + PING_SECONDS
+                await connection.send_command("PING")
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._wake.wait(), ping_at - loop.time())
+
+    async def _listen(self, connection: AbstractConnection, silence: asyncio.Timeout) -> None:
+        while True:
+            reply = await connection.read_response()
+            if reply[0] == b"message":
+                self._hear(reply[1].decode(), reply[2])
+                continue
+            silence.reschedule(asyncio.get_running_loop().time() + 2 * PING_SECONDS)
+            if reply[0] == b"subscribe":
+                self._hear(reply[1].decode(), None)

@@ -1,0 +1,131 @@
+"""From a Redis URL to the address of the primary that holds a key."""
+
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
+
+import redis
+import redis.asyncio
+from redis.asyncio.connection import AbstractConnection
+from redis.backoff import NoBackoff
+from redis.connection import parse_url
+from redis.retry import Retry
+
+from greenroom_service.settings import StartupError
+
+SLOTS = 16384
+CONNECT_SECONDS = 1.0
+
+Address = tuple[str, int]  # a Unix socket's is its path and 0
+
+
+@dataclass(frozen=True)
+class Topology:
+    kind: str  # single, sentinel or cluster
+    seeds: tuple[Address, ...]
+    group: str  # the name that the Sentinels know the primary by
+    tls: bool
+    options: dict[str, Any] = field(repr=False)  # credentials, database and TLS files
+    sentinel_password: str | None = field(repr=False)
+
+    @property
+    def place(self) -> str:
+        """Where it is, with no password."""
+        return ",".join(f"{host}:{port}" if port else host for host, port in self.seeds)
+
+    def connection(self, address: Address, **changes: Any) -> AbstractConnection:
+        """Not yet connected. It never retries or times out a read: its user decides that."""
+        options = self.options | changes
+        options |= {"socket_timeout": None, "socket_connect_timeout": CONNECT_SECONDS}
+        host, port = address
+        if not port:
+            return redis.asyncio.UnixDomainSocketConnection(path=host, **options)
+        kind = redis.asyncio.SSLConnection if self.tls else redis.asyncio.Connection
+        return kind(host=host, port=port, socket_keepalive=True, **options)
+
+    def client(self) -> redis.Redis:
+        """A blocking client, as rq needs. A cluster has none."""
+        options: dict[str, Any] = self.options | {
+            "socket_connect_timeout": CONNECT_SECONDS,
+            "retry": Retry(NoBackoff(), 0),
+        }
+        if self.kind == "sentinel":
+            asking = options | self._sentinel_login() | {"ssl": self.tls}
+            asking["socket_timeout"] = CONNECT_SECONDS
+            sentinel: Any = redis.Sentinel
+            primary: redis.Redis = sentinel(self.seeds, sentinel_kwargs=asking).master_for(
+                self.group, **options, **({"ssl": True} if self.tls else {})
+            )
+            return primary
+        host, port = self.seeds[0]
+        if not port:
+            return redis.Redis(unix_socket_path=host, **options)
+        return redis.Redis(host, port, ssl=self.tls, **options)
+
+    async def discover(self, first: int = 0) -> list[Address]:
+        """The primary of each slot, asking the seeds in turn from the one given."""
+        if self.kind == "single":
+            return [self.seeds[0]] * SLOTS
+        failure: Exception = redis.ConnectionError(f"no Sentinel knows of {self.group!r}")
+        for turn in range(len(self.seeds)):
+            try:
+                if slots := await self._ask(self.seeds[(first + turn) % len(self.seeds)]):
+                    return slots
+            except (redis.RedisError, OSError) as error:
+                failure = error
+        raise failure
+
+    async def _ask(self, seed: Address) -> list[Address] | None:
+        sentinel = self.kind == "sentinel"
+        connection = self.connection(seed, **(self._sentinel_login() if sentinel else {}))
+        question = ("SENTINEL", "GET-MASTER-ADDR-BY-NAME", self.group)
+        try:
+            await connection.send_command(*(question if sentinel else ("CLUSTER", "SLOTS")))
+            reply = await connection.read_response(timeout=CONNECT_SECONDS)
+        finally:
+            await connection.disconnect(nowait=True)
+        if sentinel:
+            return [(reply[0].decode(), int(reply[1]))] * SLOTS if reply else None
+        slots = [seed] * SLOTS
+        for start, end, (host, port, *_), *_ in reply or ():
+            slots[start : end + 1] = [(host.decode() if host else seed[0], port)] * (
+                end - start + 1
+            )
+        return slots if reply else None
+
+    def _sentinel_login(self) -> dict[str, Any]:
+        return {"username": None, "password": self.sentinel_password, "db": 0}
+
+
+def parse(url: str) -> Topology:
+    """Read `redis://`, `rediss://` or `unix://`, or `redis[s]+sentinel://` or `+cluster://`."""
+    try:
+        return _parse(url)
+    except (ValueError, KeyError):
+        raise StartupError(
+            "The Redis URL must look like redis://HOST:PORT, rediss://HOST:PORT, unix:///PATH, "
+            "redis+sentinel://HOST:PORT,HOST:PORT/NAME or redis+cluster://HOST:PORT,HOST:PORT."
+        ) from None
+
+
+def _parse(url: str) -> Topology:
+    scheme, rest = url.strip().split("://", 1)
+    scheme, _, kind = scheme.partition("+")
+    if kind not in ("", "sentinel", "cluster"):
+        raise ValueError(kind)
+    parts = urlsplit(f"//{rest}")
+    login, at, hosts = parts.netloc.rpartition("@")
+    group = parts.path.strip("/") if kind == "sentinel" else ""
+    if kind == "sentinel" and not group:
+        raise ValueError("no name")
+    path = "" if kind else parts.path
+    read: Any = parse_url
+    seeds = []
+    for host in hosts.split(","):
+        options = read(f"{scheme}://{login}{at}{host}{path}?{parts.query}")
+        port = options.pop("port", 26379 if kind == "sentinel" else 6379)
+        seeds.append((options.pop("path"), 0) if scheme == "unix" else (options.pop("host"), port))
+    options.pop("connection_class", None)
+    password = options.pop("sentinel_password", None)
+    options["protocol"] = 2
+    return Topology(kind or "single", tuple(seeds), group, scheme == "rediss", options, password)

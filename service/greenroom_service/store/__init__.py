@@ -1,0 +1,1 @@
+"""Games in Redis: the log, what is kept beside it, and the one way to append."""

@@ -1,0 +1,80 @@
+"""What an append writes besides the entry. Only the texts and users can't be rebuilt from logs."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from greenroom_events.game.events import TextErased
+from greenroom_events.game.play import AnyState
+from greenroom_events.log.records import Record, Words
+from greenroom_projections.game.bots import next_bot
+from greenroom_service.redis.link import Argument
+from greenroom_service.store import keys, packing
+from greenroom_service.store.game import CHECKPOINT_EVERY, StoredGame
+
+SNAPSHOT_EVERY = 32
+STAGES = {"lobby": "lobby", "playing": "started", "paused": "started", "ended": "ended"}
+
+Effect = tuple[str, str, *tuple[Argument, ...]]  # a Redis command, its one key, its arguments
+
+
+def flatten(effects: Iterable[Effect]) -> tuple[list[str], list[Argument]]:
+    """The keys and arguments by which a Lua script takes effects."""
+    names: list[str] = []
+    arguments: list[Argument] = []
+    for command, key, *rest in effects:
+        names.append(key)
+        arguments += (len(rest), command, *rest)
+    return names, arguments
+
+
+def due_at(state: AnyState, bot_delay: int) -> int | None:
+    """When a worker must next look at the game: at its deadline, or sooner for a bot."""
+    deadline = state.game.deadline
+    if next_bot(state) is None:
+        return None if deadline is None else int(deadline)
+    return state.at + bot_delay if deadline is None else min(int(deadline), state.at + bot_delay)
+
+
+def schedule(game: StoredGame, due: int | None) -> Effect:
+    if due is None:
+        return ("ZREM", game.keys.due, game.id)
+    return ("ZADD", game.keys.due, due, game.id)
+
+
+def stage(game: StoredGame, before: AnyState | None, after: AnyState) -> list[Effect]:
+    """With no `before`, it takes the game out of whichever stage it was filed under."""
+    now = STAGES[after.game.status]
+    was = {STAGES[before.game.status]} if before and before.position else set(STAGES.values())
+    if was == {now}:
+        return []
+    partition = game.keys.partition
+    effects: list[Effect] = [("ZREM", keys.games(partition, s), game.id) for s in was - {now}]
+    return [*effects, ("ZADD", keys.games(partition, now), after.at, game.id)]
+
+
+def snapshot(game: StoredGame, state: AnyState) -> Effect:
+    packed = packing.pack_snapshot(game.presenter.ruleset, state)
+    if state.position % CHECKPOINT_EVERY:
+        return ("HSET", game.keys.snapshots, "latest", packed)
+    return ("HSET", game.keys.snapshots, "latest", packed, state.position, packed)
+
+
+def texts(game: StoredGame, record: Record, written: Sequence[Words]) -> list[Effect]:
+    effects: list[Effect] = []
+    if record.entry.texts:
+        for id, text in zip(record.entry.texts.ids, written, strict=True):
+            effects.append(("HSET", game.keys.texts, id, packing.pack_text(text)))
+    for event in record.entry.events:
+        if type(event) is TextErased:
+            # Lua can pass only some thousands of arguments at once.
+            for start in range(0, len(event.texts), 1000):
+                effects.append(("HDEL", game.keys.texts, *event.texts[start : start + 1000]))
+    return effects
+
+
+def users(game: StoredGame, after: Mapping[int, str]) -> list[Effect]:
+    gone = [player for player in game.users if player not in after]
+    effects: list[Effect] = [("HDEL", game.keys.users, player) for player in gone]
+    for player, user in after.items():
+        if player not in game.users:
+            effects.append(("HSET", game.keys.users, player, user))
+    return effects

@@ -1,0 +1,226 @@
+"""A stored game as one process holds it: its folded state, and ways to read the rest."""
+
+import asyncio
+import zlib
+from collections.abc import AsyncIterator, Collection, Iterable, Mapping, Sequence
+from typing import Any
+
+import msgspec
+from redis.exceptions import ResponseError
+
+from greenroom_events.game.events import GameCreated, PlayerJoined, TextErased
+from greenroom_events.game.play import AnyState
+from greenroom_events.game.state import ERASED
+from greenroom_events.log.entry import FORMAT, GENESIS, entry_hash
+from greenroom_events.log.records import Record, Words, blank, codec, fold
+from greenroom_projections.contract import AnyPresenter
+from greenroom_projections.game import texts
+from greenroom_projections.presenters import PRESENTERS
+from greenroom_service.access.keyring import Keyring
+from greenroom_service.redis.client import Redis, Script
+from greenroom_service.redis.link import Unavailable
+from greenroom_service.store import packing
+from greenroom_service.store.clock import Clock
+from greenroom_service.store.keys import GameKeys
+
+PAGE = 256
+CHECKPOINT_EVERY = 512
+_READ = Script(__package__, "read")
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, zlib.error, ResponseError)
+
+Row = tuple[bytes, list[bytes]]  # a stream entry: its id, then h, hash, e, record, k, mark
+
+
+class NoSuchGame(Exception):
+    pass
+
+
+class Damaged(Exception):
+    """The stored log can't be read. Other games are unaffected."""
+
+    def __init__(self, game: str, cause: Exception) -> None:
+        super().__init__(f"Game {game} can't be read: {cause}")
+
+
+class StoredGame:
+    """`state` is only ever one that Redis has made durable. Change it only under `lock`."""
+
+    presenter: AnyPresenter
+    state: AnyState
+    seed: bytes
+    words: dict[int, str]  # the texts that views need
+
+    def __init__(self, id: str, keys: GameKeys, redis: Redis, keyring: Keyring, clock: Clock):
+        self.id = id
+        self.keys = keys
+        self.lock = asyncio.Lock()
+        self.loaded = False
+        self.users: dict[int, str] = {}
+        self.audience: Any = None  # its `live.audience.Audience`, while anyone is listening
+        self._redis = redis
+        self._keyring = keyring
+        self._clock = clock
+
+    def begin(self, state: AnyState) -> None:
+        """Start over from a snapshot, or from before the first entry."""
+        created = state.game.created
+        self.presenter = PRESENTERS[created.ruleset]
+        self.seed = self._keyring.seed(self.id, created.nonce)
+        self.words = texts.stock_words(self.presenter.ruleset)
+        self.state, self.loaded = state, True
+
+    def advance(self, record: Record, state: AnyState, words: Mapping[int, str] | None) -> None:
+        """Move on by one durable entry. `words` are its texts, if they are to hand."""
+        if not state.authors.startswith(self.state.authors):
+            self.words = texts.stock_words(self.presenter.ruleset)  # something was erased
+        self.state = state
+        if self.audience:
+            self.audience.entry(record, words)
+
+    async def refresh(self, repeat_key: bytes = b"") -> int:
+        """Catch up with the log's head. Returns where the idempotency key was used, or 0."""
+        snapshots = True
+        while True:
+            position, hash = (self.state.position, self.state.hash) if self.loaded else (0, b"")
+            try:
+                now, head, repeated, *news = await self._redis.run(
+                    _READ,
+                    (self.keys.log, self.keys.repeats, self.keys.snapshots),
+                    *(position, hash, repeat_key, int(snapshots), min(self._redis.replicas, 1)),
+                )
+                self._clock.saw(now)
+                if not head:
+                    self._unload()
+                    raise NoSuchGame(self.id)
+                if news and not await self._take(*news):
+                    # Redis failed over to a shorter log, or the snapshot is no good.
+                    snapshots = snapshots and not news[0]
+                    self._unload()
+                elif self.state.position == head:
+                    return int(repeated)
+            except _DAMAGE as error:
+                self._unload()
+                raise Damaged(self.id, error) from error
+
+    async def records(self, after: int, until: int) -> list[Record]:
+        """The entries after one position, up to and including another that is in `state`."""
+        return [record async for page in self.pages(after, until) for record in page]
+
+    async def pages(self, after: int, until: int) -> AsyncIterator[list[Record]]:
+        while after < until:
+            last = min(until, after + PAGE)
+            rows = await self._redis.call("XRANGE", self.keys.log, after, last)
+            if len(rows) != last - after + (after > 0):
+                raise Unavailable("The log changed while it was being read.")
+            previous = rows.pop(0)[1][1] if after else GENESIS
+            try:
+                page = list(self._read(rows, previous))
+            except _DAMAGE as error:
+                raise Damaged(self.id, error) from error
+            yield page
+            after = last
+
+    async def state_at(self, position: int) -> AnyState:
+        """A past state, folded from the checkpoint before it."""
+        if position == self.state.position:
+            return self.state
+        ruleset = self.presenter.ruleset
+        checkpoint = position - position % CHECKPOINT_EVERY
+        packed = checkpoint and await self._redis.call("HGET", self.keys.snapshots, checkpoint)
+        state = packing.unpack_snapshot(packed or b"") or blank(ruleset, self.state.game.created)
+        async for page in self.pages(state.position, position):
+            for record in page:
+                state = fold(ruleset, state, record)
+        return state
+
+    async def texts(self, ids: Iterable[int]) -> dict[int, Words]:
+        """The texts with these ids, but for those erased."""
+        wanted = [int(id) for id in ids]
+        found: dict[int, Words] = {}
+        for start in range(0, len(wanted), PAGE):
+            page = wanted[start : start + PAGE]
+            values = await self._redis.call("HMGET", self.keys.texts, *page)
+            found |= {n: packing.unpack_text(v) for n, v in zip(page, values, strict=True) if v}
+        return found
+
+    async def words_for(self, ids: Collection[int], *, keep: bool = False) -> dict[int, str]:
+        """`words`, with these texts too. With `keep` they stay, as a view's should."""
+        words = dict(self.words)
+        missing = [text for text in ids if text not in words]
+        found = await self.texts(missing)
+        words |= {n: found[n].words if n in found else texts.ERASED_TEXT for n in missing}
+        if keep:
+            authors = self.state.authors
+            self.words |= {
+                n: texts.ERASED_TEXT if authors[n] == ERASED else words[n]
+                for n in missing
+                if n < len(authors)
+            }
+        return words
+
+    async def render(
+        self, value: Any, written: Mapping[int, str] | None = None, *, keep: bool = False
+    ) -> bytes:
+        """JSON for the API, fetching whichever texts it needs beyond those just `written`."""
+        try:
+            return texts.render(value, {**self.words, **written} if written else self.words)
+        except KeyError:
+            written = written or {}
+            words = await self.words_for(texts.texts_in(value) - written.keys(), keep=keep)
+            return texts.render(value, {**words, **written})
+
+    async def _take(self, snapshot: bytes, rows: list[Row]) -> bool:
+        """Fold what `read.lua` returned. False if it does not carry on from what we hold."""
+        start = self.state if self.loaded else None
+        if snapshot and not (start := packing.unpack_snapshot(snapshot)):
+            return False
+        if start is None:
+            start = _blank(rows[0])
+        elif not rows or rows.pop(0)[1][1] != start.hash:
+            return False
+        fresh = not self.loaded or start is not self.state
+        if fresh:
+            self.begin(start)
+        records = list(self._read(rows, start.hash))
+        if start.game.created.app and (fresh or any(map(changes_users, records))):
+            await self._load_users()
+        for record in records:
+            self.advance(record, fold(self.presenter.ruleset, self.state, record), None)
+        if fresh and self.audience:
+            self.audience.jumped()
+        return True
+
+    async def _load_users(self) -> None:
+        try:
+            flat = await self._redis.call("HGETALL", self.keys.users)
+        except BaseException:
+            self._unload()
+            raise
+        self.users = {int(k): v.decode() for k, v in zip(flat[::2], flat[1::2], strict=True)}
+
+    def _read(self, rows: Sequence[Row], previous: bytes) -> Iterable[Record]:
+        read = codec(self.presenter.ruleset).read
+        for id, fields in rows:
+            parts = packing.unpack_parts(fields[3])
+            if entry_hash(previous, parts[0]) != fields[1]:
+                raise ValueError(f"entry {id.decode().partition('-')[0]} does not match its hash")
+            yield read(parts, previous, fields[1])
+            previous = fields[1]
+
+    def _unload(self) -> None:
+        self.loaded = False
+        if self.audience:
+            self.audience.dismiss()
+
+
+def changes_users(record: Record) -> bool:
+    return any(type(event) in (PlayerJoined, TextErased) for event in record.entry.events)
+
+
+def _blank(first: Row) -> AnyState:
+    entry = msgspec.json.decode(packing.unpack_parts(first[1][3])[0])
+    created = msgspec.convert(entry["events"][0], GameCreated)
+    ruleset = PRESENTERS[created.ruleset].ruleset
+    if created.format > FORMAT or created.rules_version > ruleset.version:
+        raise ValueError("it was written by a later release")
+    return blank(ruleset, created)

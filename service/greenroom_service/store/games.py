@@ -1,0 +1,227 @@
+"""All the games in one Redis, and the one path by which a command reaches a log."""
+
+import os
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Mapping
+
+from greenroom_events.game import commands, lobby
+from greenroom_events.game.play import AnyState
+from greenroom_events.log import records
+from greenroom_events.log.entry import HOST, TIMER
+from greenroom_events.log.records import Record, Words
+from greenroom_events.refusals import Refused
+from greenroom_events.rulesets import RULESETS
+from greenroom_service.access.keyring import Keyring
+from greenroom_service.redis.client import Redis, Script
+from greenroom_service.redis.link import Unavailable
+from greenroom_service.settings import Settings
+from greenroom_service.store import effects, packing
+from greenroom_service.store.clock import Clock
+from greenroom_service.store.effects import Effect
+from greenroom_service.store.game import StoredGame
+from greenroom_service.store.keys import WAKE_CHANNEL, GameKeys
+from greenroom_service.store.orders import KEY_BYTES, Draft, Drafter, KeyReused, Outcome
+
+ATTEMPTS = 50
+# How far an entry's time may be from Redis's clock when it is appended, in milliseconds.
+AHEAD, BEHIND = 50, 1000
+SOON = 1000  # workers look twice a second, and must be woken for anything due sooner than this
+
+_APPEND = Script(__package__, "append")
+_AT_HEAD = Script(__package__, "at_head")
+
+# Given an app's game as it was, its new entry, and its state and users afterwards.
+AppEffects = Callable[[StoredGame, Record, AnyState, Mapping[int, str]], Iterable[Effect]]
+
+
+class Games:
+    def __init__(
+        self,
+        settings: Settings,
+        redis: Redis,
+        keyring: Keyring,
+        clock: Clock,
+        partitions: int,
+        app_effects: AppEffects,
+    ) -> None:
+        self.partitions = partitions
+        self.origin = os.urandom(6).hex().encode()  # lets a process ignore its own notices
+        self._settings = settings
+        self._redis = redis
+        self._keyring = keyring
+        self._clock = clock
+        self._app_effects = app_effects
+        self._cache: OrderedDict[str, StoredGame] = OrderedDict()
+
+    async def open(self, id: str) -> StoredGame:
+        """The game, checked against the log's head just now."""
+        game = self.cached(id)
+        async with game.lock:
+            await self._refresh(game)
+        return game
+
+    async def submit(self, game: StoredGame, draft: Drafter, mark: bytes = b"") -> Outcome:
+        """Decide a command and append it, once only for a given idempotency `mark`."""
+        async with game.lock:
+            # The append checks the head, so a cached game takes one round trip.
+            checked = False
+            for attempt in range(ATTEMPTS):
+                if attempt or not game.loaded:
+                    if repeated := await self._refresh(game, mark[:KEY_BYTES]):
+                        return await self._repeat(game, repeated, mark)
+                    checked = True
+                if not await self._settle(game):
+                    continue
+                try:
+                    if outcome := await self._append(game, await draft(game), mark):
+                        return outcome
+                except Refused as refusal:
+                    if checked and refusal.code != "overdue":
+                        raise
+        raise Unavailable("The game is too busy to take the command.")
+
+    async def settle(self, game: StoredGame) -> None:
+        """Close the open prompt if its time has run out."""
+        async with game.lock:
+            while not await self._settle(game):
+                await self._refresh(game)
+
+    async def create(
+        self, command: commands.Create, texts: list[str], mark: bytes = b""
+    ) -> tuple[StoredGame, Outcome]:
+        for _ in range(ATTEMPTS):
+            game = self.detached(command.game)
+            game.begin(records.blank(RULESETS[command.ruleset], lobby.announcement(command)))
+            if outcome := await self._append(game, Draft(HOST, command, texts), mark):
+                self._cache.setdefault(game.id, game)
+                self._trim()
+                return game, outcome
+            if mark and await self._redis.call("EXISTS", game.keys.log):
+                game = await self.open(command.game)
+                return game, await self._repeat(game, 1, mark)
+        raise Unavailable("Redis is too slow to take the game.")
+
+    async def at_head(self, keys: GameKeys, head: bytes, changes: Iterable[Effect]) -> bool:
+        """Apply effects only if the log's head has this hash (empty for no log)."""
+        names, arguments = effects.flatten(changes)
+        return bool(await self._redis.run(_AT_HEAD, (keys.log, *names), head, *arguments))
+
+    def cached(self, id: str) -> StoredGame:
+        """The game as this process last saw it, if at all. Trust it only through `submit`."""
+        if game := self._cache.get(id):
+            self._cache.move_to_end(id)
+            return game
+        game = self._cache[id] = self.detached(id)
+        self._trim()
+        return game
+
+    def detached(self, id: str) -> StoredGame:
+        """A game outside the cache, to be refreshed by whoever asked for it."""
+        keys = GameKeys(id, self.partitions)
+        return StoredGame(id, keys, self._redis, self._keyring, self._clock)
+
+    def due_at(self, state: AnyState) -> int | None:
+        return effects.due_at(state, self._settings.bot_delay_ms)
+
+    async def _settle(self, game: StoredGame) -> bool:
+        """False if the prompt looked overdue, but Redis knew better."""
+        prompt = game.state.game.prompt
+        if prompt is None or prompt.deadline is None or self._clock.now() < prompt.deadline:
+            return True
+        return bool(await self._append(game, Draft(TIMER, commands.TimeOut(prompt.id)), b""))
+
+    async def _append(self, game: StoredGame, draft: Draft, mark: bytes) -> Outcome | None:
+        """None if the head had moved, the key had been used, or our clock was out."""
+        before = game.state
+        at = max(self._clock.now(), before.at)
+        texts = [Words(os.urandom(packing.SALT_BYTES), words) for words in draft.texts]
+        record, after = records.write(
+            game.presenter.ruleset, before, draft.by, draft.command, texts, at, game.seed
+        )
+        due = self.due_at(after)
+        names, arguments = effects.flatten(self._effects(game, draft, texts, record, after, due))
+        if due is not None and due < at + SOON:
+            arguments += (WAKE_CHANNEL, f"due {game.keys.partition} {due}")
+        reply = await self._redis.run(
+            _APPEND,
+            (game.keys.log, game.keys.repeats, *names),
+            before.hash if before.position else b"",
+            after.position,
+            record.hash,
+            packing.pack_parts(record.parts),
+            mark,
+            *_window(before, at),
+            game.keys.channel,
+            self.origin,
+            *arguments,
+        )
+        if type(reply) is not int:
+            self._clock.saw(reply[0])
+            return None
+        self._clock.saw(reply)
+        words = dict(enumerate(draft.texts, len(before.authors)))
+        if draft.users is not None:
+            game.users = dict(draft.users)
+        game.advance(record, after, words)
+        return Outcome(record, after, words)
+
+    def _effects(
+        self,
+        game: StoredGame,
+        draft: Draft,
+        texts: list[Words],
+        record: Record,
+        after: AnyState,
+        due: int | None,
+    ) -> list[Effect]:
+        before = game.state
+        changes = effects.texts(game, record, texts) if after.authors is not before.authors else []
+        if due != self.due_at(before):
+            changes.append(effects.schedule(game, due))
+        if after.game.status != before.game.status or not before.position:
+            changes += effects.stage(game, before, after)
+        if after.position % effects.SNAPSHOT_EVERY == 0:
+            changes.append(effects.snapshot(game, after))
+        if after.game.created.app:
+            users = game.users if draft.users is None else draft.users
+            changes += effects.users(game, users)
+            changes += self._app_effects(game, record, after, users)
+        return changes
+
+    async def _repeat(self, game: StoredGame, position: int, mark: bytes) -> Outcome:
+        """Replies are never stored, so a repeat's is rebuilt from the log."""
+        rows = await self._redis.call("XRANGE", game.keys.log, position, position)
+        if not rows:
+            raise Unavailable("The log changed while it was being read.")
+        if rows[0][1][5] != mark:
+            raise KeyReused
+        (record,) = await game.records(position - 1, position)
+        return Outcome(record, await game.state_at(position), None)
+
+    async def _refresh(self, game: StoredGame, repeat_key: bytes = b"") -> int:
+        try:
+            return await game.refresh(repeat_key)
+        finally:
+            # Asking after games that don't exist must not push real ones out.
+            if not game.loaded and not game.audience and self._cache.get(game.id) is game:
+                del self._cache[game.id]
+
+    def _trim(self) -> None:
+        if len(self._cache) > self._settings.cached_games:
+            for _ in range(2):
+                id, game = self._cache.popitem(last=False)
+                if game.audience or game.lock.locked():
+                    self._cache[id] = game
+                if not self._cache:
+                    break
+
+
+def _window(before: AnyState, at: int) -> tuple[int, int]:
+    """When Redis may append an entry timed `at`: near it, and on the same side of the deadline."""
+    earliest, latest = (0 if at == before.at else at - AHEAD), at + BEHIND
+    deadline = before.game.deadline
+    if deadline is None:
+        return earliest, latest
+    if at >= deadline:
+        return max(earliest, int(deadline)), latest
+    return earliest, min(latest, int(deadline))

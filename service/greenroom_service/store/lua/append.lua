@@ -1,0 +1,28 @@
+#!lua
+-- Appends one entry with all that follows from it, or does nothing.
+-- KEYS: the log, its idempotency keys, then the key of each effect.
+-- ARGV: the head's hash, position, hash, record, idempotency mark, the window in which Redis's
+--       clock must lie, channel, message, then each effect as a count, a command and arguments.
+-- Returns the time if it appended, and otherwise {time, position of the repeat or 0}.
+local clock = redis.call('TIME')
+local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+local position, mark = ARGV[2], ARGV[5]
+local key = string.sub(mark, 1, 12)
+
+local repeated = mark ~= '' and redis.call('HGET', KEYS[2], key)
+if repeated then return {now, tonumber(repeated)} end
+local head = redis.call('XREVRANGE', KEYS[1], '+', '-', 'COUNT', '1')[1]
+if (head and head[2][2] or '') ~= ARGV[1] then return {now, 0} end
+if now < tonumber(ARGV[6]) or now >= tonumber(ARGV[7]) then return {now, 0} end
+
+redis.call('XADD', KEYS[1], position, 'h', ARGV[3], 'e', ARGV[4], 'k', mark)
+if mark ~= '' then redis.call('HSET', KEYS[2], key, position) end
+local at = 10
+for effect = 3, #KEYS do
+  local last = at + 1 + ARGV[at]
+  redis.call(ARGV[at + 1], KEYS[effect], unpack(ARGV, at + 2, last))
+  at = last + 1
+end
+redis.call('PUBLISH', ARGV[8], ARGV[9])
+if ARGV[at] then redis.call('PUBLISH', ARGV[at], ARGV[at + 1]) end
+return now

@@ -1,0 +1,42 @@
+"""The bounded record, beside each log, of the commands that a game turned down."""
+
+import msgspec
+
+from greenroom_events.log.entry import By
+from greenroom_events.log.messages import Value
+from greenroom_events.log.values import Instant, from_stored
+from greenroom_service.redis.client import Redis, Script
+from greenroom_service.store.keys import GameKeys
+
+PER_SENDER = 100
+_REFUSE = Script(__package__, "refuse")
+
+
+class Refusal(Value):
+    """A refused command, without its text. `deadline` is that of the prompt it answered."""
+
+    received: Instant
+    by: By
+    position: int
+    type: str | None
+    fields: dict[str, int]
+    deadline: Instant | None
+    code: str
+    detail: str
+    rule: str | None
+
+
+async def keep(redis: Redis, keys: GameKeys, sender: str, refusal: Refusal) -> None:
+    packed = msgspec.json.encode(refusal, enc_hook=int)
+    await redis.run(_REFUSE, (keys.log, keys.refusals), sender, PER_SENDER, packed)
+
+
+async def read(redis: Redis, keys: GameKeys, sender: str | None) -> list[Refusal]:
+    """One sender's, or everyone's, oldest first."""
+    flat = await redis.call("HGETALL", keys.refusals)
+    found = []
+    for field, packed in zip(flat[::2], flat[1::2], strict=True):
+        owner, ring, _ = field.decode().partition("#")
+        if ring and sender in (None, owner):
+            found.append(msgspec.json.decode(packed, type=Refusal, dec_hook=from_stored))
+    return sorted(found, key=lambda refusal: (refusal.received, refusal.position))

@@ -1,0 +1,52 @@
+"""What every process on one Redis must agree on: the secret, the partitions, the signing keys."""
+
+import asyncio
+from contextlib import suppress
+
+from greenroom_service.access.keyring import Keyring
+from greenroom_service.access.signing import Signer
+from greenroom_service.redis.client import Redis, Script
+from greenroom_service.redis.link import Unavailable
+from greenroom_service.settings import StartupError
+from greenroom_service.store.clock import Clock
+from greenroom_service.store.keys import SERVER
+
+REREAD_SECONDS = 2.0
+_SERVER = Script(__package__, "server")
+
+
+class ServerRecord:
+    def __init__(
+        self, redis: Redis, keyring: Keyring, signer: Signer, clock: Clock, partitions: int
+    ) -> None:
+        self.partitions = partitions
+        self._redis = redis
+        self._fingerprint = keyring.fingerprint()
+        self._signer = signer
+        self._clock = clock
+
+    async def read(self) -> None:
+        now, flat = await self._redis.run(_SERVER, (SERVER,), self._fingerprint, self.partitions)
+        self._clock.saw(now)
+        fields = {k.decode(): v.decode() for k, v in zip(flat[::2], flat[1::2], strict=True)}
+        if fields["fingerprint"] != self._fingerprint:
+            raise StartupError(
+                "This Redis holds games made under another secret. "
+                "Set GREENROOM_SECRET to the one that it was first used with."
+            )
+        self.partitions = int(fields["partitions"])
+        self._signer.learn({int(k[4:]): int(v) for k, v in fields.items() if k.startswith("key ")})
+
+    async def follow(self) -> None:
+        """Keeps the clock and the signing keys current, for as long as the process runs."""
+        while True:
+            await asyncio.sleep(REREAD_SECONDS)
+            with suppress(Unavailable):
+                await self.read()
+
+    async def rotate_signing_key(self) -> None:
+        """The new key starts once every process has had time to hear of it."""
+        await self.read()
+        since = self._clock.now() + int(2000 * REREAD_SECONDS)
+        await self._redis.call("HSETNX", SERVER, f"key {len(self._signer.public_keys)}", since)
+        await self.read()

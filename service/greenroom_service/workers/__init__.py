@@ -1,0 +1,1 @@
+"""Background work: closing prompts on time, and moving for bots."""

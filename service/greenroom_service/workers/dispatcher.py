@@ -1,0 +1,90 @@
+"""Claims work as it falls due, and hands it to rq in batches.
+
+rq's own scheduler fires early, fires late and is slow to fail over, so it is not used.
+"""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+
+from redis.exceptions import RedisError
+
+from greenroom_service.redis.client import Script
+from greenroom_service.redis.link import Unavailable
+from greenroom_service.redis.subscription import Subscription
+from greenroom_service.service import Service
+from greenroom_service.store.keys import WAKE_CHANNEL
+from greenroom_service.workers.agenda import Agenda
+
+POLL_MS = 500  # under the shortest timer, so that every deadline is seen before it is due
+CLAIM = 128  # from one partition at a time
+_CLAIM = Script(__package__, "claim")
+
+Item = tuple[str, int, str]  # an agenda's name, a partition, an id
+
+logger = logging.getLogger(__name__)
+
+
+class Dispatcher:
+    def __init__(
+        self,
+        service: Service,
+        agendas: Sequence[Agenda],
+        enqueue: Callable[[list[Item]], Awaitable[None]],
+    ) -> None:
+        self._service = service
+        self._agendas = {agenda.name: agenda for agenda in agendas}
+        self._enqueue = enqueue
+        partitions = range(service.games.partitions)
+        self._look_at = {(name, p): 0 for name in self._agendas for p in partitions}
+        self._wake = asyncio.Event()
+
+    async def run(self) -> None:
+        subscription = Subscription(self._service.redis, self._hear)
+        subscription.add(WAKE_CHANNEL)
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(subscription.run())
+            while True:
+                await self._dispatch()
+                self._wake.clear()
+                wait = min(min(self._look_at.values()) - self._service.clock.now(), POLL_MS)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._wake.wait(), max(wait, 1) / 1000)
+
+    async def _dispatch(self) -> None:
+        now = self._service.clock.now()
+        # A time further off than a poll means that Redis's clock was set back.
+        ready = [place for place, at in self._look_at.items() if not now < at <= now + POLL_MS]
+        # Polling on a shared beat lets all the partitions go in one round trip.
+        self._look_at.update(dict.fromkeys(ready, now - now % POLL_MS + POLL_MS))
+        claims = await asyncio.gather(*(self._claim(*place) for place in ready))
+        if items := [item for claim in claims for item in claim]:
+            try:
+                await self._enqueue(items)
+            except RedisError as error:
+                logger.warning("could not queue work, which will be claimed again: %s", error)
+
+    async def _claim(self, name: str, partition: int) -> list[Item]:
+        agenda = self._agendas[name]
+        try:
+            now, next_due, ids = await self._service.redis.run(
+                _CLAIM, (agenda.key(partition),), agenda.lease_ms, CLAIM
+            )
+        except (Unavailable, RedisError) as error:
+            logger.debug("could not look for work: %s", error)
+            return []
+        self._service.clock.saw(now)
+        if next_due:
+            self._expect(name, partition, next_due)
+        return [(name, partition, id.decode(errors="replace")) for id in ids]
+
+    def _hear(self, channel: str, message: bytes | None) -> None:
+        with suppress(ValueError, KeyError):
+            name, partition, due = (message or b"").decode().split()
+            self._expect(name, int(partition), int(due))
+
+    def _expect(self, name: str, partition: int, due: int) -> None:
+        if due < self._look_at[name, partition]:
+            self._look_at[name, partition] = due
+            self._wake.set()

@@ -1,0 +1,117 @@
+"""The rq queue, and the thread that works it. Jobs carry ids only."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from contextvars import ContextVar
+from typing import Any
+
+from redis.exceptions import RedisError
+from rq import Queue, SimpleWorker
+from rq.serializers import JSONSerializer
+from rq.timeouts import TimerDeathPenalty
+
+from greenroom_service.redis.topology import Topology
+from greenroom_service.workers.dispatcher import Item
+
+NAME = "greenroom"
+JOB_SIZE = 256
+JOB_SECONDS = 10  # by then its leases have ended, and its ids are in another job
+BACKLOG = 16  # with more jobs waiting, claims would only outlive their leases
+
+_perform: ContextVar[Callable[[list[Item]], None]] = ContextVar("perform")
+
+logger = logging.getLogger(__name__)
+
+
+def attend(items: list[Item]) -> None:
+    """The one job."""
+    _perform.get()(items)
+
+
+class _Worker(SimpleWorker):
+    death_penalty_class = TimerDeathPenalty  # alarms reach only the main thread
+    max_connection_wait_time = 0.25
+    log_result_lifespan = False
+
+    def _install_signal_handlers(self) -> None:
+        """The event loop, in the main thread, takes the signals."""
+
+    def subscribe(self) -> None:
+        """Nothing sends these workers rq's remote commands."""
+
+
+class WorkQueue:
+    def __init__(
+        self, topology: Topology, perform: Callable[[list[Item]], Coroutine[Any, Any, None]]
+    ) -> None:
+        self._topology = topology
+        self._queue = self._open()
+        self._perform = perform
+        self._loop = asyncio.get_running_loop()
+        self._stopping = threading.Event()
+        self._worker: _Worker | None = None
+        threading.Thread(target=self._work, name="rq", daemon=True).start()
+
+    async def enqueue(self, items: list[Item]) -> None:
+        waiting = await asyncio.to_thread(self._enqueue, items)
+        while waiting > BACKLOG:
+            await asyncio.sleep(0.05)
+            waiting = await asyncio.to_thread(len, self._queue)
+
+    async def close(self) -> None:
+        """A job that is cut short loses nothing: its leases end, and it is claimed again."""
+        self._stopping.set()
+        if worker := self._worker:
+            worker._stop_requested = True
+            signing_off = threading.Thread(target=self._sign_off, args=(worker,), daemon=True)
+            signing_off.start()
+            await asyncio.to_thread(signing_off.join, 1)
+
+    def _open(self) -> Queue:
+        return Queue(NAME, self._topology.client(), serializer=JSONSerializer)
+
+    def _enqueue(self, items: list[Item]) -> int:
+        jobs = [
+            Queue.prepare_data(
+                attend,
+                (items[start : start + JOB_SIZE],),
+                description="attend",
+                timeout=-1,
+                ttl=JOB_SECONDS,
+                result_ttl=0,
+                failure_ttl=JOB_SECONDS,
+            )
+            for start in range(0, len(items), JOB_SIZE)
+        ]
+        self._queue.enqueue_many(jobs)
+        return len(self._queue)
+
+    def _work(self) -> None:
+        _perform.set(self._run)
+        while not self._stopping.is_set():
+            # rq gives up when Redis goes away in the middle of a job.
+            try:
+                queue = self._open()
+                self._worker = _Worker(
+                    [queue],
+                    connection=queue.connection,
+                    serializer=JSONSerializer,
+                    worker_ttl=17,  # rq then waits 2 s at a time for a job
+                    maintenance_interval=60,
+                )
+                self._worker.work(logging_level="WARNING")
+            except RedisError as error:
+                logger.warning("the queue is away: %s", error)
+            self._stopping.wait(0.25)
+
+    def _run(self, items: list[Item]) -> None:
+        if not self._stopping.is_set():
+            asyncio.run_coroutine_threadsafe(self._perform(items), self._loop).result()
+
+    @staticmethod
+    def _sign_off(worker: Any) -> None:
+        with suppress(RedisError):
+            worker.register_death()

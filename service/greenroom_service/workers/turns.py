@@ -1,0 +1,72 @@
+"""What a worker does for a game that has fallen due: close its prompt, or move for its bots."""
+
+import random
+from contextlib import suppress
+from functools import partial
+
+import msgspec
+
+from greenroom_events.log.entry import By
+from greenroom_events.refusals import Refused
+from greenroom_events.requests.forms import forms
+from greenroom_projections.game.bots import bot_command, next_bot
+from greenroom_service.service import Service
+from greenroom_service.store import effects, keys
+from greenroom_service.store.game import Damaged, NoSuchGame, StoredGame
+from greenroom_service.store.orders import Draft
+from greenroom_service.workers.agenda import Agenda
+
+LEASE_MS = 3000  # the longest that a dead worker holds up a deadline
+DAMAGED_MS = 60_000
+BOT_MOVES = 40  # in one visit
+
+_whim = random.Random()
+
+
+class _NothingToDo(Refused):
+    def __init__(self) -> None:
+        super().__init__("not_awaited", "No bot has anything to do.")
+
+
+def agenda(service: Service) -> Agenda:
+    return Agenda("due", keys.due, LEASE_MS, partial(attend, service))
+
+
+async def attend(service: Service, partition: int, id: str) -> None:
+    """Safe to run early, late, twice, or against a player's last-moment move."""
+    games, due_key = service.games, keys.due(partition)
+    try:
+        game = await games.open(id)
+        found = games.due_at(game.state)
+        await games.settle(game)
+        await _move_bots(service, game)
+    except NoSuchGame:
+        await games.at_head(keys.GameKeys(id, games.partitions), b"", [("ZREM", due_key, id)])
+        return
+    except Damaged:
+        await service.redis.call("ZADD", due_key, "XX", service.clock.now() + DAMAGED_MS, id)
+        raise
+    # An append that changed the time has replaced the lease already.
+    while (due := games.due_at(game.state)) == found:
+        if await games.at_head(game.keys, game.state.hash, [effects.schedule(game, due)]):
+            return
+        game = await games.open(id)
+
+
+async def _move_bots(service: Service, game: StoredGame) -> None:
+    """Within one prompt only, so that people can follow what the bots do."""
+    prompt = game.state.game.prompt
+    for _ in range(BOT_MOVES):
+        now_open = game.state.game.prompt
+        if next_bot(game.state) is None or (prompt and now_open and now_open.id != prompt.id):
+            return
+        with suppress(_NothingToDo):
+            await service.games.submit(game, _draft)
+
+
+async def _draft(game: StoredGame) -> Draft:
+    seat = next_bot(game.state)
+    if seat is None:
+        raise _NothingToDo
+    body = msgspec.json.encode(bot_command(game.presenter, game.state, seat, _whim))
+    return Draft(By("bot", seat), *forms(game.presenter.ruleset).read_command(body, game.state))

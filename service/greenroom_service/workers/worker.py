@@ -1,0 +1,53 @@
+"""A worker process: a dispatcher and an rq worker, around one event loop."""
+
+import asyncio
+import logging
+import signal
+
+import uvloop
+
+from greenroom_service.process import settle_in
+from greenroom_service.redis import topology
+from greenroom_service.redis.link import Unavailable
+from greenroom_service.service import open_service
+from greenroom_service.settings import Settings
+from greenroom_service.workers import turns
+from greenroom_service.workers.dispatcher import Dispatcher, Item
+from greenroom_service.workers.queue import WorkQueue
+
+logger = logging.getLogger(__name__)
+
+
+def run_worker(settings: Settings) -> None:
+    """Works until SIGTERM or SIGINT."""
+    uvloop.run(_run(settings))
+
+
+async def _run(settings: Settings) -> None:
+    stop = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    async with open_service(settings) as service:
+        agendas = {agenda.name: agenda for agenda in (turns.agenda(service),)}
+
+        async def handle(name: str, partition: int, id: str) -> None:
+            """One item's failure never touches another's. Its lease brings it back."""
+            try:
+                await agendas[name].handle(partition, id)
+            except Unavailable as error:
+                logger.debug("put off %s for %s: %s", name, id, error)
+            except Exception:
+                logger.exception("failed at %s for %s", name, id)
+
+        async def perform(items: list[Item]) -> None:
+            await asyncio.gather(*(handle(*item) for item in items))
+
+        settle_in(settings)
+        queue = WorkQueue(topology.parse(settings.queue_url or settings.redis_url), perform)
+        dispatcher = Dispatcher(service, list(agendas.values()), queue.enqueue)
+        async with asyncio.TaskGroup() as tasks:
+            running = [tasks.create_task(dispatcher.run())]
+            await stop.wait()
+            for task in running:
+                task.cancel()
+        await queue.close()

@@ -1,0 +1,27 @@
+import pytest
+
+from tests.support.redis import RedisServer
+from tests.support.server import Server
+
+
+@pytest.fixture(scope="session")
+def store(tmp_path_factory):
+    """The Redis behind `server`. A test that harms Redis starts one of its own."""
+    with RedisServer(tmp_path_factory.mktemp("redis")) as redis:
+        yield redis
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, store):
+    """An API and a worker, shared because they take seconds to start."""
+    with Server(tmp_path_factory.mktemp("server"), store.url, private_webhooks="on") as running:
+        yield running
+    assert "Traceback" not in running.output, running.output
+
+
+@pytest.fixture(scope="session")
+def second_server(tmp_path_factory, store):
+    """Another API process on the same games."""
+    with Server(tmp_path_factory.mktemp("second"), store.url, workers=0) as running:
+        yield running
+    assert "Traceback" not in running.output, running.output
