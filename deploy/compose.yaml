@@ -80,7 +80,6 @@ configs:
           resolver 127.0.0.11 valid=5s ipv6=off;
           server api:8000 resolve;
           keepalive 64;
-          keepalive_timeout 4s;
       }
 
 networks:

@@ -3,20 +3,17 @@
 import errno
 import http.client
 import os
-import resource
 import socket
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 
 from greenroom_service.settings import StartupError
 
 # The API processes of a killed supervisor take a moment to let go of the port.
 PATIENCE_SECONDS = 2
-MOST_CONNECTIONS = 65_536
 
 
 def listen(host: str, port: int) -> socket.socket:
-    _allow_many_connections()
     family, address = _resolve(host, port)
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
@@ -47,15 +44,6 @@ def _resolve(host: str, port: int) -> tuple[socket.AddressFamily, tuple[str, int
         ) from None
     family, *_, address = min(found, key=lambda choice: choice[0] != socket.AF_INET)
     return family, (str(address[0]), port)
-
-
-def _allow_many_connections() -> None:
-    # Each stream is an open file, and the usual allowance is 256 or 1,024.
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = MOST_CONNECTIONS if hard == resource.RLIM_INFINITY else min(hard, MOST_CONNECTIONS)
-    if 0 <= soft < wanted:
-        with suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _reachable_at(listener: socket.socket) -> tuple[str, int]:

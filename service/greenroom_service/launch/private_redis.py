@@ -174,6 +174,8 @@ def borrowed_redis(data_dir: Path, command: str) -> Iterator[None]:
 @contextmanager
 def _temporary_redis(data_dir: Path) -> Iterator[None]:
     redis = PrivateRedis(data_dir)
+    if not (data_dir / "appendonlydir").exists():  # most often, a command run from the wrong folder
+        say(f"No server has used {data_dir} yet, so it holds no games.")
     try:
         redis.start()
         # Loading takes as long as there are games to load.

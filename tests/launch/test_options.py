@@ -1,0 +1,142 @@
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import fields
+
+import click
+import pytest
+import redis
+from click.testing import CliRunner
+
+from greenroom_service.cli.main import COMMANDS, main
+from greenroom_service.cli.options import OPTIONS, operator_command, read_settings, setting_options
+from greenroom_service.launch.data_dir import SERVER, kept_secret
+from greenroom_service.launch.private_redis import borrowed_redis, private_url, socket_path
+from greenroom_service.settings import Settings, StartupError
+
+
+@pytest.fixture(autouse=True)
+def clean_slate(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in [name for name in os.environ if name.startswith("GREENROOM_")]:
+        monkeypatch.delenv(name)
+
+
+def read(*flags):
+    command = click.command()(setting_options(OPTIONS)(lambda **given: read_settings(given)))
+    return command.main(list(flags), standalone_mode=False)
+
+
+def test_every_setting_but_the_secret_is_a_flag():
+    assert {field.name for field in fields(Settings)} - set(OPTIONS) == {"secret"}
+
+
+def test_with_nothing_given_the_settings_are_the_defaults(tmp_path):
+    data_dir = tmp_path / "greenroom-data"
+    assert read() == Settings(
+        data_dir=data_dir, redis_url=private_url(data_dir), secret=kept_secret(data_dir)
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "value"),
+    [
+        ("port", "0", 0),
+        ("rate_limits", "off", False),
+        ("rate_limits", "False", False),
+        ("require_app_key", "1", True),
+        ("trusted_proxies", "10.0.0.0/8, ::1 127.0.0.1,", ("10.0.0.0/8", "::1", "127.0.0.1")),
+        ("cors_origins", "https://Example.com/,*", ("https://example.com", "*")),
+        ("idle_days", "0.5", 0.5),
+        ("log_level", "DEBUG", "debug"),
+        ("secret", "sixteen  letters\r\n", "sixteen  letters"),
+    ],
+)
+def test_variables_are_read_as_people_type_them(monkeypatch, name, typed, value):
+    monkeypatch.setenv(f"GREENROOM_{name.upper()}", typed)
+    assert getattr(read(), name) == value
+
+
+def test_a_flag_beats_its_variable(monkeypatch):
+    monkeypatch.setenv("GREENROOM_RATE_LIMITS", "off")
+    assert read("--rate-limits").rate_limits
+
+
+def test_a_tilde_that_no_shell_expanded_is_home(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    assert read("--data-dir=~/games").data_dir == tmp_path / "home" / "games"
+
+
+@pytest.mark.parametrize(
+    "flag",
+    [
+        "--port=65536",
+        "--processes=0",
+        "--idle-days=nan",
+        "--lobby-days=0",
+        "--trusted-proxies=nginx",
+        "--cors-origins=example.com",
+        "--cors-origins=https://example.com/play",
+    ],
+)
+def test_a_bad_value_is_refused_by_name(flag):
+    with pytest.raises(click.BadParameter) as refused:
+        read(flag)
+    assert flag.split("=")[0] in refused.value.format_message()
+
+
+def test_a_short_secret_is_refused_and_not_shown(monkeypatch):
+    monkeypatch.setenv("GREENROOM_SECRET", "fifteen letters")
+    with pytest.raises(StartupError, match=r"GREENROOM_SECRET .* at least 16") as refused:
+        read()
+    assert "fifteen" not in str(refused.value)
+
+
+def test_processes_that_start_together_agree_on_one_private_secret(data_dir):
+    with ThreadPoolExecutor(8) as pool:
+        assert len(set(pool.map(kept_secret, [data_dir] * 8))) == 1
+    assert [(f.name, f.stat().st_mode & 0o777) for f in data_dir.iterdir()] == [("secret", 0o600)]
+
+
+def test_a_server_given_a_redis_and_a_secret_writes_no_file(monkeypatch, tmp_path):
+    monkeypatch.setenv("GREENROOM_SECRET", "sixteen  letters")
+    read("--redis-url", f"unix://{tmp_path}/redis.sock")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_help_lists_every_command():
+    result = CliRunner().invoke(main, ["--help"], catch_exceptions=False)
+    assert [name for name in COMMANDS if f"\n  {name} " not in result.output] == []
+
+
+def test_verify_loads_no_server_code():
+    argv = [sys.executable, "-X", "importtime", "-m", "greenroom_service", "verify", "--help"]
+    imports = subprocess.run(argv, capture_output=True, text=True, check=True).stderr
+    loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
+    assert "click" in loaded
+    assert not loaded & {"redis", "rq", "litestar", "uvicorn"}
+
+
+@click.command()
+@click.option("--by", default=1)
+@operator_command
+def count(settings, by):
+    with redis.from_url(settings.redis_url) as client:
+        return client.incr("count", by)
+
+
+def run_count(data_dir):
+    return count.main(["--data-dir", str(data_dir), "--by", "2"], standalone_mode=False)
+
+
+def test_operator_commands_take_turns_to_start_the_private_redis(data_dir):
+    with ThreadPoolExecutor(3) as pool:
+        assert sorted(pool.map(run_count, [data_dir] * 3)) == [2, 4, 6]
+    assert not socket_path(data_dir).exists()
+
+
+def test_an_operator_command_uses_a_servers_redis_and_leaves_it_running(data_dir):
+    with borrowed_redis(data_dir, SERVER), redis.from_url(private_url(data_dir)) as client:
+        assert run_count(data_dir) == 2
+        assert client.get("count") == b"2"
