@@ -57,9 +57,9 @@ def in_phase(phase, turn=1):
     return lambda game: game.state.game.prompt.phase == phase and game.state.table.turn >= turn
 
 
-def eventful(presenter, seed=0):
+def eventful(presenter, seed=0, **asked):
     """A game of three, under way, in which nearly every shared command has been sent."""
-    game = OfflineGame(presenter, 3, seed=seed, join=False, start="by_host")
+    game = OfflineGame(presenter, 3, seed=seed, join=False, start="by_host", **asked)
     game.send(
         "host",
         "amend",

@@ -1,5 +1,6 @@
 """Checking that an export's secrets and texts are the ones that its entries committed to."""
 
+import unicodedata
 from collections.abc import Sequence
 
 from greenroom_events import limits
@@ -43,6 +44,15 @@ def check_secrets(record: Record, openings: Sequence[Opening], seed: bytes | Non
         last = index
 
 
+def _committed_words(text: ExportedText, commitment: str) -> str:
+    """A tool that decomposed the accents has not changed what the text says."""
+    salt = unhex(text.salt, SALT_BYTES, f"The salt of text {text.id}")
+    for words in (text.text, unicodedata.normalize("NFC", text.text)):
+        if text_commitment(salt, words) == commitment:
+            return words
+    raise Fault(f"Text {text.id} is not the one that the entry committed to.")
+
+
 class TextCheck:
     """A text may be missing only if a later entry erases it, so that is settled last."""
 
@@ -60,10 +70,7 @@ class TextCheck:
                 self._missing[id] = position
                 missing += 1
                 continue
-            salt = unhex(text.salt, SALT_BYTES, f"The salt of text {id}")
-            if text_commitment(salt, text.text) != commitment:
-                raise Fault(f"Text {id} is not the one that the entry committed to.")
-            length += len(text.text)
+            length += len(_committed_words(text, commitment))
         if not length <= writing.length <= length + missing * limits.NARRATION_LENGTH:
             raise Fault(f"Its texts are not {writing.length} characters long, as it says.")
 

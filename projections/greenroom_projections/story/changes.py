@@ -30,6 +30,8 @@ def changes(
     texts: Container[int],
 ) -> list[Change]:
     """Narration from earlier entries, which is not among `texts`, is left out."""
+    if before.position == 0:
+        return []  # there was no view before the creation
     found = _compare("", _seen(presenter, before, seats), _seen(presenter, after, seats))
     return [part for change in found for part in _within(change, texts)]
 
@@ -73,4 +75,4 @@ def _members(value: Any) -> dict[Any, Any] | None:
         return asdict(value)
     if isinstance(value, list | tuple) and all(isinstance(item, Struct) for item in value):
         return dict(enumerate(value))
-    return value if isinstance(value, dict) else None
+    return dict(sorted(value.items())) if isinstance(value, dict) else None
