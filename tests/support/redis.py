@@ -1,6 +1,10 @@
 """A real Redis of a test's own, on loopback."""
 
+import random
+import signal
+import socket
 import subprocess
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import redis
@@ -8,24 +12,43 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from greenroom_service.launch.redis_program import find_redis_server
-from tests.support.waiting import eventually, free_port
+from tests.support.waiting import eventually
+
+_ports = iter(random.SystemRandom().sample(range(10_000, 32_000), 22_000))
+
+
+def lasting_port():
+    """Below those that the system hands out, so that it is still free after a restart."""
+    for port in _ports:
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
+    raise AssertionError("no port is free")
 
 
 class RedisServer:
-    """`RedisServer(folder, "--maxmemory", "1mb")`. Durable unless the flags say otherwise."""
+    """`RedisServer(folder, "--maxmemory", "1mb")`. Durable unless the flags say otherwise.
 
-    def __init__(self, folder, *flags, port=None, **login):
+    `config` is for settings that Redis may rewrite. With a `Security` it takes only TLS.
+    """
+
+    def __init__(self, folder, *flags, port=None, config="", security=None, **login):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
-        self.port = port or free_port()
-        self.url = f"redis://127.0.0.1:{self.port}"
-        self.flags = [str(flag) for flag in flags]
+        (self.folder / "redis.conf").write_text(config)
+        self.port = port or lasting_port()
+        self.address = f"127.0.0.1:{self.port}"
+        self.url = security.url("", self.address) if security else f"redis://{self.address}"
+        self.flags = [
+            str(flag) for flag in (*(security.flags(self.port) if security else ()), *flags)
+        ]
+        login = (security.login if security else {}) | login
         self.client = redis.Redis("127.0.0.1", self.port, retry=Retry(NoBackoff(), 0), **login)
         self.process = None
 
     def start(self):
-        command = [find_redis_server(), "--bind", "127.0.0.1", "--port", str(self.port)]
-        command += ["--save", "", "--repl-diskless-sync-delay", "0"]
+        command = [find_redis_server(), "redis.conf", "--bind", "127.0.0.1"]
+        command += ["--port", str(self.port), "--save", "", "--repl-diskless-sync-delay", "0"]
         command += ["--appendonly", "yes", "--appendfsync", "always", "--logfile", "redis.log"]
         self.process = subprocess.Popen([*command, *self.flags], cwd=self.folder)
         eventually(self._answers)
@@ -34,6 +57,18 @@ class RedisServer:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+    @property
+    def running(self):
+        return self.process is not None and self.process.poll() is None
+
+    @contextmanager
+    def frozen(self):
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
 
     def contents(self):
         """Every key and value as one run of bytes, to search for what should not be there."""
@@ -53,7 +88,8 @@ class RedisServer:
         return self.start()
 
     def __exit__(self, *error):
-        self.kill()
+        if self.process:
+            self.kill()
         self.client.close()
 
     def _answers(self):
