@@ -1,0 +1,51 @@
+"""`./run bench`. docs/performance.md has the method, and the results."""
+
+import gc
+import statistics
+import sys
+
+import click
+import uvloop
+
+from tests.benchmarks import commands, footprint, offline, scale, timers
+from tests.benchmarks.stage import staged
+
+PARTS = {
+    part.__name__: part
+    for part in (
+        *(commands.compare, commands.latency, scale.length, scale.cold, scale.crowd),
+        *(timers.burst, timers.lone, footprint.streams, footprint.storage, footprint.idle),
+        *(offline.verify, offline.simulate),
+    )
+}
+
+
+async def measure(part, rounds):
+    figures = {}
+    async with staged() as stage:
+        async for name, value in part(stage, rounds):
+            figures.setdefault(name, []).append(value)
+    return figures
+
+
+def rounded(value):
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
+@click.option("--rounds", default=5, type=click.IntRange(1, 9), show_default=True)
+def main(parts, rounds):
+    """Run the benchmarks, or some of them, each on a fresh server. Use an idle Linux machine."""
+    if sys.platform != "linux":
+        raise click.ClickException("The benchmarks read /proc, so they need Linux.")
+    gc.disable()  # the driver's own pauses would count as the server's latency
+    click.echo("| Measure | Median | Range | Samples |\n|---|---|---|---|")
+    for part in parts or PARTS:
+        for name, values in uvloop.run(measure(PARTS[part], rounds)).items():
+            median, low, high = map(rounded, (statistics.median(values), min(values), max(values)))
+            click.echo(f"| {name} | {median} | {low} to {high} | {len(values)} |")
+        gc.collect()
+
+
+main()
