@@ -132,6 +132,7 @@ class Play(Generic[T, H, O]):
             if texts
             else self.authors,
             before.text_length + texts.length if texts else before.text_length,
+            before.created_at if before.position else self.at,
         )
 
     def _luck(self) -> Chance:

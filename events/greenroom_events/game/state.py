@@ -116,3 +116,4 @@ class State(Value, Generic[T, H, O]):
     scripted: int = 0
     authors: bytes = b""  # of each text, by id
     text_length: int = 0
+    created_at: int = 0

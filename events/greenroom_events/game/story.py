@@ -41,7 +41,8 @@ def erase_player(play: AnyPlay, by: By, command: c.ErasePlayer) -> None:
     player = _whom(play.game, by, command)
     _require_right(play.game, by, player)
     texts = tuple(text for text, wrote in enumerate(play.authors) if wrote == player)
-    if not texts:
+    # The operator's erasure also drops an app's id for the player, which outlives their text.
+    if not texts and by.role != "operator":
         raise Refused("already_erased", "That player has no text left to erase.")
     play.emit(e.TextErased(texts, player, command.reason))
 
