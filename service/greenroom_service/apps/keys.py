@@ -1,0 +1,61 @@
+"""The names of an app's keys. Those under `index:` can be rebuilt from the logs."""
+
+from hashlib import blake2b
+
+from greenroom_service.store.keys import in_partition
+
+EVERY_INDEX = "gr:{gr*}:app:*:index:*"
+
+
+def outboxes(partition: int) -> str:
+    """Apps, by when a worker must next look in their outbox."""
+    return in_partition(partition, "outboxes")
+
+
+def of_app(app: str, name: str) -> str:
+    """A key that belongs to no game, and so to no partition."""
+    return f"gr:{{gr}}:app:{app}:{name}"
+
+
+class AppKeys:
+    """One app's keys in one partition."""
+
+    __slots__ = ("_prefix", "app", "partition")
+
+    def __init__(self, app: str, partition: int) -> None:
+        self.app = app
+        self.partition = partition
+        self._prefix = in_partition(partition, f"app:{app}:")
+
+    def games(self, status: str | None = None, ruleset: str | None = None) -> str:
+        """A shelf of games, by when they were created."""
+        return f"{self._prefix}index:games:{status or 'any'}:{ruleset or 'any'}"
+
+    def games_of(self, user: str) -> str:
+        """A shelf of the games in which a user has, or once had, a seat."""
+        return f"{self._prefix}index:user:{self._hashed(user)}"
+
+    def inbox(self, user: str) -> str:
+        """A shelf of the games that wait on a user, by deadline."""
+        return f"{self._prefix}index:inbox:{self._hashed(user)}"
+
+    @property
+    def feed(self) -> str:
+        return self._prefix + "feed"
+
+    @property
+    def outbox(self) -> str:
+        """New notices, and the ids of deliveries to try again, by when each is due."""
+        return self._prefix + "outbox"
+
+    @property
+    def deliveries(self) -> str:
+        """Deliveries' ids, to their records."""
+        return self._prefix + "deliveries"
+
+    def delivery_log(self, status: str | None = None) -> str:
+        """A shelf of deliveries' ids, which begin with the time of their notice."""
+        return f"{self._prefix}deliveries:{status or 'any'}"
+
+    def _hashed(self, user: str) -> str:
+        return blake2b(f"{self.app}\0{user}".encode(), digest_size=16).hexdigest()

@@ -1,0 +1,157 @@
+"""An app's outbox in one partition, and the log of what became of each notice in it."""
+
+import asyncio
+from collections.abc import AsyncIterator, Container, Iterable
+from hashlib import blake2b
+from typing import Literal, get_args
+
+import msgspec
+from msgspec.structs import replace
+
+from greenroom_service.apps.keys import AppKeys, outboxes
+from greenroom_service.apps.shelves import game_of, label
+from greenroom_service.redis.client import Redis, Script
+from greenroom_service.service import Service
+from greenroom_service.store.effects import Effect, flatten
+from greenroom_service.store.keys import GameKeys, partition_of
+from greenroom_service.webhooks.notices import Notice, call_worker, pack
+
+LEASE_MS = 20_000  # twice as long as an attempt may take
+AGENDA_LEASE_MS = 3_000
+KEPT = 2_000  # delivered, and as many failed, in each partition
+ATTEMPTS_KEPT = 20
+_SCAN = 1000
+
+_CLAIM = Script(__package__, "claim")
+_SAVE = Script(__package__, "save")
+_TRIM = Script(__package__, "trim")
+
+Status = Literal["pending", "delivered", "failed"]
+
+
+class Attempt(msgspec.Struct, frozen=True, omit_defaults=True):
+    at: int
+    milliseconds: int = 0
+    status: int | None = None
+    error: str | None = None
+
+
+class Delivery(msgspec.Struct, frozen=True):
+    """`since` and `failures` are of the present run of attempts, which a redelivery starts anew."""
+
+    notice: Notice
+    since: int
+    status: Status = "pending"
+    failures: int = 0
+    due: int | None = None
+    count: int = 0
+    attempts: tuple[Attempt, ...] = ()
+
+    @property
+    def id(self) -> str:
+        digest = blake2b(pack(self.notice), digest_size=6).hexdigest()
+        return label(self.notice.at, self.notice.game) + digest
+
+    def after(self, attempt: Attempt, status: Status, due: int | None = None) -> "Delivery":
+        return replace(
+            self,
+            status=status,
+            failures=self.failures + (status != "delivered"),
+            due=due,
+            count=self.count + 1,
+            attempts=(*self.attempts, attempt)[-ATTEMPTS_KEPT:],
+        )
+
+
+class Outbox:
+    """What it holds is named by a notice's JSON until the first attempt, and then by its id."""
+
+    def __init__(self, service: Service, app: str, partition: int) -> None:
+        self.keys = AppKeys(app, partition)
+        self._redis = service.redis
+        self._partitions = service.games.partitions
+
+    @classmethod
+    def holding(cls, service: Service, app: str, id: str) -> "Outbox":
+        return cls(service, app, partition_of(game_of(id), service.games.partitions))
+
+    async def claim(self, most: int) -> list[bytes]:
+        keys = self.keys
+        names: list[bytes] = await self._redis.run(
+            _CLAIM,
+            (keys.outbox, outboxes(keys.partition)),
+            *(keys.app, LEASE_MS, most, AGENDA_LEASE_MS),
+        )
+        return names
+
+    async def drop(self, names: list[bytes]) -> None:
+        if names:
+            await self._redis.call("ZREM", self.keys.outbox, *names)
+
+    async def find(self, id: str) -> tuple[Delivery | None, bytes]:
+        """The delivery, and the stored record that `save` will expect to find unchanged."""
+        stored = await self._redis.call("HGET", self.keys.deliveries, id)
+        return (msgspec.json.decode(stored, type=Delivery), stored) if stored else (None, b"")
+
+    async def open(self, name: bytes) -> tuple[Delivery | None, bytes]:
+        """As `find`, for something claimed. None if there is nothing left to do for it."""
+        if (notice := notice_named(name)) is None:
+            return await self.find(name.decode())
+        new = Delivery(notice, notice.at)
+        known, _ = await self.find(new.id)
+        return None if known else new, b""
+
+    async def save(self, delivery: Delivery, stored: bytes, name: bytes | None = None) -> bool:
+        """Logs it, and replaces `name` in the outbox with its next attempt, if it has one."""
+        keys, id = self.keys, delivery.id
+        effects: list[Effect] = [("ZREM", keys.outbox, name)] if name else []
+        effects += [("ZREM", keys.delivery_log(status), id) for status in get_args(Status)]
+        effects += [("ZADD", keys.delivery_log(s), 0, id) for s in (None, delivery.status)]
+        effects.append(("HSET", keys.deliveries, id, msgspec.json.encode(delivery)))
+        if delivery.due is not None:
+            effects += [("ZADD", keys.outbox, delivery.due, id), call_worker(keys, delivery.due)]
+        names, arguments = flatten(effects)
+        log = GameKeys(delivery.notice.game, self._partitions).log
+        work = [self._redis.run(_SAVE, (keys.deliveries, log, *names), id, stored, *arguments)]
+        if delivery.due is None:
+            shelves = keys.delivery_log(delivery.status), keys.delivery_log()
+            work.append(self._redis.run(_TRIM, (*shelves, keys.deliveries), KEPT))
+        outcome = (await asyncio.gather(*work))[0]
+        if outcome == b"purged" and name:
+            await self.drop([name])
+        return bool(outcome != b"changed")
+
+
+def notice_named(name: bytes) -> Notice | None:
+    """None if the name is a delivery's id."""
+    return msgspec.json.decode(name, type=Notice) if name.startswith(b"{") else None
+
+
+async def forget(redis: Redis, keys: AppKeys, games: Container[str]) -> None:
+    async for names in _scan(redis, keys.outbox):
+        await _remove(redis, [("ZREM", keys.outbox)], [n for n in names if _game(n) in games])
+    # The shelf of all goes last, so that a run that is cut short can find the rest again.
+    removals = [("HDEL", keys.deliveries)]
+    removals += [("ZREM", keys.delivery_log(status)) for status in (*get_args(Status), None)]
+    async for names in _scan(redis, keys.delivery_log()):
+        await _remove(redis, removals, [name for name in names if _game(name) in games])
+    # This claims nothing, but takes the app off the agenda if its outbox is now empty.
+    agenda = outboxes(keys.partition)
+    await redis.run(_CLAIM, (keys.outbox, agenda), keys.app, 0, 0, 0)
+
+
+def _game(name: bytes) -> str:
+    notice = notice_named(name)
+    return notice.game if notice else game_of(name.decode())
+
+
+async def _scan(redis: Redis, key: str) -> AsyncIterator[list[bytes]]:
+    cursor = b""
+    while cursor != b"0":
+        cursor, flat = await redis.call("ZSCAN", key, cursor or 0, "COUNT", _SCAN)
+        yield flat[::2]
+
+
+async def _remove(redis: Redis, removals: Iterable[tuple[str, str]], names: list[bytes]) -> None:
+    if names:
+        await asyncio.gather(*(redis.call(command, key, *names) for command, key in removals))
