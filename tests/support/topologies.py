@@ -130,7 +130,7 @@ class SentinelSet(_Servers):
             for n in range(1, replicas + 1)
         ]
         watch = [f"monitor {self.NAME} 127.0.0.1 {first.port} 2"]
-        watch += [f"down-after-milliseconds {self.NAME} 1000", f"failover-timeout {self.NAME} 3000"]
+        watch += [f"down-after-milliseconds {self.NAME} 1000", f"failover-timeout {self.NAME} 2000"]
         watch += [f'auth-pass {self.NAME} "{security.password}"'] if security else []
         login = {"password": security.sentinel_password} if security else {}
         self.sentinels = [
@@ -163,7 +163,7 @@ class SentinelSet(_Servers):
         eventually(self._settled, 120)
 
     def _join(self):
-        hurry = ["info-period", 200, "ping-period", 100, "ask-period", 100, "publish-period", 100]
+        hurry = ["info-period", 200, "ping-period", 400, "ask-period", 100, "publish-period", 100]
         hurry += ["min-link-reconnect-period", 500, "tilt-trigger", 600_000]
         for sentinel in self.sentinels:
             sentinel.client.execute_command("SENTINEL", "DEBUG", *hurry)

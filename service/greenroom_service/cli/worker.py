@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from greenroom_service.cli.options import STORE, WORK, read_settings, setting_options
+from greenroom_service.launch.children import say
 from greenroom_service.launch.private_redis import await_server
 
 
@@ -16,9 +17,12 @@ def worker(**given: Any) -> None:
     It closes timed rounds, plays bots and delivers webhooks. With no --redis-url it joins
     the `greenroom serve` that runs in the data directory.
     """
-    from greenroom_service.workers.worker import run_worker  # slow to import for `--help`
+    from greenroom_service.store.preflight import check  # slow to import for `--help`
+    from greenroom_service.workers.worker import run_worker
 
     settings = read_settings(given)
     if not given["redis_url"]:
         await_server(settings.data_dir)
+    for warning in check(settings):
+        say(f"Warning: {warning}")
     run_worker(settings)

@@ -4,12 +4,13 @@ import asyncio
 from collections.abc import Sequence
 from hashlib import sha1
 from importlib.resources import files
+from time import monotonic
 from typing import Any
 
 from redis import exceptions
 from redis.crc import key_slot
 
-from greenroom_service.redis.link import REPLY_SECONDS, Argument, Link, Unavailable
+from greenroom_service.redis.link import REPLY_SECONDS, REST_SECONDS, Argument, Link, Unavailable
 from greenroom_service.redis.topology import Address, Topology
 
 # Refusals that are about the server's condition, and pass.
@@ -21,6 +22,8 @@ _PASSING = (
     exceptions.TryAgainError,
 )
 _PASSING_PREFIXES = ("BUSY ", "MISCONF ", "NOREPLICAS ", "UNBLOCKED ")
+# Refusals that say that another server has the key now. Nothing was done, so it is safe to resend.
+_ELSEWHERE = (exceptions.MovedError, exceptions.ReadOnlyError)
 
 
 class Script:
@@ -39,6 +42,7 @@ class Redis:
         self._cluster = topology.kind == "cluster"
         self._slots: list[Address] | None = None
         self._discovery: asyncio.Task[list[Address]] | None = None
+        self._discovered_at = 0.0
         self._discoveries = 0
         self._links: dict[Address, Link] = {}
 
@@ -63,50 +67,61 @@ class Redis:
     async def primaries(self) -> list[Address]:
         return sorted(set(self._slots or await self._discover()))
 
-    def forget_primaries(self) -> None:
-        self._slots = None
+    def doubt_primaries(self) -> None:
+        """Ask again where they are. Until there is an answer, the last one is the best guess."""
+        if monotonic() > self._discovered_at + REST_SECONDS:
+            self._discover()
 
     async def close(self) -> None:
+        if self._discovery:
+            self._discovery.cancel()
         for link in list(self._links.values()):
             await link.close()
 
     async def _send(self, key: str, arguments: tuple[Argument, ...]) -> Any:
-        for _ in range(2):
-            slots = self._slots or await self._discover()
-            address = slots[key_slot(key.encode()) if self._cluster else 0]
-            reply = await (self._links.get(address) or self._link(address)).send(arguments)
-            if not isinstance(reply, exceptions.ResponseError):
-                return reply
-            if not isinstance(reply, exceptions.MovedError):
-                break
-            self._slots = None
+        slots = self._slots or await self._discover()
+        slot = key_slot(key.encode()) if self._cluster else 0
+        address = slots[slot]
+        reply = await (self._links.get(address) or self._link(address)).send(arguments)
+        if not isinstance(reply, exceptions.ResponseError):
+            return reply
+        if isinstance(reply, _ELSEWHERE) and (moved := (await self._discover())[slot]) != address:
+            reply = await self._link(moved).send(arguments)
         return self._checked(reply)
 
     def _checked(self, reply: Any) -> Any:
         if not isinstance(reply, exceptions.ResponseError):
             return reply
+        if isinstance(reply, exceptions.MovedError) and not self._cluster:
+            raise Unavailable("It is part of a cluster, so its URL must start redis+cluster://.")
         if isinstance(reply, _PASSING) or str(reply).startswith(_PASSING_PREFIXES):
-            self._slots = None
+            self.doubt_primaries()
             raise Unavailable(str(reply))
         raise reply
 
     def _link(self, address: Address) -> Link:
         if address not in self._links:
             connection = self.topology.connection(address)
-            self._links[address] = Link(connection, self.replicas, self.forget_primaries)
+            self._links[address] = Link(connection, self.replicas, self.doubt_primaries)
         return self._links[address]
 
-    async def _discover(self) -> list[Address]:
+    def _discover(self) -> asyncio.Future[list[Address]]:
         if self._discovery is None or self._discovery.done():
+            self._discovered_at = monotonic()
             self._discovery = asyncio.create_task(self._find_primaries())
-        return await asyncio.shield(self._discovery)
+        return asyncio.shield(self._discovery)
 
     async def _find_primaries(self) -> list[Address]:
-        # Start with another seed each time, so that a frozen one can't hold us up twice.
+        # A cluster's other nodes will do when those in the URL are gone.
+        known = set(self._slots or ()) if self._cluster else set()
+        seeds = [*self.topology.seeds, *known.difference(self.topology.seeds)]
+        # Start with another each time, so that one that is out of date can't mislead us for long.
+        first = self._discoveries % len(seeds)
         self._discoveries += 1
         try:
             async with asyncio.timeout(REPLY_SECONDS):
-                self._slots = await self.topology.discover(self._discoveries)
+                self._slots = await self.topology.discover(seeds[first:] + seeds[:first])
         except (exceptions.RedisError, OSError) as error:
-            raise Unavailable(str(error) or "No Redis answered in time.") from None
+            if not self._slots:
+                raise Unavailable(str(error) or "No Redis answered in time.") from None
         return self._slots

@@ -5,6 +5,7 @@ Calls made while a batch is out go together in the next, so they share one write
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from time import monotonic
 from typing import Any
 
@@ -65,14 +66,16 @@ class Link:
                     if not future.done():
                         future.set_result(reply)
         except Exception as error:
+            # Replies may still be on their way, and must not be taken for the next batch's.
+            with suppress(exceptions.RedisError, OSError):
+                await self._connection.disconnect(nowait=True)
             self._failure = str(error) or "Redis did not answer in time."
             self._resting_until = monotonic() + REST_SECONDS
-            self._on_failure()
-            await self._connection.disconnect(nowait=True)
             lost, self._queue = batch + self._queue, []
             for _, future in lost:
                 if not future.done():
                     future.set_exception(Unavailable(self._failure))
+            self._on_failure()
         finally:
             self._sender = None
 

@@ -11,8 +11,9 @@ from redis.exceptions import RedisError
 
 from greenroom_service.redis.client import Redis
 from greenroom_service.redis.link import Unavailable
+from greenroom_service.redis.topology import Address
 
-PING_SECONDS = 3.0
+PING_SECONDS = 1.5
 RETRY_SECONDS = 0.25
 
 logger = logging.getLogger(__name__)
@@ -48,7 +49,7 @@ class Subscription:
                 await self._serve()
             except* (RedisError, OSError, Unavailable) as failures:
                 logger.debug("subscription lost: %s", failures.exceptions[0])
-            self._redis.forget_primaries()
+            self._redis.doubt_primaries()
             await asyncio.sleep(RETRY_SECONDS)
 
     async def _serve(self) -> None:
@@ -60,12 +61,12 @@ class Subscription:
                 await connection.send_command("PING")  # connects
                 self._changed = set(self._wanted)
                 async with asyncio.TaskGroup() as tasks:
-                    tasks.create_task(self._speak(connection))
+                    tasks.create_task(self._speak(connection, address))
                     tasks.create_task(self._listen(connection, silence))
         finally:
             await connection.disconnect(nowait=True)
 
-    async def _speak(self, connection: AbstractConnection) -> None:
+    async def _speak(self, connection: AbstractConnection, address: Address) -> None:
         loop, ping_at = asyncio.get_running_loop(), 0.0
         while True:
             self._wake.clear()
@@ -75,6 +76,9 @@ class Subscription:
             if removed := changed - added:
                 await connection.send_command("UNSUBSCRIBE", *removed)
             if loop.time() >= ping_at:
+                # A primary that was replaced may go on answering, with nothing to tell.
+                if address not in await self._redis.primaries():
+                    raise Unavailable("It is no longer a primary.")
                 ping_at = loop.time() + PING_SECONDS
                 await connection.send_command("PING")
             with suppress(TimeoutError):

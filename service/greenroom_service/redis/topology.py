@@ -1,5 +1,7 @@
 """From a Redis URL to the address of the primary that holds a key."""
 
+import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,10 +13,12 @@ from redis.backoff import NoBackoff
 from redis.connection import parse_url
 from redis.retry import Retry
 
+from greenroom_service.redis.link import REPLY_SECONDS
 from greenroom_service.settings import StartupError
 
 SLOTS = 16384
 CONNECT_SECONDS = 1.0
+TURN_SECONDS = 0.2  # how long one seed has to itself, before the next is asked as well
 
 Address = tuple[str, int]  # a Unix socket's is its path and 0
 
@@ -47,6 +51,7 @@ class Topology:
         """A blocking client, as rq needs. A cluster has none."""
         options: dict[str, Any] = self.options | {
             "socket_connect_timeout": CONNECT_SECONDS,
+            "socket_timeout": REPLY_SECONDS,
             "retry": Retry(NoBackoff(), 0),
         }
         if self.kind == "sentinel":
@@ -62,36 +67,50 @@ class Topology:
             return redis.Redis(unix_socket_path=host, **options)
         return redis.Redis(host, port, ssl=self.tls, **options)
 
-    async def discover(self, first: int = 0) -> list[Address]:
-        """The primary of each slot, asking the seeds in turn from the one given."""
+    async def discover(self, seeds: Sequence[Address]) -> list[Address]:
+        """The primary of each slot, according to the first of the seeds to say."""
         if self.kind == "single":
             return [self.seeds[0]] * SLOTS
-        failure: Exception = redis.ConnectionError(f"no Sentinel knows of {self.group!r}")
-        for turn in range(len(self.seeds)):
-            try:
-                if slots := await self._ask(self.seeds[(first + turn) % len(self.seeds)]):
-                    return slots
-            except (redis.RedisError, OSError) as error:
-                failure = error
-        raise failure
+        asking = [asyncio.create_task(self._ask(seed, turn)) for turn, seed in enumerate(seeds)]
+        failures: list[Exception] = []
+        try:
+            for answer in asyncio.as_completed(asking):
+                try:
+                    return await answer
+                except (redis.RedisError, OSError) as error:
+                    failures.append(error)
+            raise failures[0]
+        finally:
+            for task in asking:
+                task.cancel()
+            await asyncio.gather(*asking, return_exceptions=True)
 
-    async def _ask(self, seed: Address) -> list[Address] | None:
+    async def _ask(self, seed: Address, turn: int) -> list[Address]:
+        await asyncio.sleep(turn * TURN_SECONDS)
         sentinel = self.kind == "sentinel"
         connection = self.connection(seed, **(self._sentinel_login() if sentinel else {}))
         question = ("SENTINEL", "GET-MASTER-ADDR-BY-NAME", self.group)
         try:
             await connection.send_command(*(question if sentinel else ("CLUSTER", "SLOTS")))
-            reply = await connection.read_response(timeout=CONNECT_SECONDS)
+            reply = await connection.read_response()
+        except redis.AuthenticationError:
+            if sentinel:
+                raise redis.AuthenticationError(
+                    "The Sentinels want their own password: add ?sentinel_password= to the URL."
+                ) from None
+            raise
         finally:
             await connection.disconnect(nowait=True)
+        if not reply:
+            unknown = f"No Sentinel knows of {self.group!r}."
+            raise redis.ConnectionError(unknown if sentinel else "The cluster has no slots yet.")
         if sentinel:
-            return [(reply[0].decode(), int(reply[1]))] * SLOTS if reply else None
+            return [(reply[0].decode(), int(reply[1]))] * SLOTS
         slots = [seed] * SLOTS
-        for start, end, (host, port, *_), *_ in reply or ():
-            slots[start : end + 1] = [(host.decode() if host else seed[0], port)] * (
-                end - start + 1
-            )
-        return slots if reply else None
+        for start, end, (host, port, *_), *_ in reply:
+            primary = (host.decode() if host else seed[0], port)
+            slots[start : end + 1] = [primary] * (end - start + 1)
+        return slots
 
     def _sentinel_login(self) -> dict[str, Any]:
         return {"username": None, "password": self.sentinel_password, "db": 0}
@@ -100,12 +119,20 @@ class Topology:
 def parse(url: str) -> Topology:
     """Read `redis://`, `rediss://` or `unix://`, or `redis[s]+sentinel://` or `+cluster://`."""
     try:
-        return _parse(url)
+        topology = _parse(url)
     except (ValueError, KeyError):
         raise StartupError(
             "The Redis URL must look like redis://HOST:PORT, rediss://HOST:PORT, unix:///PATH, "
-            "redis+sentinel://HOST:PORT,HOST:PORT/NAME or redis+cluster://HOST:PORT,HOST:PORT."
+            "redis+sentinel://HOST:PORT,HOST:PORT/NAME or redis+cluster://HOST:PORT,HOST:PORT. "
+            "Percent-encode any of / ? # in a password."
         ) from None
+    try:
+        topology.connection(topology.seeds[0])
+    except (TypeError, ValueError, redis.RedisError) as error:
+        hint = "" if topology.tls else " Those for TLS need rediss://."
+        reason = str(error).rpartition("() ")[2]
+        raise StartupError(f"The Redis URL has a bad option: {reason}.{hint}") from None
+    return topology
 
 
 def _parse(url: str) -> Topology:
@@ -115,6 +142,8 @@ def _parse(url: str) -> Topology:
         raise ValueError(kind)
     parts = urlsplit(f"//{rest}")
     login, at, hosts = parts.netloc.rpartition("@")
+    if parts.fragment or (hosts and "@" in parts.path):
+        raise ValueError("a password was cut short, and its start would be shown as the host")
     group = parts.path.strip("/") if kind == "sentinel" else ""
     if kind == "sentinel" and not group:
         raise ValueError("no name")
@@ -122,7 +151,7 @@ def _parse(url: str) -> Topology:
     read: Any = parse_url
     seeds = []
     for host in hosts.split(","):
-        options = read(f"{scheme}://{login}{at}{host}{path}?{parts.query}")
+        options = read(f"{scheme}://{login}{at}{host.strip()}{path}?{parts.query}")
         port = options.pop("port", 26379 if kind == "sentinel" else 6379)
         seeds.append((options.pop("path"), 0) if scheme == "unix" else (options.pop("host"), port))
     options.pop("connection_class", None)

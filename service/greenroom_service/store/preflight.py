@@ -2,13 +2,15 @@
 
 import asyncio
 
-from redis.exceptions import RedisError, ResponseError
+from redis.exceptions import NoPermissionError, RedisError, ResponseError
 
 from greenroom_service.redis import topology
 from greenroom_service.redis.client import Redis
+from greenroom_service.redis.link import Unavailable
 from greenroom_service.redis.topology import Address
 from greenroom_service.service import open_service
 from greenroom_service.settings import Settings, StartupError
+from greenroom_service.store.keys import GAME_CHANNEL, WAKE_CHANNEL
 
 
 def check(settings: Settings) -> list[str]:
@@ -32,7 +34,12 @@ def _check_queue(settings: Settings) -> None:
 async def _check_store(settings: Settings) -> list[str]:
     async with open_service(settings) as service:
         redis = service.redis
-        warnings = [w for node in await redis.primaries() for w in await _check_node(redis, node)]
+        warnings = []
+        try:
+            for node in await redis.primaries():
+                warnings += await _check_node(redis, node)
+        except (Unavailable, RedisError) as error:
+            raise StartupError(f"Can't use Redis at {redis.topology.place}: {error}") from None
         if redis.topology.kind != "single" and not settings.replicas:
             warnings.append("With --replicas 0, a failover can lose moves that were acknowledged.")
         return list(dict.fromkeys(warnings))
@@ -47,6 +54,12 @@ async def _check_node(redis: Redis, node: Address) -> list[str]:
         raise StartupError(
             f"Redis may evict games (maxmemory-policy is {policy}). Set it to noeviction."
         )
+    # An append publishes last, so without this right it would take effect and then fail.
+    try:
+        for channel in (WAKE_CHANNEL, GAME_CHANNEL):
+            await redis.on(node, "PUBLISH", channel, "")
+    except NoPermissionError:
+        raise StartupError("This Redis user may not publish. Give it the channels &gr:*.") from None
     if info["aof_enabled"] != "1":
         return ["Redis is not durable: set appendonly yes and appendfsync always."]
     try:

@@ -7,6 +7,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from time import monotonic
 
 from redis.exceptions import RedisError
 
@@ -19,6 +20,7 @@ from greenroom_service.workers.agenda import Agenda
 
 POLL_MS = 500  # under the shortest timer, so that every deadline is seen before it is due
 CLAIM = 128  # from one partition at a time
+COMPLAINT_SECONDS = 10  # between warnings, during an outage
 _CLAIM = Script(__package__, "claim")
 
 Item = tuple[str, int, str]  # an agenda's name, a partition, an id
@@ -39,6 +41,7 @@ class Dispatcher:
         partitions = range(service.games.partitions)
         self._look_at = {(name, p): 0 for name in self._agendas for p in partitions}
         self._wake = asyncio.Event()
+        self._quiet_until = 0.0
 
     async def run(self) -> None:
         subscription = Subscription(self._service.redis, self._hear)
@@ -63,7 +66,7 @@ class Dispatcher:
             try:
                 await self._enqueue(items)
             except RedisError as error:
-                logger.warning("could not queue work, which will be claimed again: %s", error)
+                self._complain("could not queue work, which will be claimed again", error)
 
     async def _claim(self, name: str, partition: int) -> list[Item]:
         agenda = self._agendas[name]
@@ -72,12 +75,17 @@ class Dispatcher:
                 _CLAIM, (agenda.key(partition),), agenda.lease_ms, CLAIM
             )
         except (Unavailable, RedisError) as error:
-            logger.debug("could not look for work: %s", error)
+            self._complain("could not look for work", error)
             return []
         self._service.clock.saw(now)
         if next_due:
             self._expect(name, partition, next_due)
         return [(name, partition, id.decode(errors="replace")) for id in ids]
+
+    def _complain(self, what: str, error: Exception) -> None:
+        if monotonic() >= self._quiet_until:
+            self._quiet_until = monotonic() + COMPLAINT_SECONDS
+            logger.warning("%s: %s", what, error)
 
     def _hear(self, channel: str, message: bytes | None) -> None:
         with suppress(ValueError, KeyError):

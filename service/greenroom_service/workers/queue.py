@@ -31,10 +31,24 @@ def attend(items: list[Item]) -> None:
     _perform.get()(items)
 
 
+def _is_news(record: logging.LogRecord) -> bool:
+    """rq reports an outage four times a second. The dispatcher says it once."""
+    causes = (*(record.exc_info or ()), *(record.args or ()))
+    return not any(isinstance(cause, RedisError) for cause in causes)
+
+
+logging.getLogger("rq.worker").addFilter(_is_news)
+
+
 class _Worker(SimpleWorker):
     death_penalty_class = TimerDeathPenalty  # alarms reach only the main thread
     max_connection_wait_time = 0.25
     log_result_lifespan = False
+
+    @property
+    def connection_timeout(self) -> int:
+        """rq would wait ten seconds more for a frozen Redis, long after it had been replaced."""
+        return self.dequeue_timeout + 1
 
     def _install_signal_handlers(self) -> None:
         """The event loop, in the main thread, takes the signals."""
@@ -99,12 +113,14 @@ class WorkQueue:
                     [queue],
                     connection=queue.connection,
                     serializer=JSONSerializer,
-                    worker_ttl=17,  # rq then waits 2 s at a time for a job
+                    worker_ttl=16,  # rq then waits 1 s at a time for a job
                     maintenance_interval=60,
                 )
                 self._worker.work(logging_level="WARNING")
             except RedisError as error:
-                logger.warning("the queue is away: %s", error)
+                logger.debug("the queue is away: %s", error)
+            except Exception:
+                logger.exception("rq failed, and is being started again")
             self._stopping.wait(0.25)
 
     def _run(self, items: list[Item]) -> None:
