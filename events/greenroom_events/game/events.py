@@ -37,6 +37,8 @@ class GameCreated(SharedEvent, tag="game_created"):
 
 
 class TermsSet(SharedEvent, tag="terms_set"):
+    """The title, options and timers, as created or amended."""
+
     title: Text | None
     terms: Terms
 
@@ -52,11 +54,15 @@ class PlayerJoined(SharedEvent, tag="player_joined"):
 
 
 class PlayerLeft(SharedEvent, tag="player_left"):
+    """A player left, or was `removed` by the host."""
+
     seat: int
     removed: bool
 
 
 class SeatOpened(SharedEvent, tag="seat_opened"):
+    """The host offered a seat to a substitute."""
+
     seat: int
 
 
@@ -73,14 +79,18 @@ class TokenRotated(SharedEvent, tag="token_rotated"):
 
 
 class InviteReplaced(SharedEvent, tag="invite_replaced"):
-    pass
+    """The old invite no longer works."""
 
 
 class GameStarted(SharedEvent, tag="game_started"):
+    """Play began. `entropy` pools every player's, and goes into each roll."""
+
     entropy: str
 
 
 class PromptOpened(SharedEvent, tag="prompt_opened"):
+    """A phase opened, and waits on these seats."""
+
     prompt: int
     phase: str
     waiting_on: tuple[int, ...]
@@ -88,10 +98,14 @@ class PromptOpened(SharedEvent, tag="prompt_opened"):
 
 
 class WaitingChanged(SharedEvent, tag="waiting_changed"):
+    """The open prompt now waits on these seats."""
+
     waiting_on: tuple[int, ...]
 
 
 class TimedOut(SharedEvent, tag="timed_out"):
+    """A prompt's time ran out, and the rules acted for these seats."""
+
     prompt: int
     phase: str
     seats: tuple[int, ...]
@@ -107,6 +121,8 @@ class Paused(SharedEvent, tag="paused"):
 
 
 class Resumed(SharedEvent, tag="resumed"):
+    """Play goes on, with a new deadline for the same prompt."""
+
     deadline: Instant | None
     reason: Text | None
 
@@ -120,6 +136,8 @@ class Narrated(SharedEvent, tag="narrated"):
 
 
 class SceneOwed(SharedEvent, tag="scene_owed"):
+    """A seat owes a scene, which it tells with `narrate`."""
+
     scene: int
     seat: int
     kind: str
@@ -127,16 +145,22 @@ class SceneOwed(SharedEvent, tag="scene_owed"):
 
 
 class TextErased(SharedEvent, tag="text_erased"):
+    """These texts, by id, read as erased from now on, in the past too."""
+
     texts: tuple[int, ...]
     player: int | None
     reason: Text | None
 
 
 class ArbiterAppointed(SharedEvent, tag="arbiter_appointed"):
+    """An arbiter's token was issued. With `new_token`, no earlier one works."""
+
     new_token: bool
 
 
 class ArbiterLooked(SharedEvent, tag="arbiter_looked"):
+    """The arbiter can see every seat's secrets from now on."""
+
     reason: Text
 
 
@@ -149,21 +173,29 @@ class DeadlineExtended(SharedEvent, tag="deadline_extended"):
 
 
 class RulingAdded(SharedEvent, tag="ruling_added"):
+    """The arbiter ruled, on the entry at `position` if there is one."""
+
     position: int | None
     reason: Text
 
 
 class GameVoided(SharedEvent, tag="game_voided"):
+    """The arbiter struck out the game's result."""
+
     reason: Text
 
 
 class AbandonVoted(SharedEvent, tag="abandon_voted"):
+    """A player voted to abandon the game, which ends once it has the votes `needed`."""
+
     seat: int
     votes: int
     needed: int
 
 
 class GameEnded(SharedEvent, tag="game_ended"):
+    """The game is over. `winners` are seats, and there may be none."""
+
     reason: str
     winners: tuple[int, ...]
 

@@ -67,6 +67,8 @@ class Hold(Value):
 
 
 class Result(Value):
+    """How the game ended. `winners` are seats, and there may be none."""
+
     reason: str
     winners: tuple[int, ...]
 

@@ -32,6 +32,8 @@ class Sandbox(Request):
 
 
 class NewGame(Request, tag_field="ruleset", kw_only=True):
+    """A game to create. `options` override the `preset`, and `timers` the `pace`."""
+
     seats: int
     preset: Any = UNSET
     options: Any = UNSET

@@ -11,11 +11,11 @@ from greenroom_projections.contract import Legal
 
 
 class MayRoll(Legal, tag="roll"):
-    pass
+    """`roll` needs only the prompt."""
 
 
 class MayPass(Legal, tag="pass"):
-    pass
+    """`pass` needs only the prompt."""
 
 
 class MayNarrate(Legal, tag="narrate"):
@@ -25,11 +25,11 @@ class MayNarrate(Legal, tag="narrate"):
 
 
 class MayPause(Legal, tag="pause"):
-    pass
+    """The game can be paused."""
 
 
 class MayResume(Legal, tag="resume"):
-    pass
+    """The pause can be ended."""
 
 
 class MayAmend(Legal, tag="amend"):
@@ -37,36 +37,42 @@ class MayAmend(Legal, tag="amend"):
 
 
 class MayStart(Legal, tag="start"):
-    pass
+    """Every seat is taken, so the game can start."""
 
 
 class MayRotateToken(Legal, tag="rotate_token"):
-    pass
+    """The token can be swapped for a new one."""
 
 
 class MayLeave(Legal, tag="leave"):
-    pass
+    """The seat can be given up."""
 
 
 class MayReplaceInvite(Legal, tag="replace_invite"):
-    pass
+    """The invite can be swapped for a new one."""
 
 
 class MayRemovePlayer(Legal, tag="remove_player"):
+    """The choices for `seat`."""
+
     seats: list[int]
 
 
 class MayOpenSeat(Legal, tag="open_seat"):
+    """The choices for `seat`."""
+
     seats: list[int]
 
 
 class MayAddBot(Legal, tag="add_bot"):
+    """The choices for `seat` and `policy`."""
+
     seats: list[int]
     policies: tuple[str, ...] = ("sensible", "random")
 
 
 class MayAbandon(Legal, tag="abandon"):
-    pass
+    """The game has stalled, and can be abandoned."""
 
 
 class MayEraseText(Legal, tag="erase_text"):
@@ -76,11 +82,13 @@ class MayEraseText(Legal, tag="erase_text"):
 
 
 class MayErasePlayer(Legal, tag="erase_player"):
+    """The choices for `player`."""
+
     players: list[int]
 
 
 class MayLook(Legal, tag="look"):
-    pass
+    """The secrets can be opened, given a `reason`."""
 
 
 class MayExtend(Legal, tag="extend"):
@@ -98,7 +106,7 @@ class MayAddRuling(Legal, tag="add_ruling"):
 
 
 class MayVoid(Legal, tag="void"):
-    pass
+    """The game can be made void, given a `reason`."""
 
 
 LEGAL = (

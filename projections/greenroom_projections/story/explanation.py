@@ -18,6 +18,8 @@ from greenroom_projections.story.telling import Told, player_name, tell
 
 
 class DieShown(Value):
+    """A die that fell."""
+
     sides: int
     face: int
 

@@ -9,12 +9,12 @@ from greenroom_projections.game.texts import timestamp
 
 AnyMoment = Moment[Any, Any]
 
-_ENDINGS = {
+ENDINGS = {
     "abandoned": "The game is abandoned.",
     "void": "The game is void, and nobody wins.",
     "too_long": "The game ends, because its log is full.",
 }
-_PAUSES = {
+PAUSES = {
     "table": "The game is paused. The log does not say who asked.",
     "arbiter": "The arbiter pauses the game.",
     "idle": "Everyone has let two prompts run out, so the game pauses itself.",
@@ -67,7 +67,7 @@ def duration(milliseconds: int) -> str:
 
 
 def _ending(presenter: AnyPresenter, event: e.GameEnded, moment: AnyMoment) -> Line:
-    line = presenter.endings.get(event.reason) or Line(_ENDINGS[event.reason])
+    line = presenter.endings.get(event.reason) or Line(ENDINGS[event.reason])
     text = line.text
     if event.winners:
         verb = "wins" if len(event.winners) == 1 else "share the win"
@@ -83,9 +83,9 @@ def _clock(event: e.SharedEvent, moment: AnyMoment) -> str | None:
         case e.WaitingChanged():
             return f"The game now waits for {listed(map(moment.player, event.waiting_on))}."
         case e.Paused() if event.milliseconds_left is None:
-            return _PAUSES[event.kind]
+            return PAUSES[event.kind]
         case e.Paused(milliseconds_left=int(left)):
-            return f"{_PAUSES[event.kind]} The clock stops with {duration(left)} left."
+            return f"{PAUSES[event.kind]} The clock stops with {duration(left)} left."
         case e.Resumed():
             return f"Play resumes, {_until(event.deadline)}."
         case e.DeadlineExtended():

@@ -27,7 +27,7 @@ class Operation:
     reply: Any = None
     status: int = 200
     media_type: str = "application/json"
-    errors: tuple[int, ...] = ()  # besides those that follow from the above
+    errors: tuple[int | str, ...] = ()  # statuses or codes, besides those that follow from the rest
 
     def route(self) -> HTTPRouteHandler:
         handler = self.handler

@@ -1,11 +1,19 @@
 """The routes, a file for each subject."""
 
 from greenroom_service.http.operations import Operation
-from greenroom_service.http.routes import about, commands, disputes, lobby, reading, streams
+from greenroom_service.http.routes import (
+    about,
+    commands,
+    disputes,
+    lobby,
+    reading,
+    reference,
+    streams,
+)
 
 OPERATIONS = [
     value
-    for module in (about, lobby, commands, reading, streams, disputes)
+    for module in (about, lobby, commands, reading, streams, disputes, reference)
     for value in vars(module).values()
     if isinstance(value, Operation)
 ]

@@ -18,10 +18,14 @@ from greenroom_service.redis.link import Unavailable
 
 
 class Health(Value):
+    """The process is up."""
+
     status: str
 
 
 class SeatRange(Value):
+    """The fewest and the most seats that a game may have."""
+
     min: int
     max: int
 
@@ -42,10 +46,14 @@ class RulesetShown(Value):
 
 
 class Rulesets(Value):
+    """The games that this server plays."""
+
     rulesets: list[RulesetShown]
 
 
 class SigningKeys(Value):
+    """The keys that receipts and exports are checked against."""
+
     keys: list[PublicKey]
 
 

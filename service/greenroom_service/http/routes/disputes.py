@@ -27,6 +27,8 @@ from greenroom_service.store.exports import export_game
 
 
 class Refusals(Value):
+    """Refused commands, oldest first."""
+
     refusals: list[refusals.Refusal]
 
 

@@ -51,6 +51,8 @@ class SeatRequest(Request):
 
 
 class SeatTaken(Value):
+    """Keep `token`, which is the seat. `player` counts everyone who has ever sat down."""
+
     seat: int
     player: int
     token: str
@@ -121,7 +123,15 @@ async def create_game(call: Call) -> Reply:
     body=SeatRequest,
     reply=SeatTaken,
     status=201,
-    errors=(403, 409),
+    errors=(
+        403,
+        "game_full",
+        "name_taken",
+        "already_seated",
+        "too_many_players",
+        "game_ended",
+        "log_full",
+    ),
 )
 async def take_seat(call: Call) -> Reply:
     """Take a seat.

@@ -43,13 +43,15 @@ class ViewQuery(Eyes, frozen=True, kw_only=True):
 
 class LogQuery(Eyes, frozen=True, kw_only=True):
     after: After = 0
-    limit: Annotated[int, Meta(ge=1, le=1000)] = 100
+    limit: Annotated[int, Meta(ge=1, le=1000, description="The most entries to give.")] = 100
     wait: Annotated[
         float, Meta(ge=0, le=LONGEST_WAIT, description="Seconds to wait if there is nothing new.")
     ] = 0
 
 
 class LogPage(Value):
+    """Entries in order. With `more`, ask again after the last of them."""
+
     entries: list[EntryShown]
     more: bool
 
@@ -75,7 +77,7 @@ async def get_view(call: Call) -> Reply:
     return tagged(body, call.header(b"if-none-match"))
 
 
-@operation("GET", "/v1/games/{id}/log", query=LogQuery, reply=LogPage, errors=(403, 409))
+@operation("GET", "/v1/games/{id}/log", query=LogQuery, reply=LogPage, errors=(403, "log_diverged"))
 async def get_log(call: Call) -> Reply:
     """Read the log, as far as you may know it.
 

@@ -1,0 +1,27 @@
+"""`greenroom openapi`: write the API's schema, with no server."""
+
+from pathlib import Path
+
+import click
+
+from greenroom_service.http.routes.reference import schema_json
+
+
+@click.command()
+@click.argument(
+    "file", default="openapi/openapi.json", type=click.Path(dir_okay=False, allow_dash=True)
+)
+def openapi(file: str) -> None:
+    """Write the OpenAPI document.
+
+    FILE is openapi/openapi.json unless you name another, or - for standard output.
+    """
+    if file == "-":
+        click.echo(schema_json(), nl=False)
+        return
+    try:
+        Path(file).parent.mkdir(parents=True, exist_ok=True)
+        Path(file).write_bytes(schema_json())
+    except OSError as error:
+        raise click.ClickException(f"Can't write {file}: {error.strerror}.") from None
+    click.echo(f"Wrote {file}.")

@@ -1,0 +1,145 @@
+"""One route as an OpenAPI operation: its parameters, replies, headers and errors."""
+
+import re
+from http import HTTPStatus
+from typing import get_args
+
+from greenroom_events.requests.forms import NewGame
+from greenroom_service.http import problems
+from greenroom_service.http.call import CREDENTIAL_KEY_LENGTH, GAME_ID, KEY_LENGTH
+from greenroom_service.http.operations import Operation
+from greenroom_service.http.schema.components import Components, Schema, docstring, ref
+from greenroom_service.http.schema.errors import STATUSES, codes_by_status
+
+EVENT_STREAM = "text/event-stream"
+_STRING: Schema = {"type": "string"}
+
+HEADERS: dict[str, Schema] = {
+    "Server-Time": {
+        "description": "The clock by which deadlines fall. Count down by it, not by your own.",
+        "required": True,
+        "schema": {"type": "string", "format": "date-time"},
+    },
+    "ETag": {
+        "description": "A hash of the body, to send back as If-None-Match.",
+        "required": True,
+        "schema": _STRING,
+    },
+    "Retry-After": {
+        "description": "The seconds to wait before trying again.",
+        "required": True,
+        "schema": {"type": "integer", "minimum": 0},
+    },
+    "WWW-Authenticate": {"description": "`Bearer`.", "required": True, "schema": _STRING},
+}
+_ON_EVERY_REPLY = ("Server-Time",)
+_ON_ERRORS = {401: ["WWW-Authenticate"], 429: ["Retry-After"], 503: ["Retry-After"]}
+_IN_PATH: dict[str, Schema] = {
+    "id": {"description": "The game's id.", "type": "string", "pattern": f"^{GAME_ID.pattern}$"},
+    "position": {"description": "An entry's place in the log.", "type": "integer", "minimum": 1},
+}
+
+
+def describe(operation: Operation, parts: Components) -> Schema:
+    summary, _, description = docstring(operation.handler).partition("\n\n")
+    described: Schema = {
+        "operationId": operation.handler.__name__,
+        "summary": summary.removesuffix("."),
+        "description": description or summary,
+        "security": [{} if kind == "none" else {kind: []} for kind in operation.credentials],
+        "parameters": _parameters(operation, parts),
+    }
+    if described["security"] == [{}]:
+        described["security"] = []
+    if operation.body:
+        content = {"application/json": {"schema": _body(operation, parts)}}
+        described["requestBody"] = {"required": True, "content": content}
+    return described | {"responses": _replies(operation, parts) | _errors(operation, parts)}
+
+
+def parameter(name: str, place: str, schema: Schema, *, required: bool = False) -> Schema:
+    rest = dict(schema)
+    about = {"description": rest.pop("description")} if "description" in rest else {}
+    return {"name": name, "in": place, "required": required, **about, "schema": rest}
+
+
+def _body(operation: Operation, parts: Components) -> Schema:
+    members = get_args(operation.body)
+    if members and issubclass(members[0], NewGame):
+        return ref("NewGame")
+    return parts.of(operation.body, sent=True)
+
+
+def _parameters(operation: Operation, parts: Components) -> list[Schema]:
+    names = re.findall(r"\{(\w+)}", operation.path)
+    found = [parameter(name, "path", _IN_PATH[name], required=True) for name in names]
+    if operation.query:
+        query = parts.fields(operation.query, sent=True)
+        for name, schema in query["properties"].items():
+            required = name in query.get("required", ())
+            if name not in operation.credentials:  # a ticket is a security scheme
+                found.append(parameter(name, "query", schema, required=required))
+    headers = _request_headers(operation)
+    return found + [parameter(name, "header", schema) for name, schema in headers.items()]
+
+
+def _request_headers(operation: Operation) -> dict[str, Schema]:
+    headers: dict[str, Schema] = {}
+    if operation.method == "POST":
+        about = "Makes a retry safe: a repeat has no second effect. Use a random UUID."
+        # With no token to tell callers apart, whoever knows the key can collect the reply.
+        least = CREDENTIAL_KEY_LENGTH if "none" in operation.credentials else 1
+        bounds = {"minLength": least, "maxLength": KEY_LENGTH}
+        headers["Idempotency-Key"] = {"description": about, **_STRING, **bounds}
+    if 304 in operation.errors:
+        headers["If-None-Match"] = {"description": "The ETag of the copy that you hold.", **_STRING}
+    if operation.media_type == EVENT_STREAM:
+        about = "The last position that you have. It overrides `after`."
+        headers["Last-Event-ID"] = {"description": about, **_STRING, "pattern": "^[0-9]{0,18}$"}
+    return headers
+
+
+def _replies(operation: Operation, parts: Components) -> dict[str, Schema]:
+    tagged = ["ETag"] if 304 in operation.errors else []
+    reply = _reply(HTTPStatus(operation.status).phrase, tagged)
+    schema = parts.of(operation.reply) if operation.reply else _STRING
+    if operation.media_type == EVENT_STREAM:
+        reply["description"] = "Server-sent events. Each one's `data` is an `Entry`, as JSON."
+        data = {"contentMediaType": "application/json", "contentSchema": schema}
+        event = {"type": "object", "properties": {"id": _STRING, "data": _STRING | data}}
+        # OpenAPI 3.1 can't describe the items of a stream. This is 3.2's `itemSchema`.
+        reply["content"] = {EVENT_STREAM: {"schema": _STRING, "x-itemSchema": event}}
+    elif operation.status != 204:
+        reply["content"] = {operation.media_type: {"schema": schema}}
+    unchanged = {"304": _reply("Nothing has changed.", tagged)} if tagged else {}
+    return {str(operation.status): reply} | unchanged
+
+
+def _errors(operation: Operation, parts: Components) -> dict[str, Schema]:
+    errors = [error for error in operation.errors if error != 304]
+    if operation.credentials != ("none",):
+        errors += (401, 429, 500, 503)
+    if "{" in operation.path:
+        errors.append(404)
+    if operation.query or operation.body or operation.method == "POST":
+        errors.append(400 if operation.body else "invalid_request")
+    if operation.method == "POST" and not operation.body:
+        errors.append("invalid_idempotency_key")
+    if operation.body:
+        errors += (413, 422) if operation.method == "POST" else (413,)
+    responses = {}
+    for status, codes in codes_by_status(errors).items():
+        meanings = "\n".join(f"- `{code}`: {meaning}" for code, meaning in codes.items())
+        about = f"{STATUSES[status]}\n\n{meanings}"
+        content = {problems.MEDIA_TYPE: {"schema": parts.of(problems.Problem)}}
+        reply = _reply(about, _ON_ERRORS.get(status, []))
+        responses[str(status)] = reply | {"content": content, "x-codes": list(codes)}
+    return responses
+
+
+def _reply(about: str, headers: list[str]) -> Schema:
+    names = (*_ON_EVERY_REPLY, *headers)
+    return {
+        "description": about,
+        "headers": {name: {"$ref": f"#/components/headers/{name}"} for name in names},
+    }
