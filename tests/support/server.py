@@ -73,6 +73,10 @@ class Server:
         rows = [line.split(None, 2) for line in listing.splitlines()]
         return {int(pid): args for pid, parent, args in rows if int(parent) == self.process.pid}
 
+    def pids(self, role):
+        """The ids of its "api" or "worker" processes."""
+        return [pid for pid, args in self.children().items() if f"role {role}" in args]
+
     def stop(self):
         self.process.terminate()
         self.process.wait(30)
