@@ -22,6 +22,7 @@ from greenroom_service.service import Service
 _FEED = Script(__package__, "feed")
 _MAC_BYTES = 8
 _SCAN = 1000
+_REACH = FEED_LENGTH - 4096  # of a new cursor, which must not expire before it is used
 _DISORDER_MS = 60_000  # far more than the times of items in one partition can be out of order
 
 
@@ -40,9 +41,9 @@ class Feed:
         self._partitions = partitions(service, app)
 
     async def start(self, *, now: bool) -> str:
-        """A cursor for the present, or else for the oldest item that is kept."""
+        """A cursor for the present, or else for about the oldest item that is kept."""
         lasts = [last for last, _ in await self._read([0] * len(self._partitions), 1)]
-        return self._seal(lasts if now else [max(0, last - FEED_LENGTH) for last in lasts])
+        return self._seal(lasts if now else [max(0, last - _REACH) for last in lasts])
 
     async def after(self, cursor: str, limit: int) -> tuple[list[Item], str, bool]:
         """The next items, the cursor after them, and whether there are more."""

@@ -1,15 +1,20 @@
 """The apps that the operator has let in."""
 
+import os
 from time import monotonic
 
 import msgspec
 
-from greenroom_service.access.callers import Caller, Unauthorized
+from greenroom_events import limits
+from greenroom_events.refusals import Malformed, Refused
+from greenroom_events.requests.reading import name_key
+from greenroom_service.access.callers import Caller, NotFound, Unauthorized
 from greenroom_service.redis.client import Redis
 from greenroom_service.store.keys import APPS
 
 # How long a process goes on believing what it read. Whoever revokes a key waits this long.
 TRUST_SECONDS = 0.5
+MOST_APPS = 1_000
 
 
 class App(msgspec.Struct, frozen=True):
@@ -38,6 +43,30 @@ class Apps:
     async def all(self) -> list[App]:
         apps = [msgspec.json.decode(v, type=App) for v in await self._redis.call("HVALS", APPS)]
         return sorted(apps, key=lambda app: app.created)
+
+    async def named(self, name: str) -> App:
+        """By its id, or its name."""
+        apps = await self.all()
+        found = [app for app in apps if app.id == name.strip()]
+        found += [app for app in apps if name_key(app.name) == name_key(name)]
+        if not found:
+            raise NotFound("no_such_app", f"There is no app {name!r}. See `greenroom apps list`.")
+        return found[0]
+
+    async def create(self, name: str, now: int) -> App:
+        name = " ".join(name.split())
+        if not (name_key(name) and name.isprintable() and len(name) <= limits.NAME_LENGTH):
+            detail = f"An app's name needs 1 to {limits.NAME_LENGTH} printable characters."
+            raise Malformed("name", detail)
+        apps = await self.all()
+        if any(name_key(app.name) == name_key(name) for app in apps):
+            detail = f"There is an app called {name!r} already. Rotate its key to get a new one."
+            raise Refused("name_taken", detail)
+        if len(apps) >= MOST_APPS:
+            raise Refused("too_many_apps", f"A server takes at most {MOST_APPS:,} apps.")
+        app = App(os.urandom(6).hex(), name, now)
+        await self.save(app)
+        return app
 
     async def save(self, app: App) -> None:
         await self._redis.call("HSET", APPS, app.id, msgspec.json.encode(app))

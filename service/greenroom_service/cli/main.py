@@ -15,6 +15,7 @@ COMMANDS = {
     "replay": "greenroom_service.cli.replay:replay",
     "simulate": "greenroom_service.cli.simulate:simulate",
     "openapi": "greenroom_service.cli.openapi:openapi",
+    "apps": "greenroom_service.cli.apps:apps",
     "arbiter": "greenroom_service.cli.arbiter:arbiter",
 }
 

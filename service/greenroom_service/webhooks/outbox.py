@@ -84,6 +84,13 @@ class Outbox:
         )
         return names
 
+    async def due(self, now: int) -> list[bytes]:
+        """Some of what is due, without claiming it."""
+        names: list[bytes] = await self._redis.call(
+            "ZRANGE", self.keys.outbox, 0, now, "BYSCORE", "LIMIT", 0, _SCAN
+        )
+        return names
+
     async def drop(self, names: list[bytes]) -> None:
         if names:
             await self._redis.call("ZREM", self.keys.outbox, *names)
@@ -120,6 +127,18 @@ class Outbox:
         if outcome == b"purged" and name:
             await self.drop([name])
         return bool(outcome != b"changed")
+
+    async def send_again(self, id: str, count: int, now: int) -> None:
+        """Does nothing once there have been more than `count` attempts, so it is safe to repeat."""
+        while True:
+            delivery, stored = await self.find(id)
+            if delivery is None or delivery.count > count:
+                return
+            if delivery.since == now and delivery.status == "pending":
+                return
+            again = replace(delivery, since=now, status="pending", failures=0, due=now)
+            if await self.save(again, stored):
+                return
 
 
 def notice_named(name: bytes) -> Notice | None:

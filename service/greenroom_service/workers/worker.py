@@ -11,6 +11,7 @@ from greenroom_service.redis import topology
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.service import open_service
 from greenroom_service.settings import Settings
+from greenroom_service.webhooks import courier
 from greenroom_service.workers import turns
 from greenroom_service.workers.dispatcher import Dispatcher, Item
 from greenroom_service.workers.queue import WorkQueue
@@ -28,7 +29,13 @@ async def _run(settings: Settings) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     async with open_service(settings) as service:
-        agendas = {agenda.name: agenda for agenda in (turns.agenda(service),)}
+        agendas = {
+            agenda.name: agenda
+            for agenda in (
+                turns.agenda(service),
+                courier.agenda(service),
+            )
+        }
 
         async def handle(name: str, partition: int, id: str) -> None:
             """One item's failure never touches another's. Its lease brings it back."""

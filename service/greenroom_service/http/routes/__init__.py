@@ -3,8 +3,10 @@
 from greenroom_service.http.operations import Operation
 from greenroom_service.http.routes import (
     about,
+    apps,
     commands,
     disputes,
+    feed,
     lobby,
     reading,
     reference,
@@ -13,7 +15,7 @@ from greenroom_service.http.routes import (
 
 OPERATIONS = [
     value
-    for module in (about, lobby, commands, reading, streams, disputes, reference)
+    for module in (about, lobby, commands, reading, streams, disputes, apps, feed, reference)
     for value in vars(module).values()
     if isinstance(value, Operation)
 ]

@@ -1,0 +1,68 @@
+"""Erasing one of an app's users: their name, their text, and the app's id for them."""
+
+import asyncio
+from contextlib import suppress
+
+from greenroom_events.game.commands import ErasePlayer, Leave
+from greenroom_events.log.entry import OPERATOR, By
+from greenroom_events.refusals import Refused
+from greenroom_service.apps import shelves
+from greenroom_service.apps.feed import partitions
+from greenroom_service.service import Service
+from greenroom_service.store.game import NoSuchGame, StoredGame
+from greenroom_service.store.orders import Draft
+
+AT_ONCE = 32
+
+
+class _Erased(Refused):
+    """A refusal, so that it is believed only of a game that was checked against its log."""
+
+    def __init__(self) -> None:
+        super().__init__("already_erased", "Nothing of that user is left in this game.")
+
+
+async def count_games(service: Service, app: str, user: str) -> int:
+    counts = [service.redis.call("ZCARD", k.games_of(user)) for k in partitions(service, app)]
+    return sum(await asyncio.gather(*counts))
+
+
+async def erase(service: Service, app: str, user: str) -> None:
+    """Each game leaves the user's shelf as it is done, so running this again finishes the rest.
+
+    A game that fails does not stop the others. Its error is raised at the end.
+    """
+    failures: list[BaseException] = []
+    cursor: str | None = ""
+    while cursor is not None:
+        labels, cursor = await shelves.read(
+            service.redis,
+            partitions(service, app),
+            lambda keys: [keys.games_of(user)],
+            cursor,
+            AT_ONCE,
+            latest_first=True,
+        )
+        work = (_erase_in(service, shelves.game_of(label), user) for label in labels)
+        failures += filter(None, await asyncio.gather(*work, return_exceptions=True))
+    if failures:
+        raise failures[0]
+
+
+async def _erase_in(service: Service, id: str, user: str) -> None:
+    async def next_step(stored: StoredGame) -> Draft:
+        # Someone who left and came back has been more than one player.
+        player = next((player for player, known in stored.users.items() if known == user), None)
+        if player is None:
+            raise _Erased
+        game = stored.state.game
+        # The app could no longer move for them, so the seat is freed for a substitute.
+        for seat in game.seats:
+            if seat.player == player and seat.token is not None and game.status != "ended":
+                return Draft(By("player", seat.seat), Leave())
+        others = {number: known for number, known in stored.users.items() if number != player}
+        return Draft(OPERATOR, ErasePlayer(player=player), users=others)
+
+    with suppress(_Erased, NoSuchGame):
+        while True:
+            await service.games.submit(service.games.cached(id), next_step)

@@ -1,0 +1,95 @@
+"""`greenroom apps`."""
+
+import asyncio
+import json
+
+import click
+from msgspec.structs import replace
+
+from greenroom_projections.game.texts import timestamp
+from greenroom_service.apps.registry import TRUST_SECONDS, App
+from greenroom_service.cli.operating import operate
+from greenroom_service.cli.options import operator_command
+from greenroom_service.service import Service
+from greenroom_service.settings import Settings
+
+
+@click.group()
+def apps() -> None:
+    """Manage the keys of backends that run games for their own users."""
+
+
+@apps.command()
+@operator_command
+@click.argument("name")
+def create(settings: Settings, name: str) -> None:
+    """Let an app in, and print its key."""
+
+    async def work(service: Service) -> str:
+        app = await service.apps.create(name, service.clock.now())
+        return service.tokens.app_key(app.id, app.key)
+
+    click.echo(operate(settings, work))
+
+
+@apps.command("list")
+@operator_command
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+def list_apps(settings: Settings, as_json: bool) -> None:
+    """List the apps, without their keys."""
+    rows = [
+        {
+            "id": app.id,
+            "created": timestamp(app.created),
+            "status": "revoked" if app.revoked else "active",
+            "name": app.name,
+        }
+        for app in operate(settings, lambda service: service.apps.all())
+    ]
+    if as_json:
+        click.echo(json.dumps(rows, indent=2))
+    elif not rows:
+        click.echo("There are no apps. `greenroom apps create NAME` makes one.", err=True)
+    else:
+        for row in rows:
+            click.echo("{id}  {created}  {status:7}  {name}".format_map(row))
+
+
+@apps.command()
+@operator_command
+@click.argument("app")
+def rotate(settings: Settings, app: str) -> None:
+    """Print a new key for APP, a name or an id.
+
+    The old key has stopped working by then. A revoked app is let back in, with its games.
+    """
+
+    async def work(service: Service) -> str:
+        found = await service.apps.named(app)
+        await _enforce(service, replace(found, key=found.key + 1, revoked=False))
+        return service.tokens.app_key(found.id, found.key + 1)
+
+    click.echo(operate(settings, work))
+
+
+@apps.command()
+@operator_command
+@click.argument("app")
+def revoke(settings: Settings, app: str) -> None:
+    """Shut out APP, a name or an id.
+
+    Its key and its webhooks stop. Its games go on for players who hold tokens of their own.
+    """
+
+    async def work(service: Service) -> App:
+        found = await service.apps.named(app)
+        await _enforce(service, replace(found, revoked=True))
+        return found
+
+    click.echo(f"Revoked {operate(settings, work).name}.")
+
+
+async def _enforce(service: Service, app: App) -> None:
+    """Returns once no process can still believe in the old key."""
+    await service.apps.save(app)
+    await asyncio.sleep(TRUST_SECONDS)

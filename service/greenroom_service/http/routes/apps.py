@@ -1,0 +1,250 @@
+"""What a backend needs besides the routes of one game."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import UNSET, Meta, UnsetType
+
+from greenroom_events import limits
+from greenroom_events.game.state import Prompt, Result
+from greenroom_events.log.messages import Request, Value
+from greenroom_events.log.values import Instant, Text
+from greenroom_events.requests.reading import Reader
+from greenroom_events.rulesets import RULESETS
+from greenroom_projections.game.texts import render
+from greenroom_projections.proof.signatures import Receipt
+from greenroom_service.access.arbiters import appoint
+from greenroom_service.access.callers import no_such_game, require_own_game
+from greenroom_service.apps import erasure, shelves
+from greenroom_service.apps.feed import partitions
+from greenroom_service.apps.keys import AppKeys
+from greenroom_service.apps.repeats import once
+from greenroom_service.http.call import GAME_ID, Call
+from greenroom_service.http.operations import operation
+from greenroom_service.http.replies import Reply
+from greenroom_service.service import Service
+from greenroom_service.store.game import Damaged, NoSuchGame
+
+APP_ONLY = ("app_key",)
+
+logger = logging.getLogger(__name__)
+
+User = Annotated[
+    str, Meta(min_length=1, max_length=limits.NAME_LENGTH, description="Your own id for the user.")
+]
+RulesetId: Any = Literal[tuple(RULESETS)]
+
+
+class Paging(msgspec.Struct, frozen=True, kw_only=True):
+    cursor: (
+        Annotated[str, Meta(pattern="^[0-9a-f]{36,48}$", description="The last page's `next`.")]
+        | UnsetType
+    ) = UNSET
+    limit: Annotated[int, Meta(ge=1, le=200, description="The most to return.")] = 50
+
+
+class GamesQuery(Paging, frozen=True, kw_only=True):
+    status: (
+        Annotated[Literal["lobby", "playing", "paused", "ended"], Meta(description="Only these.")]
+        | UnsetType
+    ) = UNSET
+    ruleset: Annotated[RulesetId, Meta(description="Only games of this.")] | UnsetType = UNSET
+    user: User | UnsetType = UNSET
+
+
+class InboxQuery(Paging, frozen=True, kw_only=True):
+    user: User
+
+
+class SeatSummary(Value):
+    """`user` is null for a bot, for a guest who came by invite, and after erasure."""
+
+    seat: int
+    name: Text
+    user: str | None
+    bot: str | None
+    left: bool
+
+
+class GameSummary(Value):
+    """The public outline of a game. `updated` is the time of its last entry."""
+
+    id: str
+    ruleset: str
+    title: Text | None
+    status: str
+    position: int
+    sandbox: bool
+    created: Instant
+    updated: Instant
+    seat_count: int
+    seats: list[SeatSummary]
+    prompt: Prompt | None
+    result: Result | None
+
+
+class GamesPage(Value):
+    """`next` is null on the last page. `damaged` has the ids of any games that can't be read."""
+
+    games: list[GameSummary]
+    damaged: list[str]
+    next: str | None
+
+
+class ArbiterRequest(Request):
+    """With `replace` the token is a new one, and the game's old arbiter token stops working."""
+
+    replace: bool = False
+
+
+class ArbiterAppointment(Value):
+    """The arbiter's token, and a receipt for the entry that told the table."""
+
+    token: str
+    receipt: Receipt
+
+
+class ErasureRequest(Request):
+    """Whom to erase."""
+
+    user: User
+
+
+class Erasure(Value):
+    """How many games the user was erased from."""
+
+    games: int
+
+
+_arbiter_request: Reader[ArbiterRequest] = Reader(ArbiterRequest)
+_erasure_request: Reader[ErasureRequest] = Reader(ErasureRequest)
+
+
+@operation("GET", "/v1/app/games", credentials=APP_ONLY, query=GamesQuery, reply=GamesPage)
+async def list_games(call: Call) -> Reply:
+    """List your games, newest first.
+
+    With `user`, only those in which that user has, or once had, a seat.
+    """
+    app, query = await app_of(call), call.parameters(GamesQuery)
+
+    def wanted(keys: AppKeys) -> list[str]:
+        shelf = keys.games(query.status or None, query.ruleset or None)
+        return [shelf] if query.user is UNSET else [shelf, keys.games_of(query.user)]
+
+    return await _games_page(call, app, wanted, query, latest_first=True)
+
+
+@operation("GET", "/v1/app/inbox", credentials=APP_ONLY, query=InboxQuery, reply=GamesPage)
+async def get_inbox(call: Call) -> Reply:
+    """List the games that are waiting on a user, soonest deadline first.
+
+    Games with no deadline come last. A paused game waits on nobody.
+    """
+    app, query = await app_of(call), call.parameters(InboxQuery)
+    return await _games_page(call, app, lambda k: [k.inbox(query.user)], query, latest_first=False)
+
+
+@operation(
+    "POST",
+    "/v1/games/{id}/arbiters",
+    credentials=APP_ONLY,
+    body=ArbiterRequest,
+    reply=ArbiterAppointment,
+    status=201,
+)
+async def appoint_arbiter(call: Call) -> Reply:
+    """Get an arbiter's token for one of your games.
+
+    The appointment is an entry in the log, so the table knows of it.
+    """
+    service, caller = call.service, await call.require_app()
+    key, body = call.idempotency_key(), (await call.content()).strip() or b"{}"
+    asked, _ = _arbiter_request.read(body)
+    if not GAME_ID.fullmatch(call.game_id):
+        raise no_such_game()
+    game = await service.games.open(call.game_id)
+    require_own_game(game, caller)
+    mark = call.mark(f"appointer {caller.app}", key, body)
+    token, outcome = await appoint(service, game, replace=asked.replace, mark=mark)
+    receipt = service.signer.receipt(game.id, outcome.record)
+    return Reply(render(ArbiterAppointment(token, receipt), {}), 201)
+
+
+@operation("POST", "/v1/app/erasures", credentials=APP_ONLY, body=ErasureRequest, reply=Erasure)
+async def erase_user(call: Call) -> Reply:
+    """Erase a user from all of your games.
+
+    Their name, everything that they wrote and your id for them are gone for good, and they leave
+    the games that have not ended. Each game still verifies. After an error, send it again.
+    """
+    service, app = call.service, await app_of(call)
+    key, body = call.idempotency_key(), await call.content()
+    user = _erasure_request.read(body)[0].user
+    count = await erasure.count_games(service, app, user)
+    mark = call.mark(f"erasure {app}", key, body)
+    begun = await once(service, app, mark, count, lambda _: erasure.erase(service, app, user))
+    return Reply(render(Erasure(begun.number), {}))
+
+
+async def app_of(call: Call) -> str:
+    return (await call.require_app()).app or ""
+
+
+async def _games_page(
+    call: Call,
+    app: str,
+    wanted: Callable[[AppKeys], Sequence[str]],
+    paging: Paging,
+    *,
+    latest_first: bool,
+) -> Reply:
+    service = call.service
+    labels, cursor = await shelves.read(
+        service.redis,
+        partitions(service, app),
+        wanted,
+        paging.cursor or None,
+        paging.limit,
+        latest_first=latest_first,
+    )
+    await call.spend(len(labels) // 2)
+    games: list[Any] = []
+    damaged = []
+    ids = [shelves.game_of(label) for label in labels]
+    work = (_summary(service, id) for id in ids)
+    for id, found in zip(ids, await asyncio.gather(*work, return_exceptions=True), strict=True):
+        if isinstance(found, bytes):
+            games.append(msgspec.Raw(found))
+        elif isinstance(found, Damaged):
+            logger.error("%s", found)
+            damaged.append(id)
+        elif not isinstance(found, NoSuchGame):
+            raise found
+    return Reply(render(GamesPage(games, damaged, cursor), {}))
+
+
+async def _summary(service: Service, id: str) -> bytes:
+    stored = await service.games.open(id)
+    state, game = stored.state, stored.state.game
+    summary = GameSummary(
+        id,
+        game.created.ruleset,
+        game.title,
+        game.status,
+        state.position,
+        game.created.script is not None,
+        Instant(state.created_at),
+        Instant(state.at),
+        game.created.seats,
+        [
+            SeatSummary(s.seat, s.name, stored.users.get(s.player), s.bot, s.left)
+            for s in game.seats
+        ],
+        game.prompt,
+        game.result,
+    )
+    return await stored.render(summary, keep=True)

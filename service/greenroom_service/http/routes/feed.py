@@ -1,0 +1,123 @@
+"""Following all of an app's games at once."""
+
+import asyncio
+import logging
+from collections import defaultdict
+from contextlib import suppress
+from time import monotonic
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import UNSET, Meta, UnsetType
+
+from greenroom_events.log.messages import Value
+from greenroom_projections.game.entries import EntryShown, narrow
+from greenroom_projections.game.texts import render, texts_in
+from greenroom_service.apps.feed import Feed, Item
+from greenroom_service.http.call import Call
+from greenroom_service.http.operations import operation
+from greenroom_service.http.replies import Reply
+from greenroom_service.http.routes.apps import APP_ONLY
+from greenroom_service.http.routes.reading import LONGEST_WAIT
+from greenroom_service.service import Service
+from greenroom_service.store.game import Damaged, NoSuchGame
+
+POLL_SECONDS = 0.25
+
+logger = logging.getLogger(__name__)
+
+
+class FeedQuery(msgspec.Struct, frozen=True, kw_only=True):
+    cursor: (
+        Annotated[str, Meta(max_length=16_000, description="The last reply's `cursor`.")]
+        | UnsetType
+    ) = UNSET
+    start: Annotated[
+        Literal["oldest", "now"], Meta(description="Where to begin if there is no `cursor`.")
+    ] = "oldest"
+    limit: Annotated[int, Meta(ge=1, le=500, description="The most to return.")] = 100
+    wait: Annotated[
+        float, Meta(ge=0, le=LONGEST_WAIT, description="Seconds to wait if there is nothing new.")
+    ] = 0
+
+
+class FeedItem(Value):
+    """An entry as a spectator sees it. `entry` is null only if the game's log is damaged."""
+
+    game: str
+    position: int
+    entry: EntryShown | None
+
+
+class FeedPage(Value):
+    """Keep `cursor` once you have dealt with the items. If `more`, ask again at once."""
+
+    items: list[FeedItem]
+    cursor: str
+    more: bool
+
+
+@operation(
+    "GET",
+    "/v1/app/feed",
+    credentials=APP_ONLY,
+    query=FeedQuery,
+    reply=FeedPage,
+    errors=("invalid_cursor", "cursor_expired"),
+)
+async def get_feed(call: Call) -> Reply:
+    """Follow all of your games.
+
+    Every entry comes once, and each game's come in order. With `wait` this is a long poll.
+    """
+    caller, query = await call.require_app(), call.parameters(FeedQuery)
+    service = call.service
+    feed = Feed(service, caller.app or "")
+    cursor = await feed.start(now=query.start == "now") if query.cursor is UNSET else query.cursor
+    give_up = monotonic() + query.wait
+    while True:
+        items, cursor, more = await feed.after(cursor, query.limit)
+        if items or monotonic() >= give_up or not await _still_wanted(call):
+            break
+        await call.admit(caller)  # each look counts against the rate limit, and needs a live key
+    await call.spend(len(items) // 2)
+    return Reply(render(FeedPage(await _shown(service, items), cursor, more), {}))
+
+
+async def _still_wanted(call: Call) -> bool:
+    """Waits for the next look. False if the client has hung up, or the server is stopping."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(POLL_SECONDS):
+            while (await call.receive())["type"] != "http.disconnect":
+                pass
+            return False
+    return not call.api.hub.closing
+
+
+async def _shown(service: Service, items: list[Item]) -> list[FeedItem]:
+    """The feed holds only positions. Entries come from the logs, so erased text stays erased."""
+    positions: defaultdict[str, list[int]] = defaultdict(list)
+    for item in items:
+        positions[item.game].append(item.position)
+    found = await asyncio.gather(*(_entries(service, *wanted) for wanted in positions.items()))
+    entries = dict(zip(positions, found, strict=True))
+    return [
+        FeedItem(item.game, item.position, entries[item.game][item.position])
+        for item in items
+        if item.position in entries[item.game]
+    ]
+
+
+async def _entries(service: Service, id: str, positions: list[int]) -> dict[int, Any]:
+    """By position, as JSON. A game that was purged just now has none."""
+    try:
+        game = await service.games.open(id)
+        records = await game.records(min(positions) - 1, min(max(positions), game.state.position))
+    except NoSuchGame:
+        return {}
+    except Damaged as error:
+        logger.error("%s", error)
+        return dict.fromkeys(positions)
+    entries = [narrow(record, (), game.seed) for record in records]
+    words = await game.words_for(texts_in(entries))
+    return {entry.position: msgspec.Raw(render(entry, words)) for entry in entries}

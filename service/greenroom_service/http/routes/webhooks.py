@@ -1,0 +1,244 @@
+"""An app's webhook endpoint, its secret, and its delivery log."""
+
+import asyncio
+import re
+from collections import defaultdict
+from contextlib import suppress
+from typing import Annotated
+
+import msgspec
+from msgspec import UNSET, Meta, UnsetType
+
+from greenroom_events.log.messages import Request, Value
+from greenroom_events.log.values import Instant
+from greenroom_events.refusals import Malformed, Refused
+from greenroom_events.requests.reading import Reader
+from greenroom_projections.game.texts import render
+from greenroom_service.access.callers import NotFound
+from greenroom_service.apps import shelves
+from greenroom_service.apps.feed import partitions
+from greenroom_service.apps.repeats import Begun, once
+from greenroom_service.http.call import Call
+from greenroom_service.http.operations import operation
+from greenroom_service.http.replies import Reply
+from greenroom_service.http.routes.apps import APP_ONLY, Paging, app_of
+from greenroom_service.service import Service
+from greenroom_service.webhooks import targets
+from greenroom_service.webhooks.endpoints import Endpoint, Endpoints
+from greenroom_service.webhooks.messages import WebhookMessage, message
+from greenroom_service.webhooks.notices import Kind
+from greenroom_service.webhooks.outbox import Delivery, Outbox, Status
+
+LOOK_UP_SECONDS = 2
+_DELIVERY_ID = re.compile("[0-9a-f]{48}")
+_resolvers: defaultdict[str, targets.Resolver] = defaultdict(targets.Resolver)
+
+
+class WebhookRequest(Request):
+    """Where to send webhooks. Leave out `types` to get them all."""
+
+    url: Annotated[str, Meta(min_length=1, max_length=2000, description="An http(s) URL.")]
+    types: Annotated[tuple[Kind, ...], Meta(min_length=1, max_length=20)] | None = None
+
+
+class Webhook(Value):
+    """`enabled` is false once the URL has answered 410. `backlog` counts what is due and unsent."""
+
+    url: str
+    types: tuple[str, ...] | None
+    secret: str
+    enabled: bool
+    backlog: int
+
+
+class WebhookSecret(Value):
+    """What a Standard Webhooks library needs to check signatures."""
+
+    secret: str
+
+
+class DeliveriesQuery(Paging, frozen=True, kw_only=True):
+    status: Annotated[Status, Meta(description="Only these.")] | UnsetType = UNSET
+
+
+class DeliveryAttempt(Value):
+    """Either the receiver's HTTP status, or an `error` that says why there was none."""
+
+    at: Instant
+    milliseconds: int
+    http_status: int | None
+    error: str | None
+
+
+class WebhookDelivery(Value):
+    """`id` is the `webhook-id` header. `status` is `pending`, `delivered` or `failed`."""
+
+    id: str
+    status: str
+    message: WebhookMessage
+    attempts: list[DeliveryAttempt]
+    next_attempt: Instant | None
+
+
+class DeliveriesPage(Value):
+    """`next` is null on the last page."""
+
+    deliveries: list[WebhookDelivery]
+    next: str | None
+
+
+class Redelivery(Value):
+    """The delivery that is due again, and since when."""
+
+    id: str
+    requested: Instant
+
+
+_webhook_request: Reader[WebhookRequest] = Reader(WebhookRequest)
+
+
+@operation(
+    "PUT",
+    "/v1/app/webhook",
+    credentials=APP_ONLY,
+    body=WebhookRequest,
+    reply=Webhook,
+    errors=("private_target",),
+)
+async def set_webhook(call: Call) -> Reply:
+    """Say where your webhooks go.
+
+    It replaces the endpoint that you had, and keeps the secret.
+    """
+    service, app = call.service, await app_of(call)
+    asked, _ = _webhook_request.read(await call.content())
+    try:
+        url = targets.parse(asked.url)
+    except ValueError as error:
+        raise Malformed("url", f"`url`: {error}.") from None
+    # This is only to tell the caller early. Every delivery checks again.
+    if not service.settings.private_webhooks:
+        try:
+            with suppress(targets.UnknownHost, TimeoutError):
+                async with asyncio.timeout(LOOK_UP_SECONDS):
+                    await targets.addresses(url, _resolvers[app], allow_private=False)
+        except targets.PrivateTarget:
+            raise Refused(
+                "private_target",
+                "`url` leads to a private, loopback or link-local address. Use a public one, or "
+                "ask the operator for --private-webhooks.",
+            ) from None
+    types = asked.types and tuple(dict.fromkeys(asked.types))
+    return await _webhook(service, app, await Endpoints(service, app).put(str(url), types))
+
+
+@operation("GET", "/v1/app/webhook", credentials=APP_ONLY, reply=Webhook, errors=("no_webhook",))
+async def get_webhook(call: Call) -> Reply:
+    """See your endpoint and its secret."""
+    app = await app_of(call)
+    if (endpoint := await Endpoints(call.service, app).get()) is None:
+        raise NotFound("no_webhook", "You have no endpoint. Set one with PUT /v1/app/webhook.")
+    return await _webhook(call.service, app, endpoint)
+
+
+@operation("DELETE", "/v1/app/webhook", credentials=APP_ONLY, status=204)
+async def delete_webhook(call: Call) -> Reply:
+    """Stop your webhooks.
+
+    What falls due while you have no endpoint is not kept for later. The feed still has it all.
+    """
+    await Endpoints(call.service, await app_of(call)).delete()
+    return Reply(b"", 204)
+
+
+@operation("POST", "/v1/app/webhook/secrets", credentials=APP_ONLY, reply=WebhookSecret, status=201)
+async def rotate_webhook_secret(call: Call) -> Reply:
+    """Replace your signing secret.
+
+    For 24 hours each webhook is signed with both this one and the one before.
+    """
+    service, app = call.service, await app_of(call)
+    endpoints = Endpoints(service, app)
+    mark = call.mark(f"secret {app}", call.idempotency_key(), b"")
+    generation, _ = await endpoints.rotation()
+    begun = await once(
+        service, app, mark, generation + 1, lambda b: endpoints.rotate(b.number, b.at)
+    )
+    return Reply(render(WebhookSecret(endpoints.shown_secret(begun.number)), {}), 201)
+
+
+@operation(
+    "GET",
+    "/v1/app/webhook/deliveries",
+    credentials=APP_ONLY,
+    query=DeliveriesQuery,
+    reply=DeliveriesPage,
+)
+async def list_deliveries(call: Call) -> Reply:
+    """Read the delivery log, newest first.
+
+    A webhook is listed from the end of its first attempt.
+    """
+    service, app, query = call.service, await app_of(call), call.parameters(DeliveriesQuery)
+    ids, cursor = await shelves.read(
+        service.redis,
+        partitions(service, app),
+        lambda keys: [keys.delivery_log(query.status or None)],
+        query.cursor or None,
+        query.limit,
+        latest_first=True,
+    )
+    await call.spend(len(ids) // 4)
+    found = await asyncio.gather(*(Outbox.holding(service, app, id).find(id) for id in ids))
+    shown = await asyncio.gather(*(_shown(service, delivery) for delivery, _ in found if delivery))
+    return Reply(render(DeliveriesPage(shown, cursor), {}))
+
+
+@operation(
+    "POST",
+    "/v1/app/webhook/deliveries/{delivery}/redeliveries",
+    credentials=APP_ONLY,
+    reply=Redelivery,
+    status=202,
+    errors=("no_such_delivery", 422),
+)
+async def redeliver_webhook(call: Call) -> Reply:
+    """Have a webhook sent again.
+
+    It goes to your present endpoint, with the same `webhook-id`, and is retried like a new one.
+    """
+    service, app = call.service, await app_of(call)
+    id = str(call.scope["path_params"]["delivery"])
+    mark = call.mark(f"redelivery {app}", call.idempotency_key(), msgspec.json.encode(id))
+    outbox = Outbox.holding(service, app, id)
+    delivery = (await outbox.find(id))[0] if _DELIVERY_ID.fullmatch(id) else None
+    if delivery is None:
+        raise NotFound("no_such_delivery", "Your delivery log has no such id.")
+
+    async def work(begun: Begun) -> None:
+        await outbox.send_again(id, begun.number, begun.at)
+
+    begun = await once(service, app, mark, delivery.count, work)
+    return Reply(render(Redelivery(id, Instant(begun.at)), {}), 202)
+
+
+async def _webhook(service: Service, app: str, endpoint: Endpoint) -> Reply:
+    endpoints, now = Endpoints(service, app), service.clock.now()
+    secret = endpoints.shown_secret((await endpoints.rotation())[0])
+    counts = [service.redis.call("ZCOUNT", k.outbox, 0, now) for k in partitions(service, app)]
+    backlog = sum(await asyncio.gather(*counts))
+    shown = Webhook(endpoint.url, endpoint.types, secret, not endpoint.gone, backlog)
+    return Reply(render(shown, {}))
+
+
+async def _shown(service: Service, delivery: Delivery) -> WebhookDelivery:
+    return WebhookDelivery(
+        delivery.id,
+        delivery.status,
+        await message(service, delivery.notice),
+        [
+            DeliveryAttempt(Instant(a.at), a.milliseconds, a.status, a.error)
+            for a in delivery.attempts
+        ],
+        None if delivery.due is None else Instant(delivery.due),
+    )

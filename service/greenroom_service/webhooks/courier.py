@@ -1,0 +1,155 @@
+"""Delivering webhooks from a worker.
+
+The rq job only tells an app's lane that a partition has work, and returns. The lanes share no
+connection, thread or queue, so a receiver can hold up nothing but its own app's webhooks.
+"""
+
+import asyncio
+import logging
+import random
+from collections.abc import Awaitable, Coroutine
+from time import monotonic
+from typing import Any
+
+from greenroom_projections.game.texts import render
+from greenroom_service.apps.keys import outboxes
+from greenroom_service.redis.link import Unavailable
+from greenroom_service.service import Service
+from greenroom_service.webhooks.endpoints import Endpoint, Endpoints, signed_headers
+from greenroom_service.webhooks.messages import message
+from greenroom_service.webhooks.outbox import (
+    AGENDA_LEASE_MS,
+    Attempt,
+    Delivery,
+    Outbox,
+    notice_named,
+)
+from greenroom_service.webhooks.sender import Answer, Sender
+from greenroom_service.webhooks.targets import Resolver
+from greenroom_service.workers.agenda import Agenda
+
+AT_ONCE = 16  # for one app, in one worker
+BACK_OFF_SECONDS = (2, 10, 60, 300, 1800, 7200, 18_000, 36_000, 86_400, 86_400)
+LONGEST_RETRY_AFTER = 3600
+# What has waited this long fails untried, so that a dead receiver's outbox can't grow for ever.
+EXPIRY_MS = 4 * 24 * 3_600_000
+
+logger = logging.getLogger(__name__)
+
+
+def agenda(service: Service) -> Agenda:
+    lanes: dict[str, Lane] = {}
+
+    async def visit(partition: int, app: str) -> None:
+        if app not in lanes:
+            lanes[app] = Lane(service, app)
+        lanes[app].expect(partition)
+
+    return Agenda("webhooks", outboxes, AGENDA_LEASE_MS, visit)
+
+
+class Lane:
+    """One app's deliveries. Whatever is cut short is claimed again when its lease ends."""
+
+    def __init__(self, service: Service, app: str) -> None:
+        self._service = service
+        self._app = app
+        self._endpoints = Endpoints(service, app)
+        self._sender = Sender(Resolver(), allow_private=service.settings.private_webhooks)
+        self._partitions: dict[int, None] = {}  # those with work, in the order of their turns
+        self._sending: set[asyncio.Task[None]] = set()
+        self._running: asyncio.Task[None] | None = None
+        self._stirred = asyncio.Event()
+
+    def expect(self, partition: int) -> None:
+        self._partitions[partition] = None
+        self._stirred.set()
+        if self._running is None:
+            self._running = asyncio.create_task(self._run())
+
+    async def _run(self) -> None:
+        while self._partitions or self._sending:
+            if self._partitions and len(self._sending) < AT_ONCE:
+                await self._contained(self._take_turn())
+            else:
+                self._stirred.clear()
+                await self._stirred.wait()
+        self._running = None
+        await self._sender.hang_up()
+
+    async def _take_turn(self) -> None:
+        partition = next(iter(self._partitions))
+        del self._partitions[partition]
+        outbox, room = Outbox(self._service, self._app, partition), AT_ONCE - len(self._sending)
+        # The endpoint is read after the notices, so none is dropped that came after it was set.
+        names = await outbox.claim(room)
+        if not names:
+            return
+        endpoint, secrets = await asyncio.gather(
+            self._endpoints.in_use(), self._endpoints.signing_secrets()
+        )
+        unwanted = [name for name in names if not _wanted(name, endpoint)]
+        for name in names:
+            if name not in unwanted:
+                self._start(self._deliver(outbox, name, endpoint, secrets))
+        await outbox.drop(unwanted)
+        if len(names) == room:
+            self._partitions[partition] = None
+            if endpoint is None:  # most apps have none, so clear theirs in bulk
+                backlog = await outbox.due(self._service.clock.now())
+                endpoint = await self._endpoints.in_use()
+                await outbox.drop([name for name in backlog if not _wanted(name, endpoint)])
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(self._contained(work))
+        self._sending.add(task)
+        task.add_done_callback(self._sending.discard)
+        task.add_done_callback(lambda _: self._stirred.set())
+
+    async def _contained(self, work: Awaitable[None]) -> None:
+        try:
+            await work
+        except Unavailable as error:
+            logger.debug("put off webhooks for app %s: %s", self._app, error)
+        except Exception:
+            logger.exception("failed at a webhook for app %s", self._app)
+
+    async def _deliver(
+        self, outbox: Outbox, name: bytes, endpoint: Endpoint | None, secrets: list[bytes]
+    ) -> None:
+        delivery, stored = await outbox.open(name)
+        if delivery is None:
+            await outbox.drop([name])
+            return
+        at, began = self._service.clock.now(), monotonic()
+        if endpoint is None or at > delivery.since + EXPIRY_MS:
+            attempt = Attempt(at, error="expired" if endpoint else "no_endpoint")
+            await outbox.save(delivery.after(attempt, "failed"), stored, name)
+            return
+        body = render(await message(self._service, delivery.notice), {})
+        headers = signed_headers(delivery.id, at // 1000, body, secrets)
+        answer = await self._sender.post(endpoint.url, headers, body)
+        if answer.status == 410:
+            await self._endpoints.mark_gone(endpoint)
+        attempt = Attempt(at, int(1000 * (monotonic() - began)), answer.status, answer.error)
+        await outbox.save(concluded(delivery, attempt, answer), stored, name)
+
+
+def concluded(delivery: Delivery, attempt: Attempt, answer: Answer) -> Delivery:
+    """The delivery after an attempt: done, given up, or due again."""
+    if answer.status and 200 <= answer.status < 300:
+        return delivery.after(attempt, "delivered")
+    if answer.status == 410 or delivery.failures >= len(BACK_OFF_SECONDS):
+        return delivery.after(attempt, "failed")
+    # Jitter keeps a receiver that has come back from getting everything in one second.
+    seconds = BACK_OFF_SECONDS[delivery.failures] * random.uniform(1, 1.2)
+    seconds = max(seconds, min(answer.retry_after, LONGEST_RETRY_AFTER))
+    due = attempt.at + attempt.milliseconds + int(1000 * seconds)
+    return delivery.after(attempt, "pending", due)
+
+
+def _wanted(name: bytes, endpoint: Endpoint | None) -> bool:
+    """A delivery that is in the log already needs its ending written there, whatever happens."""
+    if (notice := notice_named(name)) is None:
+        return True
+    return endpoint is not None and (endpoint.types is None or notice.type in endpoint.types)

@@ -1,0 +1,89 @@
+"""An app's endpoint, and the secrets that sign what is sent to it."""
+
+import asyncio
+import hmac
+import os
+from base64 import b64encode
+
+import msgspec
+
+from greenroom_service.apps.keys import of_app
+from greenroom_service.service import Service
+
+OVERLAP_MS = 24 * 3_600_000  # how long a replaced secret goes on signing as well
+
+
+class Endpoint(msgspec.Struct, frozen=True):
+    """`types` is None for all, including any that a later release adds."""
+
+    url: str
+    types: tuple[str, ...] | None
+    revision: str
+    gone: bool = False  # it answered 410
+
+
+class Endpoints:
+    """Secrets are derived from the server's own. Only their generation is stored."""
+
+    def __init__(self, service: Service, app: str) -> None:
+        self._service = service
+        self._redis = service.redis
+        self._app = app
+        self._key = of_app(app, "webhook")
+        self._rotations = of_app(app, "webhook:rotations")
+
+    async def get(self) -> Endpoint | None:
+        packed, gone = await self._redis.call("HMGET", self._key, "endpoint", "gone")
+        if not packed:
+            return None
+        found = msgspec.json.decode(packed, type=Endpoint)
+        return msgspec.structs.replace(found, gone=gone == found.revision.encode())
+
+    async def in_use(self) -> Endpoint | None:
+        """None if nothing should be sent."""
+        endpoint, app = await asyncio.gather(self.get(), self._service.apps.get(self._app))
+        return endpoint if endpoint and not endpoint.gone and app and not app.revoked else None
+
+    async def put(self, url: str, types: tuple[str, ...] | None) -> Endpoint:
+        endpoint = Endpoint(url, types, os.urandom(6).hex())
+        await self._redis.call("HSET", self._key, "endpoint", msgspec.json.encode(endpoint))
+        return endpoint
+
+    async def delete(self) -> None:
+        await self._redis.call("DEL", self._key)
+
+    async def mark_gone(self, endpoint: Endpoint) -> None:
+        """A late 410 from an old URL leaves its replacement alone."""
+        await self._redis.call("HSET", self._key, "gone", endpoint.revision)
+
+    async def rotation(self) -> tuple[int, int]:
+        """The generation of the secret in force, and since when."""
+        latest = await self._redis.call("ZRANGE", self._rotations, -1, -1)
+        generation, since = latest[0].split() if latest else (0, 0)
+        return int(generation), int(since)
+
+    async def rotate(self, generation: int, since: int) -> None:
+        """Safe to repeat, even after a later rotation: only the highest generation is kept."""
+        await self._redis.call("ZADD", self._rotations, generation, f"{generation} {since}")
+        await self._redis.call("ZREMRANGEBYRANK", self._rotations, 0, -2)
+
+    async def signing_secrets(self) -> list[bytes]:
+        generation, since = await self.rotation()
+        overlapping = generation and self._service.clock.now() < since + OVERLAP_MS
+        return [self._secret(generation - back) for back in ((0, 1) if overlapping else (0,))]
+
+    def shown_secret(self, generation: int) -> str:
+        return "whsec_" + b64encode(self._secret(generation)).decode()
+
+    def _secret(self, generation: int) -> bytes:
+        return self._service.keyring.derive("webhook", self._app, str(generation))
+
+
+def signed_headers(id: str, seconds: int, body: bytes, secrets: list[bytes]) -> dict[str, str]:
+    content = f"{id}.{seconds}.".encode() + body
+    macs = (b64encode(hmac.digest(secret, content, "sha256")).decode() for secret in secrets)
+    return {
+        "webhook-id": id,
+        "webhook-timestamp": str(seconds),
+        "webhook-signature": " ".join(f"v1,{mac}" for mac in macs),
+    }

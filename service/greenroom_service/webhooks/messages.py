@@ -1,0 +1,53 @@
+"""A webhook's body. It may end up on a lock screen, so it has no name, narration or secret."""
+
+from greenroom_events.log.messages import Value
+from greenroom_events.log.values import Instant
+from greenroom_service.service import Service
+from greenroom_service.store.keys import GameKeys
+from greenroom_service.webhooks.notices import Notice
+
+
+class WebhookData(Value):
+    """A field that does not apply is null, as is `user` for a guest and after erasure."""
+
+    game: str
+    ruleset: str
+    position: int | None
+    prompt: int | None
+    phase: str | None
+    deadline: Instant | None
+    seat: int | None
+    user: str | None
+    timed_out: tuple[int, ...] | None
+    reason: str | None
+    winners: tuple[int, ...] | None
+
+
+class WebhookMessage(Value):
+    """What is posted to an app's endpoint. Ignore a `type` that you don't know."""
+
+    type: str
+    timestamp: Instant
+    data: WebhookData
+
+
+async def message(service: Service, notice: Notice) -> WebhookMessage:
+    """The user's id is looked up each time, so that erasure reaches retries and the log."""
+    user = None
+    if notice.player is not None:
+        users = GameKeys(notice.game, service.games.partitions).users
+        user = await service.redis.call("HGET", users, notice.player)
+    data = WebhookData(
+        notice.game,
+        notice.ruleset,
+        notice.position,
+        notice.prompt,
+        notice.phase,
+        None if notice.deadline is None else Instant(notice.deadline),
+        notice.seat,
+        user.decode() if user else None,
+        notice.timed_out,
+        notice.reason,
+        notice.winners,
+    )
+    return WebhookMessage(notice.type, Instant(notice.at), data)
