@@ -98,6 +98,8 @@ class StoredGame:
                     self._unload()
                 elif self.state.position == head:
                     return int(repeated)
+                elif not news:
+                    raise ValueError(f"entry {self.state.position} is stored as entry {head}")
             except _DAMAGE as error:
                 self._unload()
                 raise Damaged(self.id, error) from error
