@@ -1,10 +1,9 @@
 """A real Redis of a test's own, on loopback."""
 
 import random
-import signal
 import socket
 import subprocess
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import redis
@@ -12,6 +11,7 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from greenroom_service.launch.redis_program import find_redis_server
+from tests.support.signals import frozen
 from tests.support.waiting import eventually
 
 _ports = iter(random.SystemRandom().sample(range(10_000, 32_000), 22_000))
@@ -62,13 +62,8 @@ class RedisServer:
     def running(self):
         return self.process is not None and self.process.poll() is None
 
-    @contextmanager
     def frozen(self):
-        self.process.send_signal(signal.SIGSTOP)
-        try:
-            yield
-        finally:
-            self.process.send_signal(signal.SIGCONT)
+        return frozen(self.process.pid)
 
     def contents(self):
         """Every key and value as one run of bytes, to search for what should not be there."""

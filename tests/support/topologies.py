@@ -97,7 +97,7 @@ class Cluster(_Servers):
         while names := _cluster(source, "GETKEYSINSLOT", slot, 1):
             source.client.migrate("127.0.0.1", target.port, names, 0, 30_000, auth=password)
             midway()
-        for node in (target, *(node for node in self.nodes if node is not target)):
+        for node in (target, *(node for node in self.nodes if node.running and node is not target)):
             _cluster(node, "SETSLOT", slot, "NODE", _cluster(target, "MYID"))
 
     def whole(self):

@@ -13,6 +13,8 @@ from redis.crc import key_slot
 from greenroom_service.redis.link import REPLY_SECONDS, REST_SECONDS, Argument, Link, Unavailable
 from greenroom_service.redis.topology import Address, Topology
 
+IN_A_CLUSTER = "It is part of a cluster, so its URL must start redis+cluster://."
+
 # Refusals that are about the server's condition, and pass.
 _PASSING = (
     exceptions.AskError,
@@ -93,7 +95,7 @@ class Redis:
         if not isinstance(reply, exceptions.ResponseError):
             return reply
         if isinstance(reply, exceptions.MovedError) and not self._cluster:
-            raise Unavailable("It is part of a cluster, so its URL must start redis+cluster://.")
+            raise Unavailable(IN_A_CLUSTER)
         if isinstance(reply, _PASSING) or str(reply).startswith(_PASSING_PREFIXES):
             self.doubt_primaries()
             raise Unavailable(str(reply))

@@ -5,7 +5,7 @@ import asyncio
 from redis.exceptions import NoPermissionError, RedisError, ResponseError
 
 from greenroom_service.redis import topology
-from greenroom_service.redis.client import Redis
+from greenroom_service.redis.client import IN_A_CLUSTER, Redis
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.redis.topology import Address
 from greenroom_service.service import open_service
@@ -50,6 +50,8 @@ async def _check_node(redis: Redis, node: Address) -> list[str]:
     info = dict(line.split(":", 1) for line in lines if ":" in line)
     if int(info["redis_version"].split(".")[0]) < 7:
         raise StartupError(f"Redis {info['redis_version']} is too old. Use Redis 7+ or Valkey.")
+    if info.get("cluster_enabled") == "1" and redis.topology.kind != "cluster":
+        raise Unavailable(IN_A_CLUSTER)
     if (policy := info["maxmemory_policy"]) != "noeviction":
         raise StartupError(
             f"Redis may evict games (maxmemory-policy is {policy}). Set it to noeviction."

@@ -1,0 +1,79 @@
+"""Whole games through real Sentinel failovers, with passwords and TLS."""
+
+import pytest
+
+from greenroom_service.store.keys import GAME_CHANNEL
+from tests.support.client import Table, problem
+from tests.support.topologies import SentinelSet
+from tests.support.waiting import eventually
+from tests.topologies.playing import await_timeout, persistent, play_watched, timed_table
+
+
+@pytest.fixture(scope="module")
+def group(tmp_path_factory, security):
+    with SentinelSet(tmp_path_factory.mktemp("sentinel"), security=security) as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def first(group, serve):
+    return serve(group.url, replicas=1, private_webhooks="on")
+
+
+@pytest.fixture(scope="module")
+def second(group, serve):
+    return serve(group.url, replicas=1, workers=0)
+
+
+@pytest.fixture(autouse=True)
+def _settled(group, first, second):
+    for server in group.servers:
+        if not server.running:
+            server.start()
+    group.settle()
+
+
+def test_a_game_its_stream_and_the_timers_outlive_the_primary(group, first, second):
+    def fail_over(table):
+        old = group.primary()
+        old.kill()
+        group.await_failover(old)
+        channel = GAME_CHANNEL + table.id
+        eventually(lambda: group.primary().client.pubsub_numsub(channel)[0][1] == 1)
+
+    play_watched(first, second, fail_over)
+    await_timeout(timed_table(persistent(second)))
+
+
+def test_a_frozen_primary_is_left_behind_and_takes_no_move_when_it_wakes(group, first, second):
+    table, old = Table(persistent(first), "tragedy", 2), group.primary()
+    with old.frozen():
+        group.await_failover(old)
+        table.send(0, "narrate", narration="While it sleeps")
+        await_timeout(timed_table(persistent(second)))
+    table.send(0, "narrate", narration="As it wakes")
+    group.settle()
+    told = [event.get("narration") for entry in table.log()[-2:] for event in entry["events"]]
+    assert told == ["While it sleeps", "As it wakes"]
+
+
+def test_a_move_that_no_replica_holds_is_neither_acknowledged_nor_shown(group, first, second):
+    table = Table(persistent(first), "tragedy", 2)
+    position = table.view()["position"]
+    one, other = (node for node in group.nodes if node is not group.primary())
+    command, headers = {"type": "narrate", "narration": "Once"}, {"Idempotency-Key": "once"}
+    headers |= table.headers(0)
+    with one.frozen(), other.frozen():
+        reply = first.http.post(f"{table.path}/commands", json=command, headers=headers)
+        assert problem(reply, 503) == "unavailable"
+        assert problem(second.http.get(table.path, headers=headers), 503) == "unavailable"
+    assert table.post(0, command, "once").json()["position"] == position + 1
+    assert table.view()["position"] == position + 1
+
+
+def test_play_goes_on_with_no_sentinel_to_ask(group, first):
+    table, primary = Table(persistent(first), "tragedy", 2), group.primary()
+    one, two, three = group.sentinels
+    with one.frozen(), two.frozen(), three.frozen():
+        primary.client.client_kill_filter(_type="normal")
+        table.send(0, "narrate", narration="Nobody is watching")

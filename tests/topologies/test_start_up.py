@@ -1,0 +1,110 @@
+"""A Redis that would lose games is refused or warned of, and a mistaken URL is explained."""
+
+import pytest
+
+from greenroom_service.settings import Settings, StartupError
+from greenroom_service.store.preflight import check
+from tests.support.redis import RedisServer
+from tests.support.server import SECRET, Server
+from tests.support.topologies import Cluster, SentinelSet
+
+
+def warnings(url, **settings):
+    return check(Settings(redis_url=url, secret=SECRET, **settings))
+
+
+def refusal(url, **settings):
+    with pytest.raises(StartupError) as refused:
+        warnings(url, **settings)
+    return str(refused.value)
+
+
+@pytest.mark.parametrize("command", ["serve", "worker"])
+def test_a_redis_that_may_evict_is_refused(tmp_path, command):
+    with RedisServer(tmp_path, "--maxmemory-policy", "volatile-lru") as redis:
+        done = Server(tmp_path, redis.url).run(command, check=False)
+    assert done.returncode == 1
+    assert "volatile-lru" in done.stderr
+    assert "noeviction" in done.stderr
+
+
+def test_a_redis_that_is_not_durable_is_served_with_a_warning(tmp_path):
+    with (
+        RedisServer(tmp_path, "--appendonly", "no") as redis,
+        Server(tmp_path, redis.url, workers=0) as server,
+    ):
+        assert "Redis is not durable" in server.output
+
+
+@pytest.mark.parametrize(
+    ("flags", "warning"),
+    [
+        (("--appendfsync", "everysec"), "appendfsync is everysec"),
+        (("--rename-command", "CONFIG", "HIDDEN"), "may not be durable"),
+    ],
+)
+def test_anything_short_of_an_fsync_for_each_move_draws_a_warning(tmp_path, flags, warning):
+    with RedisServer(tmp_path, *flags) as redis:
+        [said] = warnings(redis.url)
+    assert warning in said
+
+
+def test_a_user_needs_only_greenrooms_keys_and_channels(tmp_path):
+    with RedisServer(tmp_path) as redis:
+        url = f"redis://games:hunter2@{redis.address}/3"
+        allow = ("ACL", "SETUSER", "games")
+        redis.client.execute_command(*allow, "on", ">hunter2", "+@all", "~gr:*", "~rq:*")
+        assert "&gr:*" in refusal(url)
+        redis.client.execute_command(*allow, "&gr:*")
+        assert warnings(url) == []
+        assert list(redis.client.info("keyspace")) == ["db3"]
+        redis.client.execute_command(*allow, "-info")
+        assert "no permissions to run the 'info' command" in refusal(url)
+
+
+def test_a_wrong_password_or_an_untrusted_certificate_is_refused(tmp_path, security):
+    with RedisServer(tmp_path, security=security) as redis:
+        assert warnings(redis.url) == []
+        wrong = refusal(redis.url.replace("p%40ss", "hunter2"))
+        assert "password" in wrong
+        assert "hunter2" not in wrong
+        assert "certificate verify failed" in refusal(redis.url.partition("?")[0])
+        assert "No such file" in refusal(security.url("", redis.address, ssl_ca_certs="nowhere"))
+        assert redis.address in refusal(f"redis://{redis.address}")
+
+
+def test_every_primary_of_a_cluster_is_checked(tmp_path):
+    with Cluster(tmp_path) as cluster:
+        assert "--replicas 0" in warnings(cluster.url, workers=0)[0]
+        assert all("redis+cluster://" in refusal(node.url) for node in cluster.nodes)
+        for node in cluster.nodes:
+            node.client.config_set("maxmemory-policy", "allkeys-lru")
+            assert "may evict" in refusal(cluster.url, queue_url=cluster.queue.url)
+            node.client.config_set("maxmemory-policy", "noeviction")
+
+
+def test_mistakes_with_sentinel_are_named(tmp_path, security):
+    with SentinelSet(tmp_path, replicas=1, security=security) as group:
+        with group.sentinels[0].frozen():
+            assert warnings(group.url, replicas=1) == []
+        assert "a failover can lose moves" in warnings(group.url)[0]
+        assert "Fewer than 2" in refusal(group.url, replicas=2)
+        assert "'other'" in refusal(group.url.replace("/games?", "/other?"))
+        assert "sentinel_password" in refusal(group.url.partition("&sentinel_password")[0])
+
+
+@pytest.mark.parametrize(
+    ("url", "hint"),
+    [
+        ("127.0.0.1:{port}", "must look like"),
+        ("redis+sentinel://127.0.0.1:{port}", "must look like"),
+        ("redis://127.0.0.1:{port}/hunter2@127.0.0.1:{port}", "Percent-encode"),
+        ("redis://:hunter2#@127.0.0.1:{port}", "Percent-encode"),
+        ("redis://:hunter2@127.0.0.1:{port}?colour=blue", "colour"),
+        ("redis://:hunter2@127.0.0.1:{port}?ssl_ca_certs=ca.pem", "rediss://"),
+    ],
+)
+def test_a_mistaken_url_is_explained_without_its_password(store, url, hint):
+    said = refusal(url.format(port=store.port))
+    assert hint in said
+    assert "hunter2" not in said
