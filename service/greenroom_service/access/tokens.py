@@ -30,8 +30,8 @@ class Tokens:
         return self._seal("", f"gr_app.{app}.{generation}")
 
     def ticket(self, game: str, caller: Caller, expires: int) -> str:
-        facts = urlsafe_b64encode(msgspec.json.encode((caller, expires))).decode().rstrip("=")
-        return self._seal(game, f"gr_ticket.{facts}")
+        facts = urlsafe_b64encode(msgspec.json.encode((caller, int(expires)))).decode()
+        return self._seal(game, f"gr_ticket.{facts.rstrip('=')}")
 
     def read_invite(self, game: AnyGame, invite: str) -> int | None:
         """The position at which it was issued."""
