@@ -1,0 +1,136 @@
+"""The faults. Each harms something that the test started, and returns once that is whole again."""
+
+import os
+import signal
+import time
+from contextlib import contextmanager, suppress
+
+import httpx
+
+from tests.support.signals import frozen
+from tests.support.waiting import eventually
+
+HOLD_SECONDS = 0.5  # a doomed worker is frozen first, so that it dies with work in its hands
+TAKEOVER_SECONDS = 5.0
+
+
+class Harm:
+    """Faults come from two lanes at once. Within a lane they come one at a time."""
+
+    FRONT = ("kill_api", "freeze_api", "drop_replies")
+    BACK = (
+        *("kill_worker", "freeze_worker", "kill_primary", "freeze_primary"),
+        *("kill_replica", "freeze_replica", "kill_all_redis", "cut_connections"),
+    )
+
+    def __init__(self, group, servers, network):
+        self.group, self.servers, self.network = group, servers, network
+        self.failovers = 0
+        self.worker_deaths = []  # when each was stopped
+        self.api_absences = []  # port, from, until
+
+    def kill_api(self, whim):
+        with self._absent_api(whim) as (server, pid):
+            os.kill(pid, signal.SIGKILL)
+            eventually(lambda: pid not in server.children() and _answers(server), 120)
+
+    def freeze_api(self, whim):
+        with self._absent_api(whim) as (_, pid), frozen(pid):
+            time.sleep(whim.uniform(0.3, 2.5))
+
+    def drop_replies(self, whim):
+        dropped = self.network.setbacks["dropped"]
+        self.network.dropping = True
+        try:
+            eventually(lambda: self.network.setbacks["dropped"] > dropped + 100, 120)
+        finally:
+            self.network.dropping = False
+
+    def kill_worker(self, whim):
+        """Redis is left alone meanwhile, so that a late deadline is the worker's doing."""
+        server = whim.choice(self.servers)
+        pid, began = self._worker(server), time.time()
+        with frozen(pid):
+            time.sleep(HOLD_SECONDS)
+            os.kill(pid, signal.SIGKILL)
+        self.worker_deaths.append(began)
+        time.sleep(TAKEOVER_SECONDS)
+        self._worker(server)
+
+    def freeze_worker(self, whim):
+        with frozen(self._worker(whim.choice(self.servers))):
+            time.sleep(whim.uniform(1, 4))
+
+    def kill_primary(self, whim):
+        old = self.group.primary()
+        old.kill()
+        self._fail_over(old)
+        old.start()
+        self.group.settle()
+
+    def freeze_primary(self, whim):
+        old = self.group.primary()
+        with old.frozen():
+            self._fail_over(old)
+            time.sleep(whim.uniform(0, 0.5))
+        self.group.settle()
+
+    def kill_replica(self, whim):
+        replica = self._replica()
+        replica.kill()
+        replica.start()
+        self.group.settle()
+
+    def freeze_replica(self, whim):
+        with self._replica().frozen():
+            time.sleep(whim.uniform(0.3, 1.5))
+        self.group.settle()
+
+    def kill_all_redis(self, whim):
+        """Only the files are left to say what was acknowledged."""
+        nodes = [self.group.primary(), self._replica()]
+        for node in nodes:
+            node.kill()
+        for node in nodes:
+            node.start()
+        self.group.settle()
+
+    def cut_connections(self, whim):
+        """Loses Redis's replies to whatever is in flight."""
+        client = self.group.primary().client
+        for _ in range(3):
+            client.client_kill_filter(_type="normal")
+            client.client_kill_filter(_type="pubsub")
+            time.sleep(whim.uniform(0.2, 0.4))
+        self.group.settle()
+
+    def _fail_over(self, old):
+        self.group.await_failover(old)
+        self.failovers += 1
+
+    def _replica(self):
+        primary = self.group.primary()
+        return next(node for node in self.group.nodes if node is not primary)
+
+    def _worker(self, server):
+        """Its id, once it is taking jobs."""
+
+        def working():
+            client = self.group.primary().client
+            pids = {client.hget(name, "pid") for name in client.smembers("rq:workers")}
+            return next((pid for pid in server.pids("worker") if b"%d" % pid in pids), None)
+
+        return eventually(working, 120)
+
+    @contextmanager
+    def _absent_api(self, whim):
+        server, began = whim.choice(self.servers), time.time()
+        [pid] = eventually(lambda: server.pids("api"), 120)
+        yield server, pid
+        self.api_absences.append((int(server.settings["port"]), began, time.time()))
+
+
+def _answers(server):
+    with suppress(httpx.TransportError):
+        return server.http.get("/healthz").status_code == 200
+    return False
