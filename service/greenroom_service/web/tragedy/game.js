@@ -1,0 +1,57 @@
+import { cube } from "../props/dice.js";
+import { count } from "../props/words.js";
+import { diceChart } from "./chart.js";
+import { causeTitle, characterName, lines } from "./lines.js";
+import { moves } from "./moves.js";
+import { sheets } from "./sheets.js";
+
+const SCENES = {
+  consolation: ["A Consolation", "Tell a happy scene, finer than this Cause's last"],
+  happiness: ["Happiness", "Tell this Cause's happy ending"],
+  tragedy: ["Tragedy", "Tell the terrible fate of this Cause"],
+  death: ["A death", "Tell the death, in the light of this Cause"],
+  epilogue: ["Epilogue", "Tell what remains, now that it is over"],
+};
+const ENDINGS = { all_dead: "Nobody is left alive.", resolved: "Every Cause has met its fate." };
+
+export const tragedy = {
+  firstPreset: "standard",
+  emblem: () => [cube(6), cube(5), cube(1, "one")],
+  stage: sheets,
+  moves,
+  lines,
+  chart: diceChart,
+  ending: (view, result) => ENDINGS[result.reason],
+
+  describeOptions: (options) =>
+    `${count(options.dice_per_cause, "die", "dice")} a Cause, ${options.life} Life, a Consolation at ${options.consolation_at}`,
+
+  scene(view, { kind, seat, cause }) {
+    const [title, prompt] = SCENES[kind] ?? ["A scene", "Tell the scene"];
+    return [cause === null ? title : `${title}: ${causeTitle(view, seat, cause)}`, prompt];
+  },
+
+  /** By phase: what you are to do, and what others are awaited for. */
+  cues(view) {
+    const active = view.table.active === null ? "" : characterName(view, view.table.active);
+    return {
+      character: ["Invent your character.", "to invent a character"],
+      sacrifice: ["Give up what you must, then roll.", "to roll"],
+      aid: [
+        view.table.gave.includes(view.you) ? "Place the dice that you gave." : `Help ${active}, or pass.`,
+        `to help ${active} or pass`,
+      ],
+      discard: ["No die showed 1. Choose one to lose.", "to discard a die"],
+      redistribute: ["Share out the dice of your happy Cause.", "to share out dice"],
+    };
+  },
+
+  rules: (options) => [
+    "Your character has Causes, and each Cause holds dice. Nobody wins: the dice call for scenes, and you tell them.",
+    "On your turn you may move dice between Causes, spend Life for a sure 6, or remember the dead. Then you roll.",
+    "The others may give you their own dice, for good.",
+    `A Cause that rolls ${options.consolation_at} or more wins a Consolation, and with ${options.happiness_at} it is happy for ever.`,
+    "You lose every die that shows 1, or else one of your choice. A Cause left empty suffers Tragedy.",
+    "Spend your last Life, and you die. Your Consolations become memories for the living.",
+  ],
+};
