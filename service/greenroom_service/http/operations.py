@@ -37,7 +37,9 @@ class Operation:
 
         path = re.sub(r"\{(\w+)}", r"{\1:str}", self.path)
         method: Any = self.method
-        return HTTPRouteHandler(path, http_method=method, name=handler.__name__)(serve)
+        # A reply brings its own status. Litestar would take DELETE's to be 204, and object.
+        route = HTTPRouteHandler(path, http_method=method, name=handler.__name__, status_code=200)
+        return route(serve)
 
 
 def operation(method: str, path: str, **details: Any) -> Callable[[Handler], Operation]:

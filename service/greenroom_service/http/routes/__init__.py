@@ -11,11 +11,23 @@ from greenroom_service.http.routes import (
     reading,
     reference,
     streams,
+    webhooks,
 )
 
 OPERATIONS = [
     value
-    for module in (about, lobby, commands, reading, streams, disputes, apps, feed, reference)
+    for module in (
+        about,
+        lobby,
+        commands,
+        reading,
+        streams,
+        disputes,
+        apps,
+        feed,
+        webhooks,
+        reference,
+    )
     for value in vars(module).values()
     if isinstance(value, Operation)
 ]

@@ -50,7 +50,15 @@ class CommandReply(Value, omit_defaults=True):
     query=AsUser,
     body=Command,
     reply=CommandReply,
-    errors=(403, 409),
+    errors=(
+        "field_conflict",
+        "duplicate_name",
+        "wrong_ruleset",
+        "setup_mismatch",
+        "dice_not_rising",
+        403,
+        409,
+    ),
 )
 async def send_command(call: Call) -> Reply:
     """Send one command.

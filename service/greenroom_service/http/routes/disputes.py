@@ -33,7 +33,11 @@ class Refusals(Value):
 
 
 @operation(
-    "GET", "/v1/games/{id}/log/{position}/explanation", query=Eyes, reply=Explanation, errors=(403,)
+    "GET",
+    "/v1/games/{id}/log/{position}/explanation",
+    query=Eyes,
+    reply=Explanation,
+    errors=(403, "no_such_position", "no_such_seat"),
 )
 async def get_explanation(call: Call) -> Reply:
     """Learn why an entry came out as it did.

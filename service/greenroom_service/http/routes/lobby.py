@@ -85,6 +85,7 @@ _seat_request: Reader[SeatRequest] = Reader(SeatRequest)
     body=AnyNewGame,
     reply=GameMade,
     status=201,
+    errors=("duplicate_name", "setup_mismatch", "dice_not_rising", "app_key_required"),
 )
 async def create_game(call: Call) -> Reply:
     """Create a game.
@@ -124,7 +125,8 @@ async def create_game(call: Call) -> Reply:
     reply=SeatTaken,
     status=201,
     errors=(
-        403,
+        "field_conflict",
+        "invalid_invite",
         "game_full",
         "name_taken",
         "already_seated",
@@ -162,7 +164,11 @@ async def take_seat(call: Call) -> Reply:
 
 
 @operation(
-    "GET", "/v1/games/{id}/invitation", credentials=("invite",), reply=Invitation, errors=(403,)
+    "GET",
+    "/v1/games/{id}/invitation",
+    credentials=("invite",),
+    reply=Invitation,
+    errors=("invalid_invite",),
 )
 async def get_invitation(call: Call) -> Reply:
     """See what an invite is for.

@@ -59,7 +59,13 @@ class LogPage(Value):
 _NOW = ViewQuery()
 
 
-@operation("GET", "/v1/games/{id}", query=ViewQuery, reply=View, errors=(304, 403))
+@operation(
+    "GET",
+    "/v1/games/{id}",
+    query=ViewQuery,
+    reply=View,
+    errors=(304, 403, "no_such_position", "no_such_seat"),
+)
 async def get_view(call: Call) -> Reply:
     """See the game.
 
@@ -77,7 +83,13 @@ async def get_view(call: Call) -> Reply:
     return tagged(body, call.header(b"if-none-match"))
 
 
-@operation("GET", "/v1/games/{id}/log", query=LogQuery, reply=LogPage, errors=(403, "log_diverged"))
+@operation(
+    "GET",
+    "/v1/games/{id}/log",
+    query=LogQuery,
+    reply=LogPage,
+    errors=(403, "no_such_seat", "log_diverged"),
+)
 async def get_log(call: Call) -> Reply:
     """Read the log, as far as you may know it.
 

@@ -8,9 +8,10 @@ from greenroom_events.requests.reading import NESTING
 from greenroom_service.access.tokens import TICKET_SECONDS
 from greenroom_service.http.call import BODY_BYTES
 from greenroom_service.http.routes import OPERATIONS
-from greenroom_service.http.schema import examples, paths
+from greenroom_service.http.schema import paths
 from greenroom_service.http.schema.components import Schema, docstring
 from greenroom_service.http.schema.shapes import shared_components
+from greenroom_service.http.schema.webhooks import webhooks
 
 _LIMITS = (
     f"**Limits.** A body holds at most {BODY_BYTES:,} bytes, nested {NESTING} deep. A name has at "
@@ -50,7 +51,6 @@ def document() -> Schema:
         tags[tag] = docstring(sys.modules[module])
         described = {"tags": [tag]} | paths.describe(operation, parts)
         routes.setdefault(operation.path, {})[operation.method.lower()] = described
-        examples.illustrate(described)
     overview = files(__package__).joinpath("overview.md").read_text("utf-8")
     return {
         "openapi": "3.1.0",
@@ -63,6 +63,7 @@ def document() -> Schema:
         "servers": [{"url": "/"}],
         "tags": [{"name": name, "description": about} for name, about in tags.items()],
         "paths": routes,
+        "webhooks": webhooks(parts),
         "components": {
             "securitySchemes": _CREDENTIALS,
             "headers": paths.HEADERS,

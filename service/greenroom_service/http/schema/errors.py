@@ -13,12 +13,70 @@ STATUSES = {
     413: "The body is too large.",
     422: "The request contradicts an earlier one.",
     429: "The caller is going too fast.",
+    431: "The headers are too large.",
     500: "The server failed, and the outcome is unknown.",
     503: "The server can't answer now, and the outcome is unknown.",
+}
+_COMMAND_REFUSED = {
+    "stale_prompt": "That prompt is not the open one. Read the view again.",
+    "not_awaited": "The game is not waiting for this seat.",
+    "wrong_phase": "That command does not answer this phase.",
+    "not_started": "The game has not started.",
+    "not_in_lobby": "That can only be done before the game starts.",
+    "game_ended": "The game has ended.",
+    "paused": "The game is paused.",
+    "not_paused": "The game is not paused.",
+    "pause_limit": "After three pauses in one prompt only the host may pause.",
+    "not_stalled": "A game can be abandoned only once it has stalled.",
+    "already_voted": "This seat has voted to abandon already.",
+    "game_full": "Every seat is taken.",
+    "too_many_players": f"A game seats at most {limits.PLAYERS} players in its life.",
+    "seats_empty": "The game can't start with empty seats.",
+    "seat_taken": "That seat is not empty.",
+    "no_such_seat": "Nobody sits in that seat.",
+    "player_present": "That seat's player has neither left nor missed two prompts in a row.",
+    "scene_not_owed": "The caller does not owe that scene.",
+    "no_such_text": "There is no text with that id.",
+    "no_such_player": "There has been no player with that number.",
+    "already_erased": "There is nothing left there to erase.",
+    "log_full": "The log now takes only what ends the game, or erases text.",
+    # An arbiter's
+    "already_looking": "The arbiter can see the secrets already.",
+    "no_deadline": "The prompt has no deadline to extend.",
+    "no_such_entry": "The log has no entry at that position.",
+    "already_void": "The game is void already.",
+    # Tragedy
+    "no_such_cause": "The character has no such Cause.",
+    "cause_not_open": "That Cause is not open.",
+    "cause_settled": "That Cause is happy or gone.",
+    "not_enough_dice": "That Cause has too few dice.",
+    "same_cause": "A Sacrifice moves dice to a different Cause.",
+    "sacrifice_limit": "The turn has had all its Sacrifices.",
+    "life_die_bound": "A Life die can't be moved.",
+    "no_life": "The character has no Life token left.",
+    "no_such_memory": "There is no such memory.",
+    "memory_used": "That memory has been used.",
+    "already_gave": "A helper gives only once a turn.",
+    "empty_gift": "Aid needs at least one die.",
+    "nothing_to_place": "`aid` comes before `place_aid`.",
+    "dice_unplaced": "Aid that has been rolled must be placed.",
+    "wrong_dice_count": "The command must place exactly the dice in hand.",
+    "cannot_invalidate_now": "A Cause can't be given up at this point of the turn.",
+    "character_dead": "The character is dead.",
+    # Quest
+    "key_not_dealt": "An objective is one of the two Keys in the hand.",
+    "not_enough_fate": "The bid is more than the seat's Fate.",
+    "no_such_key": "There is no such Key.",
+    "no_such_ability": "There is no such Ability.",
+    "key_barred": "That Key can't be attacked this turn.",
+    "pair_barred": "A secondary attacks a Key of another pair.",
+    "hero_not_allowed": "That seat can't take the hero's part.",
+    "die_not_paid_for": "The runner-up's bid does not buy that die.",
 }
 ERRORS: dict[int, dict[str, str]] = {
     400: {
         "invalid_request": "A field, parameter or header is missing, unknown or out of range.",
+        "invalid_http": "The request is not valid HTTP/1.1.",
         "invalid_json": "The body is not JSON.",
         "too_deep": "The body is nested too deeply.",
         "invalid_idempotency_key": "The Idempotency-Key is too short or too long.",
@@ -26,6 +84,7 @@ ERRORS: dict[int, dict[str, str]] = {
         "duplicate_name": "A list has the same name twice, leaving aside case and Unicode form.",
         "setup_mismatch": "The set-up needs one pair and one Ability for each seat.",
         "dice_not_rising": "Each die in `dice_for_points` must be larger than the one before.",
+        "invalid_cursor": "The cursor is not one that this app's feed gave out.",
         "wrong_ruleset": "The command belongs to another game.",
     },
     401: {
@@ -44,89 +103,42 @@ ERRORS: dict[int, dict[str, str]] = {
         "no_such_game": "There is no such game, or it is another app's.",
         "no_such_position": "The log has no such position.",
         "no_such_seat": "The game has no such seat.",
+        "no_webhook": "The app has no webhook endpoint.",
+        "no_such_delivery": "The app's delivery log has no such id.",
         "no_such_route": "There is no such route.",
     },
     405: {"method_not_allowed": "The route does not take that method."},
     409: {
-        # Reading and joining
+        **_COMMAND_REFUSED,
         "log_diverged": "The cursor is past the end of the log. Read the view again.",
-        "game_full": "Every seat is taken.",
         "name_taken": "Someone at the table has that name.",
         "already_seated": "The app's `user` has a seat in this game already.",
-        "too_many_players": f"A game seats at most {limits.PLAYERS} players in its life.",
-        # Any game
-        "stale_prompt": "That prompt is not the open one. Read the view again.",
-        "not_awaited": "The game is not waiting for this seat.",
-        "wrong_phase": "That command does not answer this phase.",
-        "not_started": "The game has not started.",
-        "not_in_lobby": "That can only be done before the game starts.",
-        "game_ended": "The game has ended.",
-        "paused": "The game is paused.",
-        "not_paused": "The game is not paused.",
-        "pause_limit": "After three pauses in one prompt only the host may pause.",
-        "not_stalled": "A game can be abandoned only once it has stalled.",
-        "already_voted": "This seat has voted to abandon already.",
-        "seats_empty": "The game can't start with empty seats.",
-        "seat_taken": "That seat is not empty.",
-        "no_such_seat": "Nobody sits in that seat.",
-        "player_present": "That seat's player has neither left nor missed two prompts in a row.",
-        "scene_not_owed": "The caller does not owe that scene.",
-        "no_such_text": "There is no text with that id.",
-        "no_such_player": "There has been no player with that number.",
-        "already_erased": "There is nothing left there to erase.",
-        "log_full": "The log now takes only what ends the game, or erases text.",
-        # An arbiter's
-        "already_looking": "The arbiter can see the secrets already.",
-        "no_deadline": "The prompt has no deadline to extend.",
-        "no_such_entry": "The log has no entry at that position.",
-        "already_void": "The game is void already.",
-        # Tragedy
-        "no_such_cause": "The character has no such Cause.",
-        "cause_not_open": "That Cause is not open.",
-        "cause_settled": "That Cause is happy or gone.",
-        "not_enough_dice": "That Cause has too few dice.",
-        "same_cause": "A Sacrifice moves dice to a different Cause.",
-        "sacrifice_limit": "The turn has had all its Sacrifices.",
-        "life_die_bound": "A Life die can't be moved.",
-        "no_life": "The character has no Life token left.",
-        "no_such_memory": "There is no such memory.",
-        "memory_used": "That memory has been used.",
-        "already_gave": "A helper gives only once a turn.",
-        "empty_gift": "Aid needs at least one die.",
-        "nothing_to_place": "`aid` comes before `place_aid`.",
-        "dice_unplaced": "Aid that has been rolled must be placed.",
-        "wrong_dice_count": "The command must place exactly the dice in hand.",
-        "cannot_invalidate_now": "A Cause can't be given up at this point of the turn.",
-        "character_dead": "The character is dead.",
-        # Quest
-        "key_not_dealt": "An objective is one of the two Keys in the hand.",
-        "not_enough_fate": "The bid is more than the seat's Fate.",
-        "no_such_key": "There is no such Key.",
-        "no_such_ability": "There is no such Ability.",
-        "key_barred": "That Key can't be attacked this turn.",
-        "pair_barred": "A secondary attacks a Key of another pair.",
-        "hero_not_allowed": "That seat can't take the hero's part.",
-        "die_not_paid_for": "The runner-up's bid does not buy that die.",
+        "cursor_expired": "The feed no longer holds all that follows the cursor.",
+        "private_target": "The webhook's URL leads to an address that is not public.",
     },
     413: {"too_large": f"The body is over {BODY_BYTES:,} bytes."},
     422: {"idempotency_key_reused": "That Idempotency-Key was used with another body."},
     429: {"too_fast": "Too many requests or open streams. Wait for Retry-After."},
+    431: {"headers_too_large": "The URL and headers together are too large."},
     500: {
         "internal_error": "The server failed. Retry with the same Idempotency-Key.",
         "game_damaged": "The game's stored log is damaged. The operator can restore it.",
     },
     503: {"unavailable": "The store is away. Retry with the same Idempotency-Key."},
 }
-CODES = [code for codes in ERRORS.values() for code in codes]
+CODES = list(dict.fromkeys(code for codes in ERRORS.values() for code in codes))
+_USUAL = {403: ["forbidden", "not_seated", "look_first"], 409: list(_COMMAND_REFUSED)}
 
 
-def codes_by_status(errors: list[int | str]) -> dict[int, dict[str, str]]:
-    """A status stands for all of its codes, unless some of them are named."""
-    if unknown := [error for error in errors if error not in (*ERRORS, *CODES)]:
-        raise ValueError(f"{unknown} must be listed in {__name__}")
-    found = {}
-    for status, codes in ERRORS.items():
-        named = {code: meaning for code, meaning in codes.items() if code in errors}
-        if named or status in errors:
-            found[status] = named or codes
-    return found
+def codes_by_status(errors: list[int | str]) -> dict[int, list[str]]:
+    """A status stands for its usual codes, and a code for itself, under its lowest status."""
+    found: dict[int, list[str]] = {}
+    for error in errors:
+        if isinstance(error, int):
+            status, codes = error, _USUAL.get(error, list(ERRORS[error]))
+        elif error in CODES:
+            status, codes = min(status for status in ERRORS if error in ERRORS[status]), [error]
+        else:
+            raise ValueError(f"{error} must be listed in {__name__}")
+        found[status] = list(dict.fromkeys(found.get(status, []) + codes))
+    return dict(sorted(found.items()))

@@ -5,9 +5,10 @@ from html import escape
 from importlib.resources import files
 from typing import NamedTuple
 
-from greenroom_service.http.schema.components import PREFIX, Schema
+from greenroom_service.http.schema.components import PREFIX, Schema, ref
 from greenroom_service.http.schema.errors import ERRORS, STATUSES
 from greenroom_service.http.schema.markup import kind, phrase, prose, rows, sample, shape
+from greenroom_service.http.schema.paths import EVENT_STREAM
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _UNIONS = {"Command": "Commands", "Legal": "Legal moves", "Event": "Events"}
@@ -113,9 +114,9 @@ def _operation(method: str, path: str, operation: Schema, schemas: Schema) -> st
             text += f"<h4>Reply {status}</h4>{prose(response['description'])}"
         else:
             ((media_type, media),) = response["content"].items()
-            item = media.get("x-itemSchema", {}).get("properties", {}).get("data", {})
+            schema = ref("Entry") if media_type == EVENT_STREAM else media["schema"]
             heading = f"Reply {status} <small>{media_type}</small>"
-            text += _content(heading, item.get("contentSchema", media["schema"]), schemas)
+            text += _content(heading, schema, schemas)
             samples += f"<h5>Reply</h5>{sample(media['example'])}" if "example" in media else ""
     if errors:
         text += f'<h4>Errors</h4><p class="errors">{" ".join(errors)}</p>'

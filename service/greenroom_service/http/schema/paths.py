@@ -1,15 +1,17 @@
 """One route as an OpenAPI operation: its parameters, replies, headers and errors."""
 
 import re
+from collections.abc import Iterator
 from http import HTTPStatus
 from typing import get_args
 
 from greenroom_events.requests.forms import NewGame
-from greenroom_service.http import problems
 from greenroom_service.http.call import CREDENTIAL_KEY_LENGTH, GAME_ID, KEY_LENGTH
 from greenroom_service.http.operations import Operation
+from greenroom_service.http.problems import MEDIA_TYPE, Problem
+from greenroom_service.http.schema import examples
 from greenroom_service.http.schema.components import Components, Schema, docstring, ref
-from greenroom_service.http.schema.errors import STATUSES, codes_by_status
+from greenroom_service.http.schema.errors import ERRORS, STATUSES, codes_by_status
 
 EVENT_STREAM = "text/event-stream"
 _STRING: Schema = {"type": "string"}
@@ -19,6 +21,11 @@ HEADERS: dict[str, Schema] = {
         "description": "The clock by which deadlines fall. Count down by it, not by your own.",
         "required": True,
         "schema": {"type": "string", "format": "date-time"},
+    },
+    "X-Request-Id": {
+        "description": "Names this request in the server's log. Quote it to the operator.",
+        "required": True,
+        "schema": _STRING,
     },
     "ETag": {
         "description": "A hash of the body, to send back as If-None-Match.",
@@ -32,18 +39,20 @@ HEADERS: dict[str, Schema] = {
     },
     "WWW-Authenticate": {"description": "`Bearer`.", "required": True, "schema": _STRING},
 }
-_ON_EVERY_REPLY = ("Server-Time",)
+_ON_EVERY_REPLY = ("Server-Time", "X-Request-Id")
 _ON_ERRORS = {401: ["WWW-Authenticate"], 429: ["Retry-After"], 503: ["Retry-After"]}
 _IN_PATH: dict[str, Schema] = {
     "id": {"description": "The game's id.", "type": "string", "pattern": f"^{GAME_ID.pattern}$"},
+    "delivery": {"description": "A delivery's id.", "type": "string", "pattern": "^[0-9a-f]{48}$"},
     "position": {"description": "An entry's place in the log.", "type": "integer", "minimum": 1},
 }
 
 
 def describe(operation: Operation, parts: Components) -> Schema:
     summary, _, description = docstring(operation.handler).partition("\n\n")
+    name = operation.handler.__name__
     described: Schema = {
-        "operationId": operation.handler.__name__,
+        "operationId": name,
         "summary": summary.removesuffix("."),
         "description": description or summary,
         "security": [{} if kind == "none" else {kind: []} for kind in operation.credentials],
@@ -52,8 +61,8 @@ def describe(operation: Operation, parts: Components) -> Schema:
     if described["security"] == [{}]:
         described["security"] = []
     if operation.body:
-        content = {"application/json": {"schema": _body(operation, parts)}}
-        described["requestBody"] = {"required": True, "content": content}
+        body = {"schema": _body(operation, parts), "examples": examples.requests(name)}
+        described["requestBody"] = {"required": True, "content": {"application/json": body}}
     return described | {"responses": _replies(operation, parts) | _errors(operation, parts)}
 
 
@@ -102,39 +111,57 @@ def _request_headers(operation: Operation) -> dict[str, Schema]:
 def _replies(operation: Operation, parts: Components) -> dict[str, Schema]:
     tagged = ["ETag"] if 304 in operation.errors else []
     reply = _reply(HTTPStatus(operation.status).phrase, tagged)
+    example = examples.reply(operation.handler.__name__)
     schema = parts.of(operation.reply) if operation.reply else _STRING
     if operation.media_type == EVENT_STREAM:
         reply["description"] = "Server-sent events. Each one's `data` is an `Entry`, as JSON."
-        data = {"contentMediaType": "application/json", "contentSchema": schema}
-        event = {"type": "object", "properties": {"id": _STRING, "data": _STRING | data}}
-        # OpenAPI 3.1 can't describe the items of a stream. This is 3.2's `itemSchema`.
-        reply["content"] = {EVENT_STREAM: {"schema": _STRING, "x-itemSchema": event}}
+        # Tools differ on whether a stream's schema is that of the whole, or of each event.
+        either = {"anyOf": [_STRING, parts.add("StreamEvent", _stream_event(schema))]}
+        reply["content"] = {EVENT_STREAM: {"schema": either} | example}
     elif operation.status != 204:
-        reply["content"] = {operation.media_type: {"schema": schema}}
+        reply["content"] = {operation.media_type: {"schema": schema} | example}
     unchanged = {"304": _reply("Nothing has changed.", tagged)} if tagged else {}
     return {str(operation.status): reply} | unchanged
 
 
+def _stream_event(entry: Schema) -> Schema:
+    data = {"contentMediaType": "application/json", "contentSchema": entry}
+    return {
+        "type": "object",
+        "description": "One server-sent event.",
+        "properties": {
+            "id": _STRING | {"description": "The entry's position."},
+            "data": _STRING | {"description": "An `Entry`, as JSON."} | data,
+        },
+    }
+
+
 def _errors(operation: Operation, parts: Components) -> dict[str, Schema]:
-    errors = [error for error in operation.errors if error != 304]
-    if operation.credentials != ("none",):
-        errors += (401, 429, 500, 503)
-    if "{" in operation.path:
-        errors.append(404)
-    if operation.query or operation.body or operation.method == "POST":
-        errors.append(400 if operation.body else "invalid_request")
-    if operation.method == "POST" and not operation.body:
-        errors.append("invalid_idempotency_key")
-    if operation.body:
-        errors += (413, 422) if operation.method == "POST" else (413,)
+    errors = [*_implied_errors(operation), *(error for error in operation.errors if error != 304)]
     responses = {}
     for status, codes in codes_by_status(errors).items():
-        meanings = "\n".join(f"- `{code}`: {meaning}" for code, meaning in codes.items())
-        about = f"{STATUSES[status]}\n\n{meanings}"
-        content = {problems.MEDIA_TYPE: {"schema": parts.of(problems.Problem)}}
-        reply = _reply(about, _ON_ERRORS.get(status, []))
-        responses[str(status)] = reply | {"content": content, "x-codes": list(codes)}
+        meanings = "\n".join(f"- `{code}`: {ERRORS[status][code]}" for code in codes)
+        reply = _reply(f"{STATUSES[status]}\n\n{meanings}", _ON_ERRORS.get(status, []))
+        media = {"schema": parts.of(Problem), "example": examples.problem(status, codes[0])}
+        responses[str(status)] = reply | {"content": {MEDIA_TYPE: media}, "x-codes": codes}
     return responses
+
+
+def _implied_errors(operation: Operation) -> Iterator[int | str]:
+    if operation.query or operation.body:
+        yield "invalid_request"
+    if operation.body:
+        yield from ("invalid_json", "too_deep", 413)
+    if operation.method == "POST":
+        yield "invalid_idempotency_key"
+        if operation.body:
+            yield 422
+    if operation.credentials != ("none",):
+        yield from ("invalid_token", "token_revoked", 429, 500, 503)
+    if "ticket" in operation.credentials:
+        yield "invalid_ticket"
+    if "{id}" in operation.path:
+        yield "no_such_game"
 
 
 def _reply(about: str, headers: list[str]) -> Schema:

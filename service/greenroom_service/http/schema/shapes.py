@@ -14,6 +14,8 @@ from greenroom_service.http.schema import vocabulary
 from greenroom_service.http.schema.components import NULL, Components, Schema, docstring, ref
 
 _OBJECT: Schema = {"type": "object", "additionalProperties": True}
+# Not plain null, a property that openapi-fetch drops from its types.
+_NO_HAND: Schema = {"anyOf": [_OBJECT, NULL], "description": "Null in a game with no secrets."}
 _OPTION: Schema = {
     "type": "object",
     "description": "One option as JSON Schema, from which a client can build a form.",
@@ -76,7 +78,7 @@ def _views(parts: Components) -> None:
     parts.open_union("Legal", "type", parts.members([*own, *LEGAL]), about, {})
     common = parts.fields(View, sent=False)
     views = {name: _view(parts, common, presenter) for name, presenter in PRESENTERS.items()}
-    unknown = _with(common, table=_OBJECT, hand={"anyOf": [_OBJECT, NULL]})
+    unknown = _with(common, table=_OBJECT, hand=_NO_HAND)
     parts.open_union("View", "ruleset", views, docstring(View), unknown)
 
 
@@ -87,7 +89,7 @@ def _view(parts: Components, common: Schema, presenter: AnyPresenter) -> Schema:
         ruleset={"type": "string", "const": ruleset.name},
         options=parts.of(ruleset.options),
         table=parts.of(presenter.table_type),
-        hand=parts.of(presenter.hand_type and presenter.hand_type | None),
+        hand=parts.of(presenter.hand_type | None) if presenter.hand_type else _NO_HAND,
     )
     about = f"A game of {ruleset.title}, as the caller may see it."
     return parts.add(f"{ruleset.title}View", schema | {"description": about})

@@ -6,7 +6,7 @@ from greenroom_events import limits
 from greenroom_events.game import events
 from greenroom_events.game.state import Hold, Result
 from greenroom_events.log.entry import Entry, RollProof, Secret
-from greenroom_events.log.messages import Command, Event, Whisper
+from greenroom_events.log.messages import Command, Event, Request, Whisper
 from greenroom_events.log.values import Instant, Name, Narration, Text
 from greenroom_events.quest import events as quest
 from greenroom_events.requests.forms import Amend, Pace
@@ -23,12 +23,20 @@ from greenroom_projections.story.changes import Change
 from greenroom_projections.story.explanation import RollShown
 from greenroom_projections.story.phrases import ENDINGS, PAUSES
 from greenroom_service.http.routes.about import Health, RulesetShown
+from greenroom_service.http.routes.apps import GameSummary
 from greenroom_service.http.routes.lobby import Invitation
+from greenroom_service.http.routes.webhooks import DeliveryAttempt, Webhook, WebhookDelivery
 from greenroom_service.http.schema.components import Schema, open_set, ref
 from greenroom_service.http.schema.errors import CODES
+from greenroom_service.webhooks import notices, outbox
+from greenroom_service.webhooks.messages import WebhookData, WebhookMessage
 
 _RULESETS, _PRESENTERS = RULESETS.values(), PRESENTERS.values()
 _CAUSE_STATUSES = causes.OPEN, causes.TRAGIC, causes.HAPPY, causes.GONE, causes.UNFINISHED
+_DELIVERY_ERRORS = (
+    "timeout", "connection_failed", "tls_failed", "invalid_reply", "unknown_host", "private_target",
+    "no_endpoint", "expired",
+)  # fmt: skip
 
 OPEN_SETS = {
     "RulesetId": open_set(RULESETS, "Which game is played."),
@@ -47,6 +55,7 @@ OPEN_SETS = {
     "SceneKind": open_set((k for p in _PRESENTERS for k in p.scene_lines), "What a scene tells."),
     "BotPolicy": open_set((k for p in _PRESENTERS for k in p.policies), "How a bot plays."),
     "CauseStatus": open_set(_CAUSE_STATUSES, "Where a Cause stands."),
+    "WebhookType": open_set(get_args(notices.Kind), "What a webhook tells of."),
     "ErrorCode": open_set(
         CODES, "What went wrong. For a code that you don't know, go by `status`."
     ),
@@ -90,11 +99,13 @@ _BY_FIELD: dict[str, Schema] = {
     "code": ref("ErrorCode"),
     "options": ref("Options"),
     "timers": ref("Timers"),
+    "events": ref("Event"),
     "hash": _HASH,
 }
 _BY_TYPE: dict[tuple[type, str], Schema] = {
     (View, "status"): ref("GameStatus"),
     (Invitation, "status"): ref("GameStatus"),
+    (GameSummary, "status"): ref("GameStatus"),
     (Health, "status"): open_set(("alive", "ready")),
     (Result, "reason"): ref("EndReason"),
     (events.GameEnded, "reason"): ref("EndReason"),
@@ -110,6 +121,11 @@ _BY_TYPE: dict[tuple[type, str], Schema] = {
     (RulesetShown, "options"): _each("OptionSchema", "Each option, by its name."),
     (RulesetShown, "presets"): _each("Options", "Each preset's options, by its name."),
     (RulesetShown, "paces"): _each("Timers", "Each pace's timers, by its name."),
+    (Webhook, "types"): ref("WebhookType"),
+    (WebhookMessage, "type"): ref("WebhookType"),
+    (WebhookData, "reason"): ref("EndReason"),
+    (WebhookDelivery, "status"): open_set(get_args(outbox.Status)),
+    (DeliveryAttempt, "error"): open_set(_DELIVERY_ERRORS),
     (ExportedEntry, "public"): ref("StoredEntry"),
     (Opening, "part"): ref("StoredSecret"),
     (Entry, "events"): ref("StoredMessage"),
@@ -135,7 +151,7 @@ def name_of(kind: type) -> str:
 def refine(kind: Any, field: str) -> Schema | None:
     if (kind, field) in _BY_TYPE:
         return _BY_TYPE[kind, field]
-    return None if kind.__struct_config__.forbid_unknown_fields else _BY_FIELD.get(field)
+    return None if issubclass(kind, Request) else _BY_FIELD.get(field)
 
 
 def custom(kind: type, sent: bool) -> Schema | None:

@@ -1,28 +1,32 @@
-"""The examples, by operation. Replies were recorded from a sandbox game, and tests validate all."""
+"""The examples, by operation. Replies come from a sandbox game, and tests validate them all."""
 
 import json
 from functools import cache
+from http import HTTPStatus
 from importlib.resources import files
 from typing import Any
 
 from greenroom_service.http.schema.components import Schema
+from greenroom_service.http.schema.errors import ERRORS
+
+# Python 3.13 renamed these, and the document must not depend on who generates it.
+_TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}
 
 
-def illustrate(operation: Schema) -> None:
-    name = operation["operationId"]
-    asked = _load("requests").get(name, {})
-    for media in operation.get("requestBody", {}).get("content", {}).values():
-        media["examples"] = {title: {"value": value} for title, value in asked.items()}
-    for status, response in operation["responses"].items():
-        if "x-codes" in response:
-            problems = _load("problems")
-            codes = [code for code in response["x-codes"] if code in problems]
-            example = problems[codes[0]] if codes else None
-        else:
-            example = _load("replies").get(name) if status < "300" else None
-        for media in response.get("content", {}).values():
-            if example is not None:
-                media["example"] = example
+def requests(operation: str) -> Schema:
+    found = _load("requests").get(operation, {})
+    return {title: {"value": value} for title, value in found.items()}
+
+
+def reply(operation: str) -> Schema:
+    replies = _load("replies")
+    return {"example": replies[operation]} if operation in replies else {}
+
+
+def problem(status: int, code: str) -> Schema:
+    title = _TITLES.get(status, HTTPStatus(status).phrase)
+    detail = ERRORS[status][code]
+    return {"type": "about:blank", "title": title, "status": status, "code": code, "detail": detail}
 
 
 @cache

@@ -1,0 +1,49 @@
+"""The requests that the server makes, to an app's endpoint."""
+
+from typing import get_args
+
+from greenroom_service.http.schema import examples
+from greenroom_service.http.schema.components import Components, Schema
+from greenroom_service.http.schema.paths import parameter
+from greenroom_service.webhooks.messages import WebhookMessage
+from greenroom_service.webhooks.notices import Kind
+
+_WHEN = {
+    "game.started": "A game has started.",
+    "game.your_move": "A game has begun to wait for `seat`.",
+    "game.deadline_near": "`seat` has a quarter of its time left to move, an hour at most.",
+    "game.round_closed": "A prompt has closed. `timed_out` has the seats that let it run out.",
+    "game.ended": "A game has ended, or its result was made void.",
+}
+_HEADERS = {
+    "webhook-id": "The same for each attempt, so that you can drop a repeat.",
+    "webhook-timestamp": "When this attempt was made, in seconds since 1970.",
+    "webhook-signature": "One or more signatures, for a Standard Webhooks library to check.",
+}
+_ANSWERS = {
+    "2XX": {"description": "It has been delivered."},
+    "410": {"description": "The endpoint is switched off, until you set it again."},
+    "default": {"description": "It is tried again later. No redirect is followed."},
+}
+
+
+def webhooks(parts: Components) -> dict[str, Schema]:
+    return {kind: {"post": _webhook(kind, parts)} for kind in get_args(Kind)}
+
+
+def _webhook(kind: str, parts: Components) -> Schema:
+    name = "on_" + kind.replace(".", "_")
+    body = {"schema": parts.of(WebhookMessage), "examples": examples.requests(name)}
+    return {
+        "tags": ["webhooks"],
+        "operationId": name,
+        "summary": f"You receive `{kind}`",
+        "description": f"{_WHEN[kind]} It comes at least once, and maybe out of order.",
+        "security": [],
+        "parameters": [
+            parameter(header, "header", {"type": "string", "description": about}, required=True)
+            for header, about in _HEADERS.items()
+        ],
+        "requestBody": {"required": True, "content": {"application/json": body}},
+        "responses": _ANSWERS,
+    }
