@@ -1,0 +1,76 @@
+"""Erasing one user everywhere."""
+
+import uuid
+
+from greenroom_service.apps.erasure import AT_ONCE
+from greenroom_service.apps.keys import AppKeys
+from tests.apps.backend import Backend
+from tests.support.client import at_once, ok, problem
+
+
+def erase(app, user, key=None):
+    return ok(app.post("/v1/app/erasures", {"user": user}, key))
+
+
+def test_nothing_of_a_user_is_left_and_the_games_still_verify(app, store, receiver, tmp_path):
+    user, name, words = (f"{kind}-{uuid.uuid4()}" for kind in ("id", "name", "words"))
+    app.hook(receiver.url, "your_move")
+    playing, ended, rejoined = [app.game(users=[], ruleset="tragedy") for _ in range(3)]
+    for table in (playing, ended, rejoined):
+        app.seat(table, user, name)
+        app.seat(table, "bo", "Bo")
+        app.send(table, user, "narrate", narration=words)
+        app.send(table, "bo", "narrate", narration="Bo's own words.")
+    app.send(rejoined, user, "leave")
+    app.seat(rejoined, user, name)
+    app.seat(playing, "cy", "Cy")
+    app.send(playing, user, "create_character", prompt=1, name=name, causes=[words, "B", "C"])
+    ended.send("host", "abandon")
+    assert user in [m.data["user"] for m in receiver.wait_for("game.your_move", count=3)]
+    hashed = AppKeys(app.id, 0).games_of(user).rpartition(":")[2]
+    assert all(trace.encode() in store.contents() for trace in (words, hashed))
+
+    assert erase(app, user, "a key") == {"games": 3}
+
+    shown = [app.feed(), app.deliveries(), app.pages("/v1/app/games", "games")]
+    for table in (playing, ended, rejoined):
+        shown += [table.view(1), table.log(1), table.get(1, "/transcript").text]
+        shown.append(table.get(1, "/export").text)
+        assert "Bo's own words." in shown[-1]
+    everything = str(shown).encode() + store.contents()
+    assert [trace for trace in (user, name, words, hashed) if trace.encode() in everything] == []
+    assert app.listed(user=user) == app.inbox(user) == []
+    (tmp_path / "game.json").write_bytes(playing.get(1, "/export").content)
+    app.server.run("verify", tmp_path / "game.json")
+
+
+def test_the_seat_is_freed_so_that_the_others_can_go_on(app):
+    table = app.game(pace="untimed")
+    erase(app, "ann")
+    assert problem(table.get(0), 401) == "token_revoked"
+    table.send("host", "add_bot", seat=0)
+    assert app.inbox("bo") == [table.id]
+
+
+def test_every_process_forgets_a_user_who_had_no_text_left(app, second_server):
+    table, elsewhere = app.game(users=["ann"]), Backend(second_server, app.key)
+    app.send(table, "ann", "erase_player")
+    table.send("host", "abandon")
+    assert ok(elsewhere.get(table.path, user="ann"))["you"] == 0
+    assert erase(app, "ann") == {"games": 1}
+    assert problem(elsewhere.get(table.path, user="ann"), 403) == "not_seated"
+
+
+def test_a_repeat_gets_the_first_reply_and_erases_nothing_new(app):
+    tables = [app.game(users=["ann"]) for _ in range(AT_ONCE + 3)]
+    assert at_once([lambda: erase(app, "ann", "k")] * 3) == [{"games": len(tables)}] * 3
+    assert {table.view()["position"] for table in tables} == {4}
+    later = app.game(users=["ann"])
+    assert erase(app, "ann", "k") == {"games": len(tables)}
+    assert app.listed(user="ann") == [later.id]
+    assert problem(app.post("/v1/app/erasures", {"user": "bo"}, "k"), 422)
+
+
+def test_erasing_a_stranger_does_nothing(app):
+    assert erase(app, "stranger") == {"games": 0}
+    assert ok(app.post("/v1/app/erasures", {}), 400)["field"] == "user"

@@ -1,0 +1,141 @@
+"""What is sent, and how it is signed."""
+
+import base64
+import json
+import os
+
+import pytest
+from standardwebhooks import Webhook, WebhookVerificationError
+
+from tests.apps.backend import USERS, Backend
+from tests.support.client import at_once, events, ok, problem, seconds
+from tests.support.waiting import eventually
+
+
+def verified(secret, received):
+    return Webhook(secret).verify(received.body, received.headers)
+
+
+def test_a_whole_game_is_told_thinly_and_signed(app, rival, receiver):
+    secret = app.hook(receiver.url)["secret"]
+    table = app.game(pace="daily", setup={"title": "A secret title"})
+    rival.game()
+    app.send(table, "ann", "narrate", narration="A secret narration")
+    last, log = table.play(), table.log()
+    prompts = events(log, "prompt_opened")
+    turns = {(prompt["prompt"], seat) for prompt in prompts for seat in prompt["waiting_on"]}
+
+    (started,) = receiver.wait_for("game.started")
+    (ended,) = receiver.wait_for("game.ended")
+    moves = receiver.wait_for("game.your_move", count=len(turns))
+    closed = receiver.wait_for("game.round_closed", count=len(prompts))
+
+    assert (started.data["position"], verified(secret, started)["timestamp"]) == (4, log[3]["at"])
+    assert {key: ended.data[key] for key in ("reason", "winners")} == last["result"]
+    assert sorted((m.data["prompt"], m.data["seat"]) for m in moves) == sorted(turns)
+    assert all(move.data["user"] == USERS[move.data["seat"]] for move in moves)
+    assert {m.data["deadline"] for m in moves} == {prompt["deadline"] for prompt in prompts}
+    assert sorted((m.data["prompt"], m.data["phase"], m.data["timed_out"]) for m in closed) == [
+        (prompt["prompt"], prompt["phase"], []) for prompt in prompts
+    ]
+    for received in receiver.received:
+        assert verified(secret, received)["data"]["game"] == table.id
+        assert received.headers["content-type"] == "application/json"
+        assert b"secret" not in received.body and b"North" not in received.body
+        assert set(received.data) == {
+            *("game", "ruleset", "position", "prompt", "phase", "deadline"),
+            *("seat", "user", "timed_out", "reason", "winners"),
+        }
+    with pytest.raises(WebhookVerificationError):
+        verified("whsec_" + base64.b64encode(os.urandom(32)).decode(), started)
+
+
+def test_a_reminder_goes_only_to_those_who_have_yet_to_move(app, receiver):
+    app.hook(receiver.url, "deadline_near", "round_closed")
+    paused = app.game(timers={"objective": 3})
+    paused.send(0, "pause")
+    table = app.game(timers={"objective": 3, "bid": None})
+    app.move(table, "bo")
+    deadline = table.view()["prompt"]["deadline"]
+
+    (closed,) = receiver.wait_for("game.round_closed")
+    reminders = receiver.wait_for("game.deadline_near", count=2)
+    assert closed.data["timed_out"] == [0, 2]
+    assert sorted((r.data["game"], r.data["user"]) for r in reminders) == [
+        (table.id, "ann"),
+        (table.id, "cy"),
+    ]
+    assert {reminder.data["deadline"] for reminder in reminders} == {deadline}
+    meant = json.loads(reminders[0].body)["timestamp"]
+    assert seconds(deadline) - seconds(meant) == pytest.approx(0.75, abs=0.001)
+    eventually(lambda: len(app.deliveries()) == 3)
+    assert all(d["attempts"][0]["at"] >= d["message"]["timestamp"] for d in app.deliveries())
+
+
+def test_a_guest_is_told_of_but_a_bot_is_not_and_a_resumed_game_is_told_again(app, receiver):
+    app.hook(receiver.url, "your_move")
+    table = app.game(users=["ann"], timers={"objective": None})
+    table.join("Guest")
+    table.send("host", "add_bot")
+    receiver.wait_for("game.your_move", count=2)
+    table.send(0, "pause")
+    table.send(1, "resume")
+    moves = receiver.wait_for("game.your_move", count=4)
+    told = sorted((move.data["seat"], move.data["user"]) for move in moves)
+    assert told == [(0, "ann"), (0, "ann"), (1, None), (1, None)]
+
+
+def test_a_repeated_or_refused_command_records_nothing_more(app, receiver):
+    app.hook(receiver.url, "ended", "started")
+    table = app.game(users=[])
+    assert problem(table.post("host", {"type": "start"}), 409)
+    at_once([lambda: ok(table.post("host", {"type": "abandon"}, "key"))] * 3)
+    eventually(lambda: app.deliveries() and not ok(app.get("/v1/app/webhook"))["backlog"])
+    assert [received.type for received in receiver.received] == ["game.ended"]
+
+
+def test_after_a_rotation_the_new_secret_and_the_last_one_both_verify(app, receiver):
+    first = app.hook(receiver.url, "started")["secret"]
+
+    def rotate(key=None):
+        return ok(app.post("/v1/app/webhook/secrets", key=key), 201)["secret"]
+
+    (second,) = set(at_once([lambda: rotate("k")] * 3))
+    third = rotate()
+    assert rotate("k") == second
+    assert app.hook(receiver.url, "started")["secret"] == third
+    app.game()
+    (started,) = receiver.wait_for("game.started")
+    assert verified(second, started) == verified(third, started)
+    with pytest.raises(WebhookVerificationError):
+        verified(first, started)
+
+
+def test_an_endpoint_is_set_read_and_deleted_and_is_the_apps_own(app, rival, receiver, store):
+    assert problem(app.get("/v1/app/webhook"), 404) == "no_webhook"
+    made = app.hook(f" {receiver.url}?a=b#c ", "ended", "ended")
+    assert (made["url"], made["types"]) == (f"{receiver.url}?a=b", ["game.ended"])
+    assert ok(app.get("/v1/app/webhook")) == made
+    assert problem(rival.get("/v1/app/webhook"), 404) == "no_webhook"
+    assert rival.hook(receiver.url)["secret"] != made["secret"]
+    assert made["secret"].removeprefix("whsec_").encode() not in store.contents()
+    rival.unhook()
+    assert problem(rival.get("/v1/app/webhook"), 404) == "no_webhook"
+    assert ok(app.get("/v1/app/webhook")) == made
+
+
+def test_a_bad_endpoint_is_refused_with_the_reason(app, receiver, second_server):
+    for body, field in [
+        ({"url": receiver.url.removeprefix("http://")}, "url"),
+        ({"url": receiver.url.replace("//", "//me:hunter2@")}, "url"),
+        ({"url": receiver.url, "types": ["game.won"]}, "types[0]"),
+        ({"url": receiver.url, "types": []}, "types"),
+    ]:
+        refused = ok(app.call("PUT", "/v1/app/webhook", body), 400)
+        assert refused["field"] == field and "hunter2" not in refused["detail"]
+    guarded = Backend(second_server, app.key)  # that server does not allow private targets
+    for url in (receiver.url, receiver.url.replace("127.0.0.1", "localhost")):
+        assert (
+            problem(guarded.call("PUT", "/v1/app/webhook", {"url": url}), 409) == "private_target"
+        )
+    assert problem(app.get("/v1/app/webhook"), 404) == "no_webhook"
