@@ -49,6 +49,7 @@ class Troupe:
         self.diaries = []
         self.surprises = []
         self.acknowledged = 0
+        self.dawdle = DAWDLE
         self.closing = False
 
     async def play(self, client):
@@ -80,7 +81,7 @@ class _Table:
                 view = await self._await_news(view)
             elif view["you"] != seats[0]:
                 view = await self._view(seats[0])
-            elif not self.troupe.closing and self.whim.random() < DAWDLE:
+            elif not self.troupe.closing and self.whim.random() < self.troupe.dawdle:
                 skipped = prompt["id"]
             else:
                 if not self.troupe.closing:

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 
 import httpx
 
+from tests.faults.bots import DAWDLE, TIMER_SECONDS
 from tests.support.signals import frozen
 from tests.support.waiting import eventually
 
@@ -23,11 +24,13 @@ class Harm:
         *("kill_replica", "freeze_replica", "kill_all_redis", "cut_connections"),
     )
 
-    def __init__(self, group, servers, network):
-        self.group, self.servers, self.network = group, servers, network
+    def __init__(self, group, servers, network, troupe):
+        self.group, self.servers, self.network, self.troupe = group, servers, network, troupe
         self.failovers = 0
         self.worker_deaths = []  # when each was stopped
         self.api_absences = []  # port, from, until
+        for server in servers:
+            self._await_worker(server)
 
     def kill_api(self, whim):
         with self._absent_api(whim) as (server, pid):
@@ -49,27 +52,32 @@ class Harm:
     def kill_worker(self, whim):
         """Redis is left alone meanwhile, so that a late deadline is the worker's doing."""
         server = whim.choice(self.servers)
-        pid, began = self._worker(server), time.time()
+        [pid] = server.pids("worker")
+        # Every table lets its round run out, so that the worker dies among many deadlines.
+        self.troupe.dawdle = 1
+        time.sleep(TIMER_SECONDS - HOLD_SECONDS / 2)
+        self.troupe.dawdle, began = DAWDLE, time.time()
         with frozen(pid):
             time.sleep(HOLD_SECONDS)
             os.kill(pid, signal.SIGKILL)
         self.worker_deaths.append(began)
         time.sleep(TAKEOVER_SECONDS)
-        self._worker(server)
+        self._await_worker(server)
 
     def freeze_worker(self, whim):
-        with frozen(self._worker(whim.choice(self.servers))):
+        [pid] = whim.choice(self.servers).pids("worker")
+        with frozen(pid):
             time.sleep(whim.uniform(1, 4))
 
     def kill_primary(self, whim):
-        old = self.group.primary()
+        old = self._primary()
         old.kill()
         self._fail_over(old)
         old.start()
         self.group.settle()
 
     def freeze_primary(self, whim):
-        old = self.group.primary()
+        old = self._primary()
         with old.frozen():
             self._fail_over(old)
             time.sleep(whim.uniform(0, 0.5))
@@ -88,16 +96,16 @@ class Harm:
 
     def kill_all_redis(self, whim):
         """Only the files are left to say what was acknowledged."""
-        nodes = [self.group.primary(), self._replica()]
-        for node in nodes:
+        self.group.settle()
+        for node in self.group.nodes:
             node.kill()
-        for node in nodes:
+        for node in self.group.nodes:
             node.start()
         self.group.settle()
 
     def cut_connections(self, whim):
         """Loses Redis's replies to whatever is in flight."""
-        client = self.group.primary().client
+        client = self._primary().client
         for _ in range(3):
             client.client_kill_filter(_type="normal")
             client.client_kill_filter(_type="pubsub")
@@ -108,19 +116,22 @@ class Harm:
         self.group.await_failover(old)
         self.failovers += 1
 
+    def _primary(self):
+        """On a busy machine the Sentinels may be in the middle of a failover of their own."""
+        self.group.settle()
+        return self.group.primary()
+
     def _replica(self):
-        primary = self.group.primary()
+        primary = self._primary()
         return next(node for node in self.group.nodes if node is not primary)
 
-    def _worker(self, server):
-        """Its id, once it is taking jobs."""
-
-        def working():
-            client = self.group.primary().client
+    def _await_worker(self, server):
+        def taking_jobs():
+            client = self._primary().client
             pids = {client.hget(name, "pid") for name in client.smembers("rq:workers")}
-            return next((pid for pid in server.pids("worker") if b"%d" % pid in pids), None)
+            return any(b"%d" % pid in pids for pid in server.pids("worker"))
 
-        return eventually(working, 120)
+        eventually(taking_jobs, 120)
 
     @contextmanager
     def _absent_api(self, whim):

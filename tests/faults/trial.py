@@ -62,7 +62,7 @@ def run(plan, folder, say=lambda line: None):
         ]
         ports = [int(server.settings["port"]) for server in servers]
         network = Network(ports, keys=plan.without != "idempotency")
-        trial = _Trial(plan, Harm(group, servers, network), say)
+        trial = _Trial(plan, Harm(group, servers, network, Troupe()), say)
         uvloop.run(trial.play())
         say("Checking every game.")
         trial.check()
@@ -73,7 +73,7 @@ def run(plan, folder, say=lambda line: None):
 class _Trial:
     def __init__(self, plan, harm, say):
         self.plan, self.harm, self.say = plan, harm, say
-        self.troupe, self.report = Troupe(), Report()
+        self.troupe, self.report = harm.troupe, Report()
         self.over = threading.Event()
 
     async def play(self):
@@ -140,7 +140,7 @@ class _Trial:
             await asyncio.sleep(max(0, began + second - time.time()))
             commands = self.troupe.acknowledged
             enough = faults.total() >= plan.faults and commands >= plan.commands
-            if enough and all(faults[kind] for kind in plan.kinds):
+            if self.over.is_set() or (enough and all(faults[kind] for kind in plan.kinds)):
                 break
             if second % 20 == 0:
                 self.say(f"{second} s: {faults.total()} faults, {commands:,} commands")
@@ -159,7 +159,11 @@ class _Trial:
                     pass
                 if self.over.is_set():
                     return
-                getattr(self.harm, kind)(whim)
+                try:
+                    getattr(self.harm, kind)(whim)
+                except AssertionError as error:
+                    self.report.problems.append(f"No recovery from {kind}: {error}")
+                    self.over.set()
                 self.report.faults[kind] += 1
 
     def _waits(self):

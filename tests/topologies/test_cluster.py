@@ -4,6 +4,7 @@ import pytest
 
 from greenroom_service.settings import Settings
 from greenroom_service.store.keys import GameKeys
+from tests.apps.backend import Backend
 from tests.support.client import Table, ok, problem
 from tests.support.topologies import Cluster
 from tests.support.waiting import eventually
@@ -46,7 +47,16 @@ def test_games_are_timed_and_finished_on_every_node(cluster, first):
         assert table.view()["status"] == "ended"
 
 
-def test_a_game_and_its_stream_go_on_when_its_slot_moves(cluster, first, second):
+def test_an_inbox_gathers_games_from_every_node(cluster, first):
+    app = Backend(persistent(first))
+    made = []
+    one_on_each_node(cluster, lambda: made.append(app.game()) or made[-1])
+    assert sorted(app.inbox("ann", limit=2)) == sorted(table.id for table in made)
+
+
+def test_a_game_with_its_stream_inboxes_and_webhooks_goes_on_when_its_slot_moves(
+    cluster, first, second
+):
     def move(table):
         source, position, sent = cluster.holder(log_key(table)), table.view()["position"], []
         command = {"type": "narrate", "narration": "While it moves"}

@@ -33,7 +33,9 @@ def _settled(group, first, second):
     group.settle()
 
 
-def test_a_game_its_stream_and_the_timers_outlive_the_primary(group, first, second):
+def test_a_game_with_its_stream_inboxes_webhooks_and_timers_outlives_the_primary(
+    group, first, second
+):
     def fail_over(table):
         old = group.primary()
         old.kill()

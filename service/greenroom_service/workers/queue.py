@@ -19,7 +19,9 @@ from greenroom_service.workers.dispatcher import Item
 NAME = "greenroom"
 JOB_SIZE = 256
 JOB_SECONDS = 10  # by then its leases have ended, and its ids are in another job
-BACKLOG = 16  # with more jobs waiting, claims would only outlive their leases
+# With more jobs waiting, claim nothing. A job costs milliseconds however little it holds, so work
+# that waits to be claimed together is done sooner than work that queues up in small jobs.
+BACKLOG = 1
 
 _perform: ContextVar[Callable[[list[Item]], None]] = ContextVar("perform")
 
@@ -72,7 +74,7 @@ class WorkQueue:
     async def enqueue(self, items: list[Item]) -> None:
         waiting = await asyncio.to_thread(self._enqueue, items)
         while waiting > BACKLOG:
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(0.01)
             waiting = await asyncio.to_thread(len, self._queue)
 
     async def close(self) -> None:
