@@ -1,5 +1,6 @@
 """At least once: retries, the log, redelivery, and receivers that misbehave."""
 
+from msgspec.structs import replace
 from standardwebhooks import Webhook
 
 from greenroom_service.apps.keys import AppKeys, outboxes
@@ -8,7 +9,7 @@ from greenroom_service.webhooks import courier
 from greenroom_service.webhooks.notices import Notice, pack
 from greenroom_service.webhooks.outbox import KEPT, Attempt, Delivery
 from greenroom_service.webhooks.sender import Answer
-from tests.apps.backend import Backend
+from tests.apps.backend import Backend, inside
 from tests.support.client import at_once, ok, problem, seconds
 from tests.support.receiver import Receiver
 from tests.support.redis import RedisServer
@@ -117,6 +118,21 @@ def test_notices_for_an_app_with_no_endpoint_are_cleared_away(app, store):
     keys = AppKeys(app.id, partition_of(table.id, 16))
     eventually(lambda: not store.client.exists(keys.outbox))
     assert app.deliveries() == []
+
+
+def test_a_revoked_app_is_sent_nothing(app, receiver, store):
+    app.hook(receiver.url)
+    table = app.game(users=[])
+
+    async def set_revoked(service, revoked):
+        await service.apps.save(replace(await service.apps.get(app.id), revoked=revoked))
+
+    inside(app.server, lambda service: set_revoked(service, True))
+    table.send("host", "abandon")
+    outbox = AppKeys(app.id, partition_of(table.id, 16)).outbox
+    eventually(lambda: not store.client.exists(outbox))
+    inside(app.server, lambda service: set_revoked(service, False))
+    assert receiver.received == []
 
 
 def test_the_outbox_and_the_log_are_bounded(app, receiver, store):

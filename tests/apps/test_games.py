@@ -9,15 +9,14 @@ from tests.support.client import at_once, events, ok, problem
 from tests.support.waiting import eventually
 
 
-@pytest.mark.parametrize("ruleset", ["quest", "tragedy"])
-def test_the_inbox_agrees_with_the_view_through_a_whole_game(app, ruleset):
-    table, whim = app.game(ruleset=ruleset, pace="daily"), random.Random(1)
+@pytest.mark.parametrize(("ruleset", "options"), [("quest", {"max_turns": 3}), ("tragedy", {})])
+def test_the_inbox_agrees_with_the_view_through_a_whole_game(app, ruleset, options):
+    table, whim = app.game(ruleset=ruleset, pace="daily", options=options), random.Random(1)
     view = table.view()
     while True:
         waiting = view["prompt"]["waiting_on"] if view["prompt"] else []
-        if view["position"] < 30 or not waiting:
-            for seat, user in enumerate(USERS):
-                assert app.inbox(user) == ([table.id] if seat in waiting else [])
+        for seat, user in enumerate(USERS):
+            assert app.inbox(user) == ([table.id] if seat in waiting else [])
         if not waiting:
             break
         view = app.move(table, USERS[waiting[0]], whim)["view"]

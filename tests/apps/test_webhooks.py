@@ -18,7 +18,7 @@ def verified(secret, received):
 
 def test_a_whole_game_is_told_thinly_and_signed(app, rival, receiver):
     secret = app.hook(receiver.url)["secret"]
-    table = app.game(pace="daily", setup={"title": "A secret title"})
+    table = app.game(pace="daily", options={"max_turns": 3}, setup={"title": "A secret title"})
     rival.game()
     app.send(table, "ann", "narrate", narration="A secret narration")
     last, log = table.play(), table.log()

@@ -33,6 +33,7 @@ class Sender:
         self._allow_private = allow_private
         self._seconds = seconds
         self._transport: httpx.AsyncHTTPTransport | None = None
+        self._opening = asyncio.Lock()
 
     async def post(self, address: str, headers: dict[str, str], body: bytes) -> Answer:
         answer = Answer(error="timeout")
@@ -62,11 +63,9 @@ class Sender:
 
     async def _reach(self, url: httpx.URL, headers: dict[str, str], body: bytes) -> httpx.Response:
         found = await targets.addresses(url, self._resolve, allow_private=self._allow_private)
-        if self._transport is None:
-            # Shorter than servers keep a connection, so that we rarely write to a closed one.
-            limits = httpx.Limits(keepalive_expiry=1)
-            self._transport = httpx.AsyncHTTPTransport(verify=_trust(), limits=limits)
-        transport = self._transport
+        async with self._opening:
+            # The first takes long enough, loading certificates, to make a deadline late.
+            transport = self._transport = self._transport or await asyncio.to_thread(_transport)
         headers = {
             "Host": url.netloc.decode(),
             "User-Agent": "greenroom",
@@ -86,6 +85,11 @@ class Sender:
             with suppress(httpx.ConnectError, httpx.ConnectTimeout):
                 return await send(address, CONNECT_SECONDS)
         return await send(found[-1], None)
+
+
+def _transport() -> httpx.AsyncHTTPTransport:
+    # Shorter than servers keep a connection, so that we rarely write to a closed one.
+    return httpx.AsyncHTTPTransport(verify=_trust(), limits=httpx.Limits(keepalive_expiry=1))
 
 
 @cache

@@ -7,8 +7,10 @@ from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from time import monotonic
+from typing import TYPE_CHECKING
 
-import httpx
+if TYPE_CHECKING:
+    from httpx import URL
 
 REMEMBER_SECONDS = 10
 
@@ -28,8 +30,10 @@ class UnknownHost(Exception):
     pass
 
 
-def parse(text: str) -> httpx.URL:
+def parse(text: str) -> "URL":
     """Raises `ValueError`, which says what is wrong without quoting the URL."""
+    import httpx  # slow to import, and most API processes never need it
+
     try:
         url = httpx.URL(text.strip())
         host = url.host
@@ -44,7 +48,7 @@ def parse(text: str) -> httpx.URL:
     return url.copy_with(fragment=None)
 
 
-async def addresses(url: httpx.URL, resolve: Resolve, *, allow_private: bool) -> Sequence[str]:
+async def addresses(url: "URL", resolve: Resolve, *, allow_private: bool) -> Sequence[str]:
     """The addresses to connect to. Connect to these, since asking again may give others."""
     host = url.raw_host.decode()
     try:

@@ -191,7 +191,10 @@ async def erase_user(call: Call) -> Reply:
 
 
 async def app_of(call: Call) -> str:
-    return (await call.require_app()).app or ""
+    """The calling app, charged for a request that may ask every partition."""
+    caller = await call.require_app()
+    await call.spend(call.service.games.partitions // 4)
+    return caller.app or ""
 
 
 async def _games_page(

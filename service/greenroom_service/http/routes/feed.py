@@ -17,7 +17,7 @@ from greenroom_service.apps.feed import Feed, Item
 from greenroom_service.http.call import Call
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply
-from greenroom_service.http.routes.apps import APP_ONLY
+from greenroom_service.http.routes.apps import APP_ONLY, app_of
 from greenroom_service.http.routes.reading import LONGEST_WAIT
 from greenroom_service.service import Service
 from greenroom_service.store.game import Damaged, NoSuchGame
@@ -70,18 +70,22 @@ async def get_feed(call: Call) -> Reply:
 
     Every entry comes once, and each game's come in order. With `wait` this is a long poll.
     """
-    caller, query = await call.require_app(), call.parameters(FeedQuery)
-    service = call.service
-    feed = Feed(service, caller.app or "")
+    service, app, query = call.service, await app_of(call), call.parameters(FeedQuery)
+    feed = Feed(service, app)
     cursor = await feed.start(now=query.start == "now") if query.cursor is UNSET else query.cursor
     give_up = monotonic() + query.wait
     while True:
-        items, cursor, more = await feed.after(cursor, query.limit)
+        items, after, more = await feed.after(cursor, query.limit)
         if items or monotonic() >= give_up or not await _still_wanted(call):
             break
-        await call.admit(caller)  # each look counts against the rate limit, and needs a live key
+        await app_of(call)  # each look counts against the rate limit, and needs a live key
     await call.spend(len(items) // 2)
-    return Reply(render(FeedPage(await _shown(service, items), cursor, more), {}))
+    shown = await _shown(service, items)
+    if len(shown) < len(items):
+        # If a failover lost those entries, others will get their numbers, and must not be skipped.
+        items, after, more = await feed.after(cursor, query.limit)
+        shown = await _shown(service, items)
+    return Reply(render(FeedPage(shown, after, more), {}))
 
 
 async def _still_wanted(call: Call) -> bool:

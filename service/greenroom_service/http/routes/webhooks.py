@@ -113,7 +113,7 @@ async def set_webhook(call: Call) -> Reply:
     service, app = call.service, await app_of(call)
     asked, _ = _webhook_request.read(await call.content())
     try:
-        url = targets.parse(asked.url)
+        url = await asyncio.to_thread(targets.parse, asked.url)
     except ValueError as error:
         raise Malformed("url", f"`url`: {error}.") from None
     # This is only to tell the caller early. Every delivery checks again.
