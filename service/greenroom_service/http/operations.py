@@ -1,7 +1,7 @@
 """Declaring a route once, for both Litestar and the OpenAPI document."""
 
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,6 +9,7 @@ from litestar.handlers import HTTPRouteHandler
 from litestar.types import ASGIApp
 
 from greenroom_service.http.call import Call
+from greenroom_service.http.replies import Reply
 
 Handler = Callable[[Call], Awaitable[ASGIApp]]
 Credential = Literal["token", "app_key", "invite", "ticket", "none"]
@@ -30,17 +31,34 @@ class Operation:
     errors: tuple[int | str, ...] = ()  # statuses or codes, besides those that follow from the rest
 
     def route(self) -> HTTPRouteHandler:
-        handler = self.handler
-
-        async def serve(request: Call) -> ASGIApp:
-            return await handler(request)
-
-        path = re.sub(r"\{(\w+)}", r"{\1:str}", self.path)
-        method: Any = self.method
-        # A reply brings its own status. Litestar would take DELETE's to be 204, and object.
-        route = HTTPRouteHandler(path, http_method=method, name=handler.__name__, status_code=200)
-        return route(serve)
+        return _route(self.method, self.path, self.handler, self.handler.__name__)
 
 
 def operation(method: str, path: str, **details: Any) -> Callable[[Handler], Operation]:
     return lambda handler: Operation(method=method, path=path, handler=handler, **details)
+
+
+def options_routes(operations: Iterable[Operation]) -> list[HTTPRouteHandler]:
+    """Register these first. Litestar's own name only the first of a path's methods."""
+    by_path: dict[str, list[Operation]] = {}
+    for one in operations:
+        by_path.setdefault(one.path, []).append(one)
+    return [_options_route(path, shared) for path, shared in by_path.items() if len(shared) > 1]
+
+
+def _options_route(path: str, operations: list[Operation]) -> HTTPRouteHandler:
+    methods = ", ".join(sorted(["OPTIONS", *(one.method for one in operations)]))
+
+    async def allow(call: Call) -> Reply:
+        return Reply(b"", 204, headers=[(b"allow", methods.encode())])
+
+    return _route("OPTIONS", path, allow, f"options_{operations[0].handler.__name__}")
+
+
+def _route(method: Any, path: str, handler: Handler, name: str) -> HTTPRouteHandler:
+    async def serve(request: Call) -> ASGIApp:
+        return await handler(request)
+
+    path = re.sub(r"\{(\w+)}", r"{\1:str}", path)
+    # A reply brings its own status. Litestar would take DELETE's to be 204, and object.
+    return HTTPRouteHandler(path, http_method=method, name=name, status_code=200)(serve)

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from http import HTTPStatus
 from typing import get_args
 
+from msgspec.structs import fields
+
+from greenroom_events.log.messages import Command
 from greenroom_events.requests.forms import NewGame
 from greenroom_service.http.call import CREDENTIAL_KEY_LENGTH, GAME_ID, KEY_LENGTH
 from greenroom_service.http.operations import Operation
@@ -62,7 +65,10 @@ def describe(operation: Operation, parts: Components) -> Schema:
         described["security"] = []
     if operation.body:
         body = {"schema": _body(operation, parts), "examples": examples.requests(name)}
-        described["requestBody"] = {"required": True, "content": {"application/json": body}}
+        described["requestBody"] = {
+            "required": _needs_body(operation),
+            "content": {"application/json": body},
+        }
     return described | {"responses": _replies(operation, parts) | _errors(operation, parts)}
 
 
@@ -77,6 +83,13 @@ def _body(operation: Operation, parts: Components) -> Schema:
     if members and issubclass(members[0], NewGame):
         return ref("NewGame")
     return parts.of(operation.body, sent=True)
+
+
+def _needs_body(operation: Operation) -> bool:
+    """It may be left out if none of its fields is required."""
+    if get_args(operation.body) or operation.body is Command:
+        return True
+    return any(field.required for field in fields(operation.body))
 
 
 def _parameters(operation: Operation, parts: Components) -> list[Schema]:

@@ -1,0 +1,31 @@
+"""The pages for client authors, run as they are written."""
+
+from greenroom_events import limits
+from greenroom_events.requests.reading import NESTING
+from greenroom_service.access.rate_limits import PER_ADDRESS, PER_TOKEN
+from greenroom_service.http.call import BODY_BYTES
+from greenroom_service.live.hub import LISTENERS_PER_CALLER
+from tests.support.pages import DOCS, run_page
+
+
+def test_a_first_turn_of_each_game_with_curl(server, tmp_path):
+    assert "He is alive" in run_page("first-turn.md", server, tmp_path)[-1]
+
+
+def test_writing_a_client(server, tmp_path):
+    assert run_page("writing-a-client.md", server, tmp_path, "python")[-1] == "304\n"
+
+
+def test_the_limits_that_it_states_are_the_real_ones():
+    page = (DOCS / "writing-a-client.md").read_text()
+    for limit in (
+        f"{BODY_BYTES:,} bytes, nested {NESTING} deep",
+        f"title | {limits.NAME_LENGTH} characters",
+        f"narration | {limits.NARRATION_LENGTH:,} characters",
+        f"| {limits.TIMER_SECONDS // 86_400} days",
+        f"{limits.ENTRIES:,} entries and {limits.TEXT_LENGTH:,} characters",
+        f"token | {PER_TOKEN.per_second} a second, in bursts of {PER_TOKEN.burst:,}",
+        f"address | {PER_ADDRESS.per_second} a second, in bursts of {PER_ADDRESS.burst:,}",
+        f"token | {LISTENERS_PER_CALLER} |",
+    ):
+        assert limit in page
