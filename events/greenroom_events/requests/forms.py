@@ -142,6 +142,8 @@ def resolve_terms(ruleset: AnyRuleset, asked: NewGame | Amend, old: Terms | None
         chosen = kept | _plain(getattr(asked, field))
         values.update(chosen)
         overrides += (f"{field}.{name}" for name in chosen)
+    # Sorted as the log sorts them, or a view's bytes would depend on which process wrote the entry.
+    options, timers = dict(sorted(options.items())), dict(sorted(timers.items()))
     return Terms(preset, options, pace, timers, tuple(sorted(overrides)))
 
 

@@ -1,5 +1,6 @@
 """From a request's bytes to a typed value, with its texts lifted out."""
 
+import codecs
 import json
 import re
 import unicodedata
@@ -27,6 +28,8 @@ _PATH = re.compile(r" - at `\$\.?(.*)`$")
 _FIELD = re.compile(r"(?:unknown|missing required) field `(.*?)`", re.DOTALL)
 
 V = TypeVar("V")
+_decode_plain = msgspec.json.Decoder(float_hook=lambda literal: _number(literal)).decode
+_encode_sorted = msgspec.json.Encoder(order="sorted").encode
 _lifted: ContextVar[tuple[int, list[str]]] = ContextVar("lifted")
 
 
@@ -43,7 +46,7 @@ class Reader(Generic[V]):
         try:
             return self._read(tidy, first_text)
         except msgspec.DecodeError as error:
-            raise _malformed(str(error)) from None
+            raise malformed(str(error)) from None
 
     def _read(self, body: bytes, first_text: int) -> tuple[V, list[str]]:
         texts: list[str] = []
@@ -52,6 +55,14 @@ class Reader(Generic[V]):
             return self._decode(body), texts
         finally:
             _lifted.reset(token)
+
+
+def comparable(body: bytes) -> bytes:
+    """Equal for bodies that differ only in how they were written out."""
+    try:
+        return _encode_sorted(_decode_plain(body.removeprefix(codecs.BOM_UTF8)))
+    except (ValueError, RecursionError):
+        return body
 
 
 def name_key(name: str) -> str:
@@ -124,7 +135,8 @@ def _deeper_than(value: Any, depth: int) -> bool:
     return depth == 0 or any(_deeper_than(item, depth - 1) for item in inner)
 
 
-def _malformed(message: str) -> Malformed:
+def malformed(message: str) -> Malformed:
+    """From msgspec's complaint."""
     path, field = _PATH.search(message), _FIELD.search(message)
     name = ".".join(found[1][:60] for found in (path, field) if found and found[1])
     reason = _PATH.sub("", message)[:200]

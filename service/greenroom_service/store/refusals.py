@@ -1,5 +1,7 @@
 """The bounded record, beside each log, of the commands that a game turned down."""
 
+import heapq
+
 import msgspec
 
 from greenroom_events.log.entry import By
@@ -8,7 +10,7 @@ from greenroom_events.log.values import Instant, from_stored
 from greenroom_service.redis.client import Redis, Script
 from greenroom_service.store.keys import GameKeys
 
-PER_SENDER = 100
+PER_SENDER = 100  # part of the stored format
 _REFUSE = Script(__package__, "refuse")
 
 
@@ -26,6 +28,9 @@ class Refusal(Value):
     rule: str | None
 
 
+_decode = msgspec.json.Decoder(Refusal, dec_hook=from_stored).decode
+
+
 async def keep(redis: Redis, keys: GameKeys, sender: str, refusal: Refusal) -> None:
     packed = msgspec.json.encode(refusal, enc_hook=int)
     await redis.run(_REFUSE, (keys.log, keys.refusals), sender, PER_SENDER, packed)
@@ -34,9 +39,10 @@ async def keep(redis: Redis, keys: GameKeys, sender: str, refusal: Refusal) -> N
 async def read(redis: Redis, keys: GameKeys, sender: str | None) -> list[Refusal]:
     """One sender's, or everyone's, oldest first."""
     flat = await redis.call("HGETALL", keys.refusals)
-    found = []
-    for field, packed in zip(flat[::2], flat[1::2], strict=True):
-        owner, ring, _ = field.decode().partition("#")
-        if ring and sender in (None, owner):
-            found.append(msgspec.json.decode(packed, type=Refusal, dec_hook=from_stored))
-    return sorted(found, key=lambda refusal: (refusal.received, refusal.position))
+    fields = {field.decode(): value for field, value in zip(flat[::2], flat[1::2], strict=True)}
+    rings = []
+    for owner in sorted(name for name in fields if "#" not in name and sender in (None, name)):
+        count = int(fields[owner])
+        numbers = range(max(0, count - PER_SENDER) + 1, count + 1)
+        rings.append([_decode(fields[f"{owner}#{n % PER_SENDER}"]) for n in numbers])
+    return list(heapq.merge(*rings, key=lambda refusal: refusal.received))
