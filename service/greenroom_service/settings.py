@@ -27,7 +27,9 @@ class Settings:
     bot_delay_ms: int = 600
 
     rate_limits: bool = True
+    app_rate: int = 2_000
     trusted_proxies: tuple[str, ...] = ()
+    heartbeat_seconds: int = 15
     cors_origins: tuple[str, ...] = ()
     require_app_key: bool = False
     private_webhooks: bool = False

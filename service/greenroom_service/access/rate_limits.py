@@ -4,6 +4,8 @@ from collections.abc import Hashable
 from time import monotonic
 from typing import NamedTuple
 
+from greenroom_service.settings import Settings
+
 CALLERS = 200_000
 
 
@@ -13,8 +15,8 @@ class Rate(NamedTuple):
 
 
 PER_TOKEN = Rate(50, 1_000)
-PER_APP = Rate(2_000, 10_000)
 PER_ADDRESS = Rate(20, 600)
+APP_BURST_SECONDS = 5
 
 
 class TooFast(Exception):
@@ -24,8 +26,9 @@ class TooFast(Exception):
 
 
 class RateLimits:
-    def __init__(self, enabled: bool) -> None:
-        self.enabled = enabled
+    def __init__(self, settings: Settings) -> None:
+        self.enabled = settings.rate_limits
+        self.per_app = Rate(settings.app_rate, APP_BURST_SECONDS * settings.app_rate)
         self._full_at: dict[Hashable, float] = {}
 
     def spend(self, caller: Hashable, rate: Rate, cost: int = 1) -> None:

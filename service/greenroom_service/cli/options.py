@@ -85,11 +85,19 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "help": "How long bots wait before they answer a prompt, so that people can follow.",
     },
     "rate_limits": {"help": "Slow down noisy callers. Turn it off for load tests."},
+    "app_rate": {
+        "type": click.IntRange(1, 1_000_000),
+        "help": "Requests a second that one app may send to each API process.",
+    },
     "trusted_proxies": {
         **list_of(proxy),
         "help": "Addresses or networks whose X-Forwarded-For is believed.",
     },
     "cors_origins": {**list_of(origin), "help": "Origins whose pages may call the API, or *."},
+    "heartbeat_seconds": {
+        "type": click.IntRange(1, 300),
+        "help": "How often a stream gets a comment. Keep it under any proxy's idle timeout.",
+    },
     "require_app_key": {"help": "Let only apps create games."},
     "private_webhooks": {"help": "Allow webhooks to private and loopback addresses."},
     "lobby_days": {"type": Days(), "help": "Days until an unstarted game expires."},

@@ -2,8 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import Hashable
-from contextlib import AbstractContextManager
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from ipaddress import ip_address, ip_network
 from typing import Annotated, Any, TypeVar
@@ -18,6 +18,7 @@ from msgspec.structs import replace
 from greenroom_events import limits
 from greenroom_events.log.entry import By
 from greenroom_events.refusals import Malformed
+from greenroom_events.requests.reading import comparable, malformed
 from greenroom_service.access import rate_limits
 from greenroom_service.access.callers import Caller, Unauthorized, no_such_game, recognise
 from greenroom_service.access.keyring import Keyring
@@ -46,7 +47,6 @@ UserId = Annotated[
         description="With an app key: the app's own id for the user to act as.",
     ),
 ]
-_canonical = msgspec.json.Encoder(order="sorted").encode
 
 
 class AsUser(msgspec.Struct, frozen=True, kw_only=True):
@@ -86,8 +86,8 @@ class Call(Request[Any, Any, Any]):
         except UnicodeError:
             raise Malformed(None, "The query string is not valid UTF-8.") from None
         except msgspec.ValidationError as error:
-            reason, _, field = str(error).removesuffix("`").partition(" - at `$.")
-            raise Malformed(field or None, f"Query parameter `{field}`: {reason}.") from None
+            found = malformed(str(error))
+            raise Malformed(found.field, f"Query parameter {found.detail}") from None
 
     async def content(self) -> bytes:
         """The body, whatever its content type, read no further than the limit."""
@@ -114,13 +114,9 @@ class Call(Request[Any, Any, Any]):
         """Keyed hashes of who sent what under which key. Neither can be read back."""
         if key is None:
             return b""
-        try:  # noqa: SIM105  # `suppress` costs as much as the hashing
-            body = _canonical(msgspec.json.decode(body))
-        except (ValueError, RecursionError):
-            pass
         keyring: Keyring = self.service.keyring
         name = keyring.derive("repeat", key, sender)[:KEY_BYTES]
-        return name + keyring.digest(b"body\0" + name + body)[:8]
+        return name + keyring.digest(b"body\0" + name + comparable(body))[:8]
 
     @property
     def game_id(self) -> str:
@@ -177,7 +173,7 @@ class Call(Request[Any, Any, Any]):
     async def admit(self, caller: Caller) -> Caller:
         if caller.app:
             # A revoked key has a bucket of its own, so that it can't spend its successor's.
-            self.allowance = (caller.app, caller.app_key), rate_limits.PER_APP
+            self.allowance = (caller.app, caller.app_key), self.api.limits.per_app
         elif caller.role == "spectator":  # a token that many people share
             self.allowance = (caller, self._address()), rate_limits.PER_TOKEN
         else:
@@ -193,9 +189,20 @@ class Call(Request[Any, Any, Any]):
         game = await self.service.games.open(self.game_id)
         return game, recognise(game, caller)
 
-    def listen(self, game: StoredGame) -> AbstractContextManager[tuple[Audience, Listener]]:
+    @contextmanager
+    def listen(self, game: StoredGame) -> Iterator[tuple[Audience, Listener]]:
         """Hear of the game's new entries, within the caller's limit on open streams and polls."""
-        return self.api.hub.listen(game, (game.id, self.allowance))
+        with self.api.hub.listen(game, (game.id, self.allowance)) as (audience, listener):
+            watch = asyncio.create_task(self._dismiss_on_hang_up(listener))
+            try:
+                yield audience, listener
+            finally:
+                watch.cancel()
+
+    async def _dismiss_on_hang_up(self, listener: Listener) -> None:
+        while (await self.receive())["type"] != "http.disconnect":
+            pass
+        listener.dismiss()
 
     async def _exists(self, id: str) -> bool:
         keys = GameKeys(id, self.service.games.partitions)

@@ -43,10 +43,10 @@ class Problem(msgspec.Struct, omit_defaults=True):
 
 
 def respond(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
-    problem, headers = _describe(error)
-    request.scope["state"]["problem"] = problem.code
-    body = msgspec.json.encode(problem)
-    return Response(body, status_code=problem.status, media_type=MEDIA_TYPE, headers=headers)
+    found, headers = _describe(error)
+    request.scope["state"]["problem"] = found.code
+    body = msgspec.json.encode(found)
+    return Response(body, status_code=found.status, media_type=MEDIA_TYPE, headers=headers)
 
 
 def _describe(error: Exception) -> tuple[Problem, dict[str, str]]:
@@ -57,31 +57,31 @@ def _describe(error: Exception) -> tuple[Problem, dict[str, str]]:
             status = _STATUS.get(type(error), 409)
             field = error.field if isinstance(error, Malformed) else None
             headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
-            return _problem(status, error.code, error.detail, error.rule, field), headers
+            return problem(status, error.code, error.detail, error.rule, field), headers
         case TooLarge():
-            return _problem(413, "too_large", str(error)), {}
+            return problem(413, "too_large", str(error)), {}
         case KeyReused():
             detail = "That Idempotency-Key was used with another body. Use a new key."
-            return _problem(422, "idempotency_key_reused", detail), {}
+            return problem(422, "idempotency_key_reused", detail), {}
         case TooFast():
-            return _problem(429, "too_fast", str(error)), {"Retry-After": str(ceil(error.seconds))}
+            return problem(429, "too_fast", str(error)), {"Retry-After": str(ceil(error.seconds))}
         case Unavailable():
             logger.warning("Redis is unavailable: %s", error)
             detail = "The store is away. The outcome is unknown: retry with the same key."
-            return _problem(503, "unavailable", detail), {"Retry-After": "1"}
+            return problem(503, "unavailable", detail), {"Retry-After": "1"}
         case Damaged():
             logger.error("%s", error)
             detail = "This game's stored log is damaged. The operator can restore it from a backup."
-            return _problem(500, "game_damaged", detail), {}
+            return problem(500, "game_damaged", detail), {}
         case HTTPException() if error.status_code < 500:
             code, detail = _ROUTING.get(error.status_code, ("invalid_request", error.detail))
-            return _problem(error.status_code, code, detail), error.headers or {}
+            return problem(error.status_code, code, detail), error.headers or {}
     logger.error("unexpected error", exc_info=error)
     detail = "The server failed. The outcome is unknown: retry with the same key."
-    return _problem(500, "internal_error", detail), {}
+    return problem(500, "internal_error", detail), {}
 
 
-def _problem(
+def problem(
     status: int, code: str, detail: str, rule: str | None = None, field: str | None = None
 ) -> Problem:
     return Problem("about:blank", HTTPStatus(status).phrase, status, code, detail, rule, field)

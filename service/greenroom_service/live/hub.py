@@ -14,10 +14,8 @@ from greenroom_service.service import Service
 from greenroom_service.store.game import Damaged, NoSuchGame, StoredGame
 from greenroom_service.store.keys import GAME_CHANNEL
 
-HEARTBEAT_SECONDS = 15.0
 LISTENERS_PER_CALLER = 64
 RETRY_SECONDS = 0.5
-_SLICE = 25  # games a heartbeat visits at a time, so that it never holds up an entry for long
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +27,7 @@ class Hub:
         self._subscription = Subscription(service.redis, self._hear)
         self._audiences: dict[str, Audience] = {}
         self._allowances: Counter[object] = Counter()
+        self._beats: dict[str, asyncio.TimerHandle] = {}
         self._stale: set[str] = set()
         self._refreshing: dict[str, asyncio.Task[None]] = {}
 
@@ -38,7 +37,7 @@ class Hub:
 
     @contextmanager
     def listen(self, game: StoredGame, allowance: object) -> Iterator[tuple[Audience, Listener]]:
-        """Call it with a game that was opened just now, so that it is still the cached one."""
+        """Call it with a game that was opened just now, through `Games.open`."""
         if self._service.settings.rate_limits and (
             self._allowances[allowance] >= LISTENERS_PER_CALLER
         ):
@@ -46,8 +45,9 @@ class Hub:
         if not (audience := self._audiences.get(game.id)):
             audience = game.audience = self._audiences[game.id] = Audience(game)
             self._subscription.add(game.keys.channel)
+            self._plan_beat(audience)
         listener = Listener()
-        listener.dismissed = self.closing or audience.game is not game
+        listener.dismissed = self.closing
         audience.listeners.add(listener)
         self._allowances[allowance] += 1
         try:
@@ -60,12 +60,11 @@ class Hub:
             if not audience.listeners:
                 audience.game.audience = None
                 del self._audiences[game.id]
+                self._beats.pop(game.id).cancel()
                 self._subscription.remove(game.keys.channel)
 
     async def run(self) -> None:
-        async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(self._subscription.run())
-            tasks.create_task(self._beat())
+        await self._subscription.run()
 
     def close(self) -> None:
         """End every stream and long poll. Their clients resume elsewhere."""
@@ -73,16 +72,17 @@ class Hub:
         for audience in self._audiences.values():
             audience.dismiss()
 
-    async def _beat(self) -> None:
-        """Also looks at each log, in case a notice was lost."""
-        while True:
-            ids = list(self._audiences)
-            for start in range(0, len(ids) or 1, _SLICE):
-                await asyncio.sleep(HEARTBEAT_SECONDS * min(1, _SLICE / (len(ids) or 1)))
-                for id in ids[start : start + _SLICE]:
-                    self._hear(GAME_CHANNEL + id, None)
-                    for listener in self._audiences[id].listeners if id in self._audiences else ():
-                        listener.heartbeat()
+    def _plan_beat(self, audience: Audience) -> None:
+        """Each game keeps its own time, which spreads the work out."""
+        loop, seconds = asyncio.get_running_loop(), self._service.settings.heartbeat_seconds
+        self._beats[audience.game.id] = loop.call_later(seconds, self._beat, audience)
+
+    def _beat(self, audience: Audience) -> None:
+        """Also looks at the log, in case a notice was lost."""
+        self._plan_beat(audience)
+        self._hear(audience.game.keys.channel, None)
+        for listener in audience.listeners:
+            listener.heartbeat()
 
     def _hear(self, channel: str, origin: bytes | None) -> None:
         id = channel.removeprefix(GAME_CHANNEL)

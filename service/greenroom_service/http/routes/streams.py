@@ -1,6 +1,5 @@
 """Following a game by server-sent events."""
 
-import asyncio
 from contextlib import suppress
 from typing import Annotated
 
@@ -68,7 +67,7 @@ async def create_ticket(call: Call) -> Reply:
     query=StreamQuery,
     reply=EntryShown,
     media_type="text/event-stream",
-    errors=(403, 409),
+    errors=(403, "log_diverged"),
 )
 async def get_stream(call: Call) -> ASGIApp:
     """Follow the log as server-sent events.
@@ -91,13 +90,9 @@ async def get_stream(call: Call) -> ASGIApp:
             await send(
                 {"type": "http.response.body", "body": b"retry: 1000\n\n", "more_body": True}
             )
-            watch = asyncio.create_task(_dismiss_on_hang_up(receive, listener))
-            try:
-                # Whatever ends the stream, the client's next request will be told of it.
-                with suppress(Refused, Unavailable, Damaged):
-                    await _pour(call.service, audience, listener, caller, after, send)
-            finally:
-                watch.cancel()
+            # Whatever ends the stream, the client's next request will be told of it.
+            with suppress(Refused, Unavailable, Damaged):
+                await _pour(call.service, audience, listener, caller, after, send)
             await send({"type": "http.response.body", "body": b"", "more_body": False})
 
     return stream
@@ -118,12 +113,6 @@ async def _pour(
         if after < game.state.position:
             frames, after = await audience.frames(by, after)
         await send({"type": "http.response.body", "body": frames, "more_body": True})
-
-
-async def _dismiss_on_hang_up(receive: Receive, listener: Listener) -> None:
-    while (await receive())["type"] != "http.disconnect":
-        pass
-    listener.dismiss()
 
 
 async def _ticket_holder(call: Call, ticket: str) -> Caller:
