@@ -1,8 +1,12 @@
 """A table of players who know only the HTTP API."""
 
+import copy
 import json
 import random
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from datetime import datetime
 
 from tests.support.moves import any_move
 
@@ -22,6 +26,28 @@ def problem(response, status):
     """The error's code."""
     assert response.headers["content-type"].startswith("application/problem+json"), response.text
     return ok(response, status)["code"]
+
+
+def at_once(calls):
+    """What each call returned, having all been let go together."""
+    calls = list(calls)
+    gate = threading.Barrier(len(calls))
+
+    def run(call):
+        gate.wait()
+        return call()
+
+    with ThreadPoolExecutor(len(calls)) as pool:
+        return list(pool.map(run, calls))
+
+
+def seconds(timestamp):
+    return datetime.fromisoformat(timestamp).timestamp()
+
+
+def events(entries, type):
+    """The events of one type, from entries or commands' replies."""
+    return [event for entry in entries for event in entry["events"] if event["type"] == type]
 
 
 class Table:
@@ -47,6 +73,12 @@ class Table:
         taken = ok(self.http.post(f"{self.path}/seats", json=body), 201)
         self.tokens[taken["seat"]] = taken["token"]
         return taken
+
+    def via(self, server):
+        """The same table, reached through another server."""
+        other = copy.copy(self)
+        other.http = server.http
+        return other
 
     def headers(self, who):
         return bearer(self.tokens.get(who, who))
