@@ -59,7 +59,8 @@ class Components:
     """Collects the schemas. The arguments say what the types alone don't.
 
     `name` names a struct. `custom` gives the schema of a type that is described by hand, in a
-    request or not. `refine` gives what a field's `str`, `dict` or `Any` really holds.
+    request or not. `refine` gives what a field's `str`, `dict` or `Any` really holds, and
+    `note` what the field means.
     """
 
     def __init__(
@@ -67,10 +68,11 @@ class Components:
         name: Callable[[type], str],
         custom: Callable[[type, bool], Schema | None],
         refine: Callable[[type, str], Schema | None],
+        note: Callable[[type, str], str | None],
     ) -> None:
         self.schemas: dict[str, Schema] = {}
         self._owners: dict[str, type] = {}
-        self._name, self._custom, self._refine = name, custom, refine
+        self._name, self._custom, self._refine, self._note = name, custom, refine, note
 
     def add(self, name: str, schema: Schema) -> Schema:
         if self.schemas.setdefault(name, schema) != schema:
@@ -114,6 +116,8 @@ class Components:
         required = list(tag)
         for field in sorted(info.fields, key=lambda field: sent and not field.required):
             schema = self._schema(field.type, sent, self._refine(kind, field.name))
+            if note := self._note(kind, field.name):
+                schema = schema | {"description": note}
             if sent and field.default not in (NODEFAULT, None, ()):
                 schema = schema | {"default": field.default}
             properties[field.encode_name] = schema

@@ -11,7 +11,7 @@ from greenroom_service.http.schema.markup import kind, phrase, prose, rows, samp
 from greenroom_service.http.schema.paths import EVENT_STREAM
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
-_UNIONS = {"Command": "Commands", "Legal": "Legal moves", "Event": "Events"}
+_UNIONS = {"Command": "Command types", "Legal": "Legal types", "Event": "Event types"}
 
 
 class Section(NamedTuple):

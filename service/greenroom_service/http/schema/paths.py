@@ -26,7 +26,7 @@ HEADERS: dict[str, Schema] = {
         "schema": {"type": "string", "format": "date-time"},
     },
     "X-Request-Id": {
-        "description": "Names this request in the server's log. Quote it to the operator.",
+        "description": "Names this request in the server's log. You may send your own.",
         "required": True,
         "schema": _STRING,
     },
@@ -111,6 +111,8 @@ def _request_headers(operation: Operation) -> dict[str, Schema]:
         about = "Makes a retry safe: a repeat has no second effect. Use a random UUID."
         # With no token to tell callers apart, whoever knows the key can collect the reply.
         least = CREDENTIAL_KEY_LENGTH if "none" in operation.credentials else 1
+        if operation.body is Command:
+            about += f" To get a token or an invite it needs {CREDENTIAL_KEY_LENGTH} characters."
         bounds = {"minLength": least, "maxLength": KEY_LENGTH}
         headers["Idempotency-Key"] = {"description": about, **_STRING, **bounds}
     if 304 in operation.errors:

@@ -12,6 +12,7 @@ from greenroom_projections.game.view import View
 from greenroom_projections.presenters import PRESENTERS
 from greenroom_service.http.schema import vocabulary
 from greenroom_service.http.schema.components import NULL, Components, Schema, docstring, ref
+from greenroom_service.http.schema.notes import note
 
 _OBJECT: Schema = {"type": "object", "additionalProperties": True}
 # Not plain null, a property that openapi-fetch drops from its types.
@@ -37,7 +38,7 @@ _STORED: Schema = _OBJECT | {
 
 
 def shared_components() -> Components:
-    parts = Components(vocabulary.name_of, vocabulary.custom, vocabulary.refine)
+    parts = Components(vocabulary.name_of, vocabulary.custom, vocabulary.refine, note)
     by_hand = {"Timers": vocabulary.TIMERS, "OptionSchema": _OPTION, "StoredMessage": _STORED}
     for name, schema in (vocabulary.OPEN_SETS | vocabulary.TEXTS | by_hand).items():
         parts.add(name, schema)

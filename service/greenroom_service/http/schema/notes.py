@@ -1,0 +1,88 @@
+"""What a field means, where neither its name nor its type's docstring says enough."""
+
+from greenroom_events.game.state import Hold, Prompt
+from greenroom_events.log.entry import Entry
+from greenroom_events.log.messages import Command
+from greenroom_events.requests.forms import Amend, NewGame
+from greenroom_projections.game.entries import EntryShown
+from greenroom_projections.game.view import SeatShown, View
+from greenroom_projections.proof.signatures import Receipt
+from greenroom_service.http.problems import Problem
+from greenroom_service.http.routes.commands import CommandReply
+from greenroom_service.http.routes.lobby import GameMade, SeatRequest
+
+_TERMS = {
+    "preset": "A named set of options, as listed under `GET /v1/rulesets`.",
+    "pace": "`live` allows minutes for each prompt, `daily` a day, and `untimed` for ever.",
+}
+_SECRETS = "The proof of each of your own secret events. A client may pass over it."
+_NOTES: dict[type, dict[str, str]] = {
+    NewGame: {
+        "seats": "How many play.",
+        "preset": f"{_TERMS['preset']} By default `standard`.",
+        "pace": f"{_TERMS['pace']} By default `live`.",
+        "start": "With `by_host`, a full game waits for the host's `start`.",
+    },
+    Amend: _TERMS,
+    Command: {"narration": "Words for the story. They are public, even when the move is secret."},
+    GameMade: {
+        "invite": "Takes a seat, at `POST /v1/games/{id}/seats`.",
+        "host_token": "Amends, starts and manages the table.",
+        "spectator_token": "Only reads.",
+    },
+    SeatRequest: {
+        "name": "No other seat may have it, leaving aside case and Unicode form.",
+        "invite": "The game's, or a substitute's. It is required unless you send an app key.",
+        "user": "With an app key: the app's own id for whoever sits down.",
+    },
+    View: {
+        "position": "That of the last entry that this view reflects.",
+        "sandbox": "Whether the dice are scripted.",
+        "role": "The caller's.",
+        "you": "The caller's seat, or null for anyone without one.",
+        "seat_count": "How many seats there are, taken or not.",
+        "seats": "Those that are taken, in order.",
+        "prompt": "What the game is waiting for. Null in the lobby and after the end.",
+        "pause": "Null unless the game is paused.",
+        "legal": "One item for each type of command that the caller may send now.",
+        "result": "Null until the game has ended.",
+    },
+    SeatShown: {
+        "player": "Counts everyone who has ever sat down, so a substitute has their own.",
+        "abandons": "Whether it has voted to abandon the game.",
+    },
+    Prompt: {
+        "id": "A move names it as `prompt`. It changes whenever a phase opens, and only then.",
+        "waiting_on": "The seats that have yet to move, sorted.",
+    },
+    Hold: {"milliseconds_left": "What was left on the clock, or null if untimed."},
+    EntryShown: {
+        "position": "From 1 with no gaps, and the same for everyone.",
+        "by": "Null for a pause, since nobody learns who asked.",
+        "hash": "Covers this entry and all before it.",
+        "secrets": _SECRETS,
+    },
+    Entry: {"sealed": "A commitment to each secret part."},
+    CommandReply: {
+        "position": "That of the entry that the command became.",
+        "events": "What came of it, as far as you may know.",
+        "view": "The game just after it.",
+        "secrets": _SECRETS,
+    },
+    Receipt: {
+        "key_id": "One of those under `GET /v1/signing-keys`.",
+        "signature": "Ed25519, in hex.",
+    },
+    Problem: {
+        "type": "`about:blank`. Go by `code`.",
+        "status": "The same as the reply's.",
+        "rule": "The id of the game's rule that refused it, such as Q6.",
+        "field": "The field, parameter or header that is at fault.",
+    },
+}
+
+
+def note(kind: type, field: str) -> str | None:
+    return next(
+        (_NOTES[base][field] for base in kind.__mro__ if field in _NOTES.get(base, ())), None
+    )
