@@ -112,6 +112,16 @@ def test_a_receiver_that_hangs_holds_up_no_deadline_and_no_other_app(app, rival,
     assert times == sorted(times, reverse=True)
 
 
+def test_a_receiver_that_fails_at_once_is_not_tried_as_fast_as_it_fails(app, receiver):
+    receiver.status, receiver.headers = 503, {"Retry-After": "600"}
+    app.hook(receiver.url)
+    for _ in range(5):
+        app.game(pace="untimed")
+    eventually(lambda: len(app.deliveries()) == 20)
+    began = sorted(seconds(delivery["attempts"][0]["at"]) for delivery in app.deliveries())
+    assert began[courier.AT_ONCE] - began[0] > courier.FAILURE_SECONDS / 2
+
+
 def test_notices_for_an_app_with_no_endpoint_are_cleared_away(app, store):
     table = app.game(pace="untimed")
     table.play(until=lambda view: view["position"] > 40)

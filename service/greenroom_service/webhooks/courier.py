@@ -29,6 +29,8 @@ from greenroom_service.webhooks.targets import Resolver
 from greenroom_service.workers.agenda import Agenda
 
 AT_ONCE = 16  # for one app, in one worker
+# A failure keeps its place this long, or a receiver that fails at once would take all our CPU.
+FAILURE_SECONDS = 1
 BACK_OFF_SECONDS = (2, 10, 60, 300, 1800, 7200, 18_000, 36_000, 86_400, 86_400)
 LONGEST_RETRY_AFTER = 3600
 # What has waited this long fails untried, so that a dead receiver's outbox can't grow for ever.
@@ -132,7 +134,10 @@ class Lane:
         if answer.status == 410:
             await self._endpoints.mark_gone(endpoint)
         attempt = Attempt(at, int(1000 * (monotonic() - began)), answer.status, answer.error)
-        await outbox.save(concluded(delivery, attempt, answer), stored, name)
+        delivery = concluded(delivery, attempt, answer)
+        await outbox.save(delivery, stored, name)
+        if delivery.status != "delivered":
+            await asyncio.sleep(began + FAILURE_SECONDS - monotonic())
 
 
 def concluded(delivery: Delivery, attempt: Attempt, answer: Answer) -> Delivery:
