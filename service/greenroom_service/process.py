@@ -1,15 +1,15 @@
 """Getting a long-running process ready, once its imports are done."""
 
 import gc
-import logging
 import resource
 from contextlib import suppress
 
+from greenroom_service.monitoring.logs import start_logging
 from greenroom_service.settings import Settings
 
 
 def settle_in(settings: Settings) -> None:
-    logging.basicConfig(level=settings.log_level.upper())
+    start_logging(settings.log_level)
     # Each stream holds a descriptor, and the usual soft limit is 1,024 or less.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):

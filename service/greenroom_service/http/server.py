@@ -5,6 +5,8 @@ import signal
 import socket
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from typing import Any, cast
 
 import uvicorn
 import uvloop
@@ -12,8 +14,12 @@ import uvloop
 from greenroom_service.access.rate_limits import RateLimits
 from greenroom_service.http.app import create_app
 from greenroom_service.http.call import Api
+from greenroom_service.http.connection import Connection
 from greenroom_service.http.gateway import Gateway
 from greenroom_service.live.hub import Hub
+from greenroom_service.monitoring.metrics import Metrics
+from greenroom_service.monitoring.requests import Requests
+from greenroom_service.monitoring.tally import Tally
 from greenroom_service.process import settle_in
 from greenroom_service.service import open_service
 from greenroom_service.settings import Settings
@@ -28,19 +34,20 @@ class _Server(uvicorn.Server):
         yield
 
 
-def run_api(settings: Settings, listener: socket.socket) -> None:
+def run_api(settings: Settings, listener: socket.socket, tally: Tally) -> None:
     """Serves until SIGTERM or SIGINT, then ends its streams and finishes its requests."""
-    uvloop.run(_serve(settings, listener))
+    uvloop.run(_serve(settings, listener, tally))
 
 
-async def _serve(settings: Settings, listener: socket.socket) -> None:
+async def _serve(settings: Settings, listener: socket.socket, tally: Tally) -> None:
     async with open_service(settings) as service, asyncio.TaskGroup() as tasks:
         hub = Hub(service)
-        api = Api(service, hub, RateLimits(settings.rate_limits))
+        api = Api(service, hub, RateLimits(settings))
+        requests, metrics = Requests(tally), Metrics(service, tally)
         config = uvicorn.Config(
-            Gateway(create_app(settings), api),
+            Gateway(create_app(settings), api, requests, metrics),
             interface="asgi3",
-            http="httptools",
+            http=cast(Any, partial(Connection, service.clock)),
             ws="none",
             lifespan="off",
             log_config=None,
@@ -64,5 +71,7 @@ async def _serve(settings: Settings, listener: socket.socket) -> None:
         background = [tasks.create_task(hub.run()), tasks.create_task(service.record.follow())]
         settle_in(settings)
         await server.serve([listener])
+        requests.flush()
+        await metrics.close()
         for task in background:
             task.cancel()

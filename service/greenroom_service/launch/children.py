@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -62,14 +63,11 @@ class Role(Child):
     """
 
     def __init__(
-        self,
-        role: Literal["api", "worker"],
-        settings: Settings,
-        listener: socket.socket | None = None,
+        self, role: Literal["api", "worker"], settings: Settings, fds: Sequence[int] = ()
     ) -> None:
         self.name = "An API process" if role == "api" else "A worker"
         self.role, self.settings = role, settings
-        self.fds = [listener.fileno()] if listener else []
+        self.fds = fds
 
     def start(self) -> None:
         self.line, theirs = socket.socketpair()

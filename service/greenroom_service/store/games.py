@@ -3,6 +3,7 @@
 import os
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Mapping
+from weakref import WeakValueDictionary
 
 from greenroom_events.game import commands, lobby
 from greenroom_events.game.play import AnyState
@@ -12,6 +13,7 @@ from greenroom_events.log.records import Record, Words
 from greenroom_events.refusals import Refused
 from greenroom_events.rulesets import RULESETS
 from greenroom_service.access.keyring import Keyring
+from greenroom_service.monitoring.lateness import closed_late
 from greenroom_service.redis.client import Redis, Script
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.settings import Settings
@@ -52,6 +54,9 @@ class Games:
         self._clock = clock
         self._app_effects = app_effects
         self._cache: OrderedDict[str, StoredGame] = OrderedDict()
+        # A game that is still in use once it has left the cache. A second copy would have its own
+        # lock, and its entries would not reach the first one's listeners.
+        self._evicted: WeakValueDictionary[str, StoredGame] = WeakValueDictionary()
 
     async def open(self, id: str) -> StoredGame:
         """The game, checked against the log's head just now."""
@@ -93,7 +98,7 @@ class Games:
             game = self.detached(command.game)
             game.begin(records.blank(RULESETS[command.ruleset], lobby.announcement(command)))
             if outcome := await self._append(game, Draft(HOST, command, texts), mark):
-                self._cache.setdefault(game.id, game)
+                self._cache.setdefault(game.id, self._evicted.get(game.id, game))
                 self._trim()
                 return game, outcome
             if mark and await self._redis.call("EXISTS", game.keys.log):
@@ -111,7 +116,7 @@ class Games:
         if game := self._cache.get(id):
             self._cache.move_to_end(id)
             return game
-        game = self._cache[id] = self.detached(id)
+        game = self._cache[id] = self._evicted.get(id) or self.detached(id)
         self._trim()
         return game
 
@@ -180,6 +185,8 @@ class Games:
             changes.append(effects.schedule(game, due))
         if after.game.status != before.game.status or not before.position:
             changes += effects.stage(game, before, after)
+        if draft.by is TIMER:
+            changes += closed_late(game.keys.partition, after.at - (before.game.deadline or 0))
         if after.position % effects.SNAPSHOT_EVERY == 0:
             changes.append(effects.snapshot(game, after))
         if after.game.created.app:
@@ -203,17 +210,13 @@ class Games:
             return await game.refresh(repeat_key)
         finally:
             # Asking after games that don't exist must not push real ones out.
-            if not game.loaded and not game.audience and self._cache.get(game.id) is game:
-                del self._cache[game.id]
+            if not game.loaded and self._cache.get(game.id) is game:
+                self._evicted[game.id] = self._cache.pop(game.id)
 
     def _trim(self) -> None:
         if len(self._cache) > self._settings.cached_games:
-            for _ in range(2):
-                id, game = self._cache.popitem(last=False)
-                if game.audience or game.lock.locked():
-                    self._cache[id] = game
-                if not self._cache:
-                    break
+            id, game = self._cache.popitem(last=False)
+            self._evicted[id] = game
 
 
 def _window(before: AnyState, at: int) -> tuple[int, int]:

@@ -22,8 +22,16 @@ def due(partition: int) -> str:
 
 
 def games(partition: int, stage: str) -> str:
-    """Games that are in the `lobby`, `started` or `ended`, by when they became so."""
+    """Games that are in the `lobby`, `started` or `ended`, by when they became so.
+
+    The retention sweep moves on the score of a game that it finds has been in use since.
+    """
     return in_partition(partition, f"games:{stage}")
+
+
+def lateness(partition: int) -> str:
+    """How many deadlines closed how late, for the metrics."""
+    return in_partition(partition, "lateness")
 
 
 class GameKeys:

@@ -1,0 +1,88 @@
+"""Naming, counting and logging each request. This is on every command's path."""
+
+import asyncio
+import logging
+import os
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from random import getrandbits
+from typing import Any
+
+from greenroom_service.http.call import GAME_ID
+from greenroom_service.monitoring.logs import OUTLET
+from greenroom_service.monitoring.tally import Tally
+
+SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0)
+FLUSH_SECONDS = 0.05
+PROBES = ("get_health", "get_readiness", "get_metrics")
+# With no dot, it can't be a token, an invite or a ticket.
+_HARMLESS = re.compile(rb"(?!whsec_)[A-Za-z0-9_-]{1,64}")
+
+logger = logging.getLogger(__name__)
+
+
+def name_request(headers: Sequence[tuple[bytes, bytes]]) -> bytes:
+    """Ours are random, since a counter would tell one player how busy the others were."""
+    for name, value in headers:
+        # An idempotency key can be a credential, and some clients send one UUID as both.
+        if name == b"x-request-id" and _HARMLESS.fullmatch(value):
+            if value not in dict(headers).get(b"idempotency-key", b""):
+                return value
+            break
+    return b"%016x" % getrandbits(64)
+
+
+class Requests:
+    def __init__(self, tally: Tally) -> None:
+        self._tally = tally
+        self._cells = tally.cells
+        self._streams = tally.cell("streams")
+        self._cells[self._streams] = 0  # those of the sheet's last process went with it
+        self._kinds: dict[tuple[Any, int, str | None], tuple[int, list[int], int, bytes]] = {}
+        self._lines: list[bytes] = []
+
+    def answered(self, scope: Any, id: bytes, status: int, time: bytes, seconds: float) -> None:
+        """No path, query, header or body is logged, and nothing that says who asked."""
+        kind = scope.get("route_handler"), status, scope["state"].get("problem")
+        count, buckets, total, form = self._kinds.get(kind) or self._learn(*kind)
+        cells = self._cells
+        cells[count] += 1
+        cells[buckets[bisect_left(SECONDS, seconds)]] += 1
+        cells[total] += seconds
+        if form:
+            game = scope["path_params"].get("id", "") if kind[0] else ""
+            game = b'"%b"' % game.encode() if GAME_ID.fullmatch(game) else b"null"
+            if not self._lines:
+                asyncio.get_running_loop().call_later(FLUSH_SECONDS, self.flush)
+            self._lines.append(form % (time, id, game, seconds * 1e6))
+
+    def streams_changed(self, by: int) -> None:
+        self._cells[self._streams] += by
+
+    def flush(self) -> None:
+        if self._lines:
+            OUTLET.write(b"".join(self._lines))
+            self._lines.clear()
+
+    def _learn(
+        self, handler: Any, status: int, code: str | None
+    ) -> tuple[int, list[int], int, bytes]:
+        """Every label is a name from our own source, so no caller can add to them."""
+        route = (handler.name or handler.handler_name) if handler else "none"
+        level = logging.WARNING if status >= 500 else logging.INFO
+        level = logging.DEBUG if route in PROBES else level
+        form = (
+            f'{{"time":"%b","level":"{logging.getLevelName(level).lower()}","pid":{os.getpid()},'
+            f'"logger":"http","message":"request","request_id":"%b","route":"{route}","game":%b,'
+            f'"status":{status},'
+        )
+        form += (f'"code":"{code}",' if code else "") + '"microseconds":%d}\n'
+        cell = self._tally.cell
+        learnt = self._kinds[handler, status, code] = (
+            cell(f"requests {route} {status} {code or '-'}"),
+            [cell(f"seconds {route} {bucket}") for bucket in range(len(SECONDS) + 1)],
+            cell(f"seconds {route} sum"),
+            form.encode() if logger.isEnabledFor(level) else b"",
+        )
+        return learnt

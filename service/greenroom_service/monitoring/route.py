@@ -1,0 +1,20 @@
+"""`GET /metrics`, which is for the operator, and so no part of the API's schema."""
+
+from litestar import get
+from litestar.exceptions import NotFoundException
+from litestar.types import ASGIApp
+
+from greenroom_service.http.call import Call
+from greenroom_service.http.replies import Reply
+
+_TEXT_FORMAT = b"text/plain; version=0.0.4; charset=utf-8"
+_FROM_A_PROXY = (b"forwarded", b"via", b"x-forwarded-for", b"x-real-ip")
+
+
+@get("/metrics", name="get_metrics")
+async def get_metrics(request: Call) -> ASGIApp:
+    # A proxy is the public's way in, and not every one is told to keep this path back.
+    if not request.sent.keys().isdisjoint(_FROM_A_PROXY):
+        raise NotFoundException
+    await request.spend(5)
+    return Reply(await request.scope["state"]["metrics"].page(), media_type=_TEXT_FORMAT)
