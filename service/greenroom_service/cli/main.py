@@ -17,6 +17,13 @@ COMMANDS = {
     "openapi": "greenroom_service.cli.openapi:openapi",
     "apps": "greenroom_service.cli.apps:apps",
     "arbiter": "greenroom_service.cli.arbiter:arbiter",
+    "backup": "greenroom_service.cli.backups:backup",
+    "restore": "greenroom_service.cli.backups:restore",
+    "archive": "greenroom_service.cli.backups:archive",
+    "purge": "greenroom_service.cli.backups:purge",
+    "check": "greenroom_service.cli.upkeep:check",
+    "rebuild": "greenroom_service.cli.upkeep:rebuild",
+    "rotate-key": "greenroom_service.cli.upkeep:rotate_key",
 }
 
 

@@ -177,7 +177,7 @@ class StoredGame:
         if snapshot and not (start := packing.unpack_snapshot(snapshot)):
             return False
         if start is None:
-            start = _blank(rows[0])
+            start = blank_before(packing.unpack_parts(rows[0][1][3])[0])
         elif not rows or rows.pop(0)[1][1] != start.hash:
             return False
         fresh = not self.loaded or start is not self.state
@@ -219,8 +219,9 @@ def changes_users(record: Record) -> bool:
     return any(type(event) in (PlayerJoined, TextErased) for event in record.entry.events)
 
 
-def _blank(first: Row) -> AnyState:
-    entry = msgspec.json.decode(packing.unpack_parts(first[1][3])[0])
+def blank_before(first: bytes) -> AnyState:
+    """The state to fold a log into, given the public part of its first entry."""
+    entry = msgspec.json.decode(first)
     created = msgspec.convert(entry["events"][0], GameCreated)
     ruleset = PRESENTERS[created.ruleset].ruleset
     if created.format > FORMAT or created.rules_version > ruleset.version:

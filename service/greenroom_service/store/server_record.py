@@ -1,6 +1,7 @@
 """What every process on one Redis must agree on: the secret, the partitions, the signing keys."""
 
 import asyncio
+from collections.abc import Mapping
 from contextlib import suppress
 
 from greenroom_service.access.keyring import Keyring
@@ -20,6 +21,7 @@ class ServerRecord:
         self, redis: Redis, keyring: Keyring, signer: Signer, clock: Clock, partitions: int
     ) -> None:
         self.partitions = partitions
+        self.signing_keys = {0: 0}  # each generation, and when it came into use
         self._redis = redis
         self._fingerprint = keyring.fingerprint()
         self._signer = signer
@@ -35,7 +37,8 @@ class ServerRecord:
                 "Set GREENROOM_SECRET to the one that it was first used with."
             )
         self.partitions = int(fields["partitions"])
-        self._signer.learn({int(k[4:]): int(v) for k, v in fields.items() if k.startswith("key ")})
+        self.signing_keys = {int(k[4:]): int(v) for k, v in fields.items() if k.startswith("key ")}
+        self._signer.learn(self.signing_keys)
 
     async def follow(self) -> None:
         """Keeps the clock and the signing keys current, for as long as the process runs."""
@@ -48,5 +51,10 @@ class ServerRecord:
         """The new key starts once every process has had time to hear of it."""
         await self.read()
         since = self._clock.now() + int(2000 * REREAD_SECONDS)
-        await self._redis.call("HSETNX", SERVER, f"key {len(self._signer.public_keys)}", since)
+        await self.adopt_signing_keys({max(self.signing_keys) + 1: since})
+
+    async def adopt_signing_keys(self, keys: Mapping[int, int]) -> None:
+        """A generation that is known already keeps its date."""
+        for generation, since in keys.items():
+            await self._redis.call("HSETNX", SERVER, f"key {generation}", since)
         await self.read()

@@ -11,6 +11,7 @@ from greenroom_service.redis import topology
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.service import open_service
 from greenroom_service.settings import Settings
+from greenroom_service.upkeep.retention import Retention
 from greenroom_service.webhooks import courier
 from greenroom_service.workers import turns
 from greenroom_service.workers.dispatcher import Dispatcher, Item
@@ -53,7 +54,7 @@ async def _run(settings: Settings) -> None:
         queue = WorkQueue(topology.parse(settings.queue_url or settings.redis_url), perform)
         dispatcher = Dispatcher(service, list(agendas.values()), queue.enqueue)
         async with asyncio.TaskGroup() as tasks:
-            running = [tasks.create_task(dispatcher.run())]
+            running = [tasks.create_task(job.run()) for job in (dispatcher, Retention(service))]
             await stop.wait()
             for task in running:
                 task.cancel()

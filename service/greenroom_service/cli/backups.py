@@ -1,0 +1,173 @@
+"""`greenroom backup`, `restore`, `archive` and `purge`."""
+
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace as changed
+from pathlib import Path
+from typing import IO
+
+import click
+
+from greenroom_projections.game.texts import timestamp
+from greenroom_service.access.keyring import Keyring
+from greenroom_service.cli.operating import operate
+from greenroom_service.cli.options import Days, operator_command
+from greenroom_service.cli.reporting import Console, reporting
+from greenroom_service.cli.saved_files import CannotRead
+from greenroom_service.cli.upkeep import named_games
+from greenroom_service.service import Service
+from greenroom_service.settings import Settings
+from greenroom_service.upkeep import purging, restoring, saving
+from greenroom_service.upkeep.files import BadFile, Reader, whole_or_absent
+from greenroom_service.upkeep.retention import DAY_MS
+
+
+@click.command()
+@operator_command
+@click.argument("file")
+@click.option("--overwrite", is_flag=True, help="Replace FILE, once the new backup is whole.")
+def backup(settings: Settings, file: str, overwrite: bool) -> None:
+    """Save every game and app to FILE, while play goes on.
+
+    FILE may be - for standard output. It holds players' texts and hidden moves, but not
+    GREENROOM_SECRET, without which it can't be restored.
+    """
+    with reporting() as console:
+        with _writing(file, overwrite) as output:
+            outcomes = operate(settings, lambda service: saving.back_up(service, output, console))
+        console.conclude(outcomes, "Backed up {saved}.", err=file == "-")
+
+
+@click.command()
+@operator_command
+@click.argument("file")
+@named_games
+@click.option("--replace", is_flag=True, help="Delete the named games' present logs first.")
+@click.option("--salvage", is_flag=True, help="Take what can be read of a damaged file.")
+def restore(settings: Settings, file: str, games: list[str], replace: bool, salvage: bool) -> None:
+    """Put back what is in a backup or an archive.
+
+    FILE may be - for standard input. Games and apps that Redis holds already are left as they are.
+    """
+    if replace and not games:
+        raise click.UsageError("--replace loses later moves, so name each game with --game.")
+    with reporting() as console, _reading(file, settings, console, salvage) as saved:
+        if saved.flaw:
+            console.trouble(f"The file {saved.flaw}, so some of what it held may be missing.")
+        # A Redis that has been used keeps its own count.
+        settings = changed(settings, partitions=saved.start.partitions)
+        outcomes = operate(
+            settings, lambda service: restoring.restore(service, saved, games, replace, console)
+        )
+        apps = outcomes.pop("apps", 0)
+        also = f" and {apps:,} app{'s' * (apps != 1)}" if apps else ""
+        said = f"Restored {{restored}}{also}, as of {timestamp(saved.start.made)}."
+        console.conclude(outcomes, said, kept="Left alone {} that Redis held already.")
+
+
+@click.command()
+@operator_command
+@click.argument("file")
+@click.option("--older-than", type=Days(), help="Only games that ended this many days ago or more.")
+@named_games
+@click.option("--purge", is_flag=True, help="Then read FILE back, and delete its games from Redis.")
+def archive(
+    settings: Settings, file: str, older_than: float | None, games: list[str], purge: bool
+) -> None:
+    """Save ended games to FILE, which `restore` can put back."""
+    if games and older_than:
+        raise click.UsageError("Give --game or --older-than, not both.")
+    if purge and file == "-":
+        raise click.UsageError("--purge reads the archive back, so it needs a file.")
+
+    async def save(service: Service) -> Counter[str]:
+        ended = service.clock.now() - int(older_than * DAY_MS) if older_than else sys.maxsize
+        ids = games or await saving.ended_by(service, ended)
+        return await saving.archive(service, output, ids, console)
+
+    with reporting() as console:
+        # An archive may be the only copy of its games, so it is never written over.
+        with _writing(file, overwrite=False) as output:
+            outcomes = operate(settings, save)
+        console.conclude(outcomes, "Archived {saved}.", err=file == "-")
+        if purge:
+            _purge_archived(settings, file, console)
+
+
+@click.command()
+@operator_command
+@click.option("--archived", metavar="FILE", help="The ended games that this file holds.")
+@named_games
+@click.option("--force", is_flag=True, help="Even a named game that is unfinished or damaged.")
+def purge(settings: Settings, archived: str | None, games: list[str], force: bool) -> None:
+    """Delete ended games from Redis, leaving no trace."""
+    if bool(archived) == bool(games) or (force and not games):
+        raise click.UsageError("Give either --archived, or --game with or without --force.")
+    with reporting() as console:
+        if archived:
+            _purge_archived(settings, archived, console)
+        else:
+            outcomes = operate(
+                settings, lambda service: purging.purge_named(service, games, force, console)
+            )
+            console.conclude(outcomes, "Purged {purged}.")
+
+
+def _purge_archived(settings: Settings, file: str, console: Console) -> None:
+    with _reading(file, settings, console) as saved:
+        outcomes = operate(settings, lambda it: purging.purge_archived(it, saved, console))
+    console.conclude(
+        outcomes, "Purged {purged}.", gone="{} had gone already.", unfinished="Kept {} unfinished."
+    )
+
+
+@contextmanager
+def _writing(file: str, overwrite: bool) -> Iterator[IO[bytes]]:
+    path = Path(file).expanduser()
+    try:
+        if file == "-":
+            if sys.stdout.isatty():
+                raise click.UsageError(
+                    "Standard output is a terminal. Name a file, or redirect it."
+                )
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
+            return
+        if path.exists() and not (overwrite and path.is_file()):
+            raise click.ClickException(f"{click.format_filename(file)} exists. Choose a new name.")
+        with whole_or_absent(path.resolve(), overwrite) as output:
+            yield output
+    except OSError as error:
+        name = click.format_filename(file)
+        raise click.ClickException(f"Cannot write {name}. {error.strerror}.") from None
+
+
+@contextmanager
+def _reading(
+    file: str, settings: Settings, console: Console, salvage: bool = False
+) -> Iterator[Reader]:
+    """The secret is checked before Redis is touched, since an empty one takes the first it sees."""
+    try:
+        with ExitStack() as stack:
+            path = Path(file).expanduser()
+            source: IO[bytes] = sys.stdin.buffer
+            if file != "-":
+                source = stack.enter_context(path.open("rb"))
+            if not source.seekable():  # it is read twice
+                pipe, source = source, stack.enter_context(tempfile.TemporaryFile())
+                shutil.copyfileobj(pipe, source)
+            saved = Reader(source, console.progress, salvage=salvage)
+            if saved.start.fingerprint != Keyring(settings.secret).fingerprint():
+                raise BadFile(
+                    "was made under another secret. Set GREENROOM_SECRET to that one, or copy "
+                    "the old data directory's `secret` file into this one."
+                )
+            yield saved
+    except OSError as error:
+        raise CannotRead(file, f"{error.strerror}.") from None
+    except BadFile as error:
+        raise CannotRead(file, f"It {error}") from None

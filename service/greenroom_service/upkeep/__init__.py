@@ -1,0 +1,1 @@
+"""Looking after stored games: backups, archives, checks, rebuilding and retention."""

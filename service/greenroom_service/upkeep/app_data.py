@@ -1,0 +1,74 @@
+"""Saving and restoring what apps have that no log holds."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Iterable
+from functools import partial
+
+from greenroom_service.apps.keys import AppKeys, of_app
+from greenroom_service.service import Service
+from greenroom_service.store import keys
+from greenroom_service.store.effects import Effect
+from greenroom_service.upkeep.batches import Report, pages_of, patiently, scan
+from greenroom_service.upkeep.lines import SavedApp, SavedKey
+from greenroom_service.webhooks.notices import call_worker
+
+_KEY = re.compile(r"gr:\{gr(\d*)}:app:([^:]+):(?!index:|feed$)(.+)")
+_SCANS = {"hash": "HSCAN", "zset": "ZSCAN"}
+
+
+async def saved_apps(service: Service) -> AsyncIterator[SavedApp]:
+    async for page in pages_of(service.redis, "HSCAN", keys.APPS):
+        for id, record in page:
+            yield SavedApp(id.decode(), record.decode())
+
+
+async def saved_keys(service: Service, report: Report) -> AsyncIterator[SavedKey]:
+    redis = service.redis
+    async for key in scan(redis, "gr:{gr*}:app:*"):
+        if not (match := _KEY.fullmatch(key)):
+            continue
+        type = (await patiently(partial(redis.call, "TYPE", key))).decode()
+        expires = await patiently(partial(redis.call, "PEXPIRETIME", key))
+        line = partial(SavedKey, match[2], match[3], type, expires=expires if expires > 0 else None)
+        partition = int(match[1]) if match[1] else None
+        if type in _SCANS:
+            async for page in pages_of(redis, _SCANS[type], key):
+                yield line(page, partition)
+        elif type == "string":
+            if (value := await patiently(partial(redis.call, "GET", key))) is not None:
+                yield line([(b"", value)], partition)
+        elif type != "none":
+            report.trouble(f"The key {key} is left out, since Greenroom writes no {type} there.")
+
+
+async def restore_app(service: Service, app: SavedApp, data: Iterable[SavedKey]) -> bool:
+    """An app that is there already is left as it is, or a revoked key could come back."""
+    redis = service.redis
+    if await redis.call("HEXISTS", keys.APPS, app.id):
+        return False
+    for saved in data:
+        await asyncio.gather(*(redis.call(*effect) for effect in _writing(saved)))
+    for partition in range(service.games.partitions):
+        own = AppKeys(app.id, partition)
+        # The old feed went on past the backup. Numbering this one far beyond it expires every
+        # old cursor, which would otherwise skip entries without a word.
+        await redis.call("XADD", own.feed, "MAXLEN", 0, f"0-{100 * service.clock.now()}", "g", "")
+        if await redis.call("EXISTS", own.outbox):
+            await redis.call(*call_worker(own, service.clock.now()))
+    await redis.call("HSETNX", keys.APPS, app.id, app.record)  # last, so a rerun does all of it
+    return True
+
+
+def _writing(saved: SavedKey) -> list[Effect]:
+    key = of_app(saved.app, saved.name)
+    if saved.partition is not None:
+        key = keys.in_partition(saved.partition, f"app:{saved.app}:{saved.name}")
+    writes: list[Effect]
+    if saved.type == "hash":
+        writes = [("HSET", key, field, value) for field, value in saved.items]
+    elif saved.type == "zset":
+        writes = [("ZADD", key, score, member) for member, score in saved.items]
+    else:
+        writes = [("SET", key, value) for _, value in saved.items]
+    return [*writes, ("PEXPIREAT", key, saved.expires)] if saved.expires else writes

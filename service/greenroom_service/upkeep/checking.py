@@ -1,0 +1,94 @@
+"""Checking stored games: each against the rules and its own proofs, and what is kept beside it."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+from greenroom_events.game.state import ERASED
+from greenroom_projections.proof.export import export
+from greenroom_projections.proof.verify import verify
+from greenroom_service.service import Service
+from greenroom_service.store import packing
+from greenroom_service.store.game import NoSuchGame
+from greenroom_service.upkeep.batches import Report, Trouble, every_game, for_each
+from greenroom_service.upkeep.purging import removal
+from greenroom_service.upkeep.replays import Replay
+
+_MENDS = "`greenroom rebuild` mends that."
+
+
+async def check(service: Service, only: Sequence[str], report: Report) -> Counter[str]:
+    """It changes nothing."""
+
+    async def check_one(id: str) -> str:
+        replay = Replay(service, id)
+        try:
+            await replay.read()
+            while (wrong := await _wrongly_derived(replay)) is None:
+                await replay.read()
+        except NoSuchGame:
+            if only:
+                raise
+            if await _has_traces(service, replay):
+                raise Trouble(
+                    "has keys or index entries, but no log. Restore it from a backup, or "
+                    "`greenroom rebuild` clears them."
+                ) from None
+            return "gone"
+        await asyncio.to_thread(_verify, service, replay)
+        if wrong:
+            raise Trouble(f"is sound, but at odds with its {' and '.join(wrong)}. {_MENDS}")
+        return "sound"
+
+    ids = only or await every_game(service, report)
+    return await for_each(ids, check_one, report, "Checking", len(ids))
+
+
+def _verify(service: Service, replay: Replay) -> None:
+    """As `greenroom verify` would, but with every secret open."""
+    game, state, signer = replay.game, replay.game.state, service.signer
+    seats, sign = range(state.game.created.seats), partial(signer.sign, at=state.at)
+    verdict = verify(
+        export(replay.records, state, seats, game.seed, replay.texts, signer.public_keys, sign)
+    )
+    if verdict.outcome != "sound":
+        where = f" at entry {verdict.position}" if verdict.position else ""
+        raise Trouble(f"is {verdict.outcome}{where}. {verdict.reason}")
+    for id in replay.texts:
+        if not 0 <= id < len(state.authors) or state.authors[id] == ERASED:
+            raise Trouble(f"still holds text {id}, which was erased or never written.")
+
+
+async def _wrongly_derived(replay: Replay) -> list[str] | None:
+    """None if the game has moved on since it was read."""
+    keys, filing = replay.game.keys, replay.filing()
+    members = [(effect[1], effect[-1]) for effect in filing]
+    _, head, found = await replay.beside([keys.repeats, keys.snapshots], members)
+    if head != replay.game.state.hash:
+        return None
+    repeats, snapshots, *scores = found
+    wrong = []
+    if repeats != {key: b"%d" % position for key, position in replay.repeats().items()}:
+        wrong.append("idempotency keys")
+    right = {
+        str(name).encode(): packed
+        for _, _, *flat in replay.snapshots()
+        for name, packed in zip(flat[::2], flat[1::2], strict=True)
+    }
+    for name, packed in snapshots.items():
+        # One that is missing or can't be read does no harm, since the log is used instead.
+        state, expected = packing.unpack_snapshot(packed), right.get(name)
+        if state and not (type(expected) is bytes and state == packing.unpack_snapshot(expected)):
+            wrong.append("snapshots")
+    # Leases and the retention sweep move scores, so only membership can be judged.
+    if [effect[0] == "ZADD" for effect in filing] != [score is not None for score in scores]:
+        wrong.append("index entries")
+    return list(dict.fromkeys(wrong))
+
+
+async def _has_traces(service: Service, replay: Replay) -> bool:
+    """Not so of a game that was purged a moment ago."""
+    looks = {"UNLINK": "EXISTS", "ZREM": "ZSCORE"}
+    asked = (service.redis.call(looks[step[0]], *step[1:]) for step in removal(replay.game))
+    return any(await asyncio.gather(*asked))

@@ -1,0 +1,138 @@
+"""Writing a backup or an archive whole or not at all, and reading one with no trust in it."""
+
+import errno
+import gzip
+import os
+import tempfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from hashlib import sha256
+from pathlib import Path
+from typing import IO
+
+import msgspec
+
+from greenroom_service.upkeep.lines import FORMAT, AnyLine, End, Line, SavedGame, Start
+
+LONGEST_LINE = 2**29
+_GAME, _END = b'{"kind":"game"', b'{"kind":"end"'
+_decode = msgspec.json.Decoder(AnyLine).decode
+
+
+class BadFile(Exception):
+    """Its message follows the file's name."""
+
+
+@contextmanager
+def whole_or_absent(path: Path, overwrite: bool) -> Iterator[IO[bytes]]:
+    """Only its owner can read it, and it is on disk before it has its name."""
+    descriptor, draft = tempfile.mkstemp(".partial", f"{path.name[:100]}.", path.parent)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            yield file
+            file.flush()
+            os.fsync(descriptor)
+        if path.exists() and not overwrite:  # another run has taken the name meanwhile
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST))
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+class Writer:
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._gzip = zlib.compressobj(4, wbits=31)
+        self._digest = sha256()
+        self._games = 0
+
+    def write(self, line: Line) -> None:
+        encoded = msgspec.json.encode(line) + b"\n"
+        self._digest.update(encoded)
+        self._games += type(line) is SavedGame
+        self._file.write(self._gzip.compress(encoded))
+
+    def end(self, signing_keys: dict[int, int]) -> None:
+        self.write(End(self._games, signing_keys, self._digest.hexdigest()))
+        self._file.write(self._gzip.flush())
+
+
+class Reader:
+    """Reads the file through at once, so that a bad one is refused before anything is done.
+
+    With `salvage`, what is wrong goes in `flaw`, and whatever can still be read is offered.
+    """
+
+    def __init__(
+        self, file: IO[bytes], progress: Callable[[str, int, int], None], *, salvage: bool = False
+    ) -> None:
+        self._file = file
+        self._salvage = salvage
+        self.start = self._start()
+        self.signing_keys = self.start.signing_keys
+        self.games = 0
+        self.flaw = self._survey(progress)
+        if self.flaw and not salvage:
+            raise BadFile(f"{self.flaw}. `greenroom restore --salvage` takes what can be read.")
+
+    def __iter__(self) -> Iterator[AnyLine]:
+        try:
+            for line in self._lines():
+                try:
+                    yield _decode(line)
+                except (ValueError, RecursionError):
+                    if not self._salvage:
+                        raise BadFile("holds a line that this release can't read.") from None
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            if not self._salvage:
+                raise BadFile("changed while it was being read.") from None
+
+    def _start(self) -> Start:
+        try:
+            first = msgspec.json.decode(next(self._lines(2**20), b""))
+            if first["kind"] == Start.__struct_config__.tag and first["format"] > FORMAT:
+                raise BadFile(f"is in format {first['format']}, from a later release. Upgrade.")
+            start = msgspec.convert(first, Start, str_keys=True)
+        except EOFError:
+            raise BadFile("is cut short.") from None
+        except (ValueError, LookupError, TypeError, RecursionError, zlib.error, gzip.BadGzipFile):
+            raise BadFile("is not a Greenroom backup or archive.") from None
+        return start
+
+    def _survey(self, progress: Callable[[str, int, int], None]) -> str | None:
+        digest, end = sha256(), None
+        try:
+            for line in self._lines():
+                if end:
+                    return "goes on after its last line"
+                if line.startswith(_END) and line.endswith(b"}\n"):
+                    end = msgspec.json.decode(line, type=End)
+                else:
+                    digest.update(line)
+                    self.games += line.startswith(_GAME)
+                    progress("Reading the file", self.games, 0)
+        except EOFError:
+            return "is cut short"
+        except (ValueError, zlib.error, gzip.BadGzipFile):
+            return "is damaged"
+        if end is None:
+            return "is cut short"
+        if (end.sha256, end.games) != (digest.hexdigest(), self.games):
+            return "is damaged: it does not match its checksum"
+        self.signing_keys = end.signing_keys
+        return None
+
+    def _lines(self, longest: int = LONGEST_LINE) -> Iterator[bytes]:
+        """The file may have been unzipped on its way here."""
+        self._file.seek(0)
+        zipped = self._file.read(2) == b"\x1f\x8b"
+        self._file.seek(0)
+        source = gzip.GzipFile(fileobj=self._file, mode="rb") if zipped else self._file
+        while line := source.readline(longest):
+            yield line

@@ -1,0 +1,64 @@
+"""The lines of a backup or an archive. docs/backup-format.md is the spec."""
+
+import msgspec
+
+FORMAT = 1
+
+
+class Line(msgspec.Struct, tag_field="kind", omit_defaults=True):
+    pass
+
+
+class Start(Line, tag="greenroom-backup"):
+    format: int
+    made: int
+    fingerprint: str
+    partitions: int
+    signing_keys: dict[int, int]  # each generation, and when it came into use
+
+
+class SavedEntry(msgspec.Struct, omit_defaults=True):
+    hash: str
+    public: msgspec.Raw
+    secrets: list[msgspec.Raw] = []
+    mark: str = ""
+
+
+class SavedText(msgspec.Struct):
+    salt: str
+    text: str
+
+
+class SavedGame(Line, tag="game"):
+    """All of a game that can't be worked out again."""
+
+    id: str
+    entries: list[SavedEntry]
+    texts: dict[int, SavedText] = {}
+    users: dict[int, str] = {}
+    refusals: dict[str, str] = {}
+
+
+class SavedApp(Line, tag="app"):
+    id: str
+    record: str
+
+
+class SavedKey(Line, tag="app_data"):
+    """Some of the contents of one of an app's keys."""
+
+    app: str
+    name: str
+    type: str
+    items: list[tuple[bytes, bytes]]
+    partition: int | None = None
+    expires: int | None = None
+
+
+class End(Line, tag="end"):
+    games: int
+    signing_keys: dict[int, int]
+    sha256: str
+
+
+AnyLine = Start | SavedGame | SavedApp | SavedKey | End

@@ -1,0 +1,122 @@
+"""Deleting games, and every trace of them."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from greenroom_service.apps.upkeep import forget
+from greenroom_service.redis.link import Unavailable
+from greenroom_service.service import Service
+from greenroom_service.store.effects import Effect
+from greenroom_service.store.game import Damaged, NoSuchGame, StoredGame
+from greenroom_service.upkeep.batches import Report, Trouble, for_each, indexes, patiently
+from greenroom_service.upkeep.files import Reader
+from greenroom_service.upkeep.lines import SavedGame
+from greenroom_service.upkeep.replays import Replay
+
+FORGET_AT = 2000
+
+
+class Purge:
+    """Within its `async with` block, apps forget purged games many at a time.
+
+    They do so after the log has gone, since until then a webhook's delivery could be logged anew.
+    """
+
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._gone: list[StoredGame] = []
+
+    async def __aenter__(self) -> "Purge":
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self._forget()
+
+    async def game(self, game: StoredGame) -> bool:
+        """False, with nothing done, if its log is no longer the one that was read."""
+        service = self._service
+        # The second is for a game that has gone already, perhaps by a try whose reply was lost.
+        for head in (game.state.hash, b""):
+            if await patiently(partial(service.games.at_head, game.keys, head, removal(game))):
+                break
+        else:
+            return False
+        self._gone.append(game)
+        await _tell_listeners(service, game)
+        if len(self._gone) >= FORGET_AT:
+            await self._forget()
+        return True
+
+    async def _forget(self) -> None:
+        gone, self._gone = self._gone, []
+        await patiently(partial(forget, self._service, gone))
+
+
+def removal(game: StoredGame) -> list[Effect]:
+    unfiled: list[Effect] = [("ZREM", index, game.id) for index in indexes(game.keys.partition)]
+    return [*(("UNLINK", key) for key in game.keys.all()), *unfiled]
+
+
+async def purge_archived(service: Service, file: Reader, report: Report) -> Counter[str]:
+    """Only an ended game that the file could restore exactly as it now is."""
+
+    async def purge_one(saved: SavedGame) -> str:
+        replay = Replay(service, saved.id)
+        await replay.take(saved)
+        if replay.game.state.game.status != "ended":
+            return "unfinished"
+        there = await service.redis.call("EXISTS", replay.game.keys.log)
+        if not await purge.game(replay.game):
+            raise Trouble("has changed since it was archived, so it is kept. Archive it again.")
+        return "purged" if there else "gone"
+
+    async with Purge(service) as purge:
+        games = (line for line in file if type(line) is SavedGame)
+        return await for_each(games, purge_one, report, "Purging", file.games)
+
+
+async def purge_named(
+    service: Service, ids: Sequence[str], force: bool, report: Report
+) -> Counter[str]:
+    async def purge_one(id: str) -> str:
+        if force:
+            if not await discard(service, id):
+                raise NoSuchGame(id)
+            return "purged"
+        replay = Replay(service, id)
+        await replay.read()
+        if replay.game.state.game.status != "ended":
+            raise Trouble("has not ended, so it is kept. --force deletes it all the same.")
+        while not await purge.game(replay.game):
+            await replay.read()
+        return "purged"
+
+    async with Purge(service) as purge:
+        return await for_each(ids, purge_one, report, "Purging", len(ids))
+
+
+async def discard(service: Service, id: str) -> bool:
+    """Deletes a game in whatever state, even one that can't be read. False if there was none."""
+    replay = Replay(service, id)
+    game = replay.game
+    try:
+        await replay.read()
+        async with Purge(service) as purge:
+            while not await purge.game(game):
+                await replay.read()
+    except NoSuchGame:
+        return False
+    except Damaged:
+        await asyncio.gather(*(service.redis.call(*effect) for effect in removal(game)))
+        await _tell_listeners(service, game)
+        await forget(service, [game] if replay.records else [])
+    return True
+
+
+async def _tell_listeners(service: Service, game: StoredGame) -> None:
+    """If this is lost, their next heartbeat finds the game gone."""
+    with suppress(Unavailable):
+        await service.redis.call("PUBLISH", game.keys.channel, b"")

@@ -1,0 +1,104 @@
+"""The workers' sweep: lobbies that nobody uses expire, and games that nobody plays are ended.
+
+A move writes nothing for this. A game's score in its stage's index is a time when it was known to
+be in use, and the sweep moves it on when it finds a later one.
+"""
+
+import asyncio
+import logging
+import random
+
+from greenroom_events.game.commands import Abandon
+from greenroom_events.game.play import AnyState
+from greenroom_events.log.entry import OPERATOR
+from greenroom_events.refusals import Refused
+from greenroom_service.redis.link import Unavailable
+from greenroom_service.service import Service
+from greenroom_service.store import effects, keys
+from greenroom_service.store.game import NoSuchGame, StoredGame
+from greenroom_service.store.orders import Draft
+from greenroom_service.upkeep.purging import Purge
+
+DAY_MS = 86_400_000
+SWEEP_SECONDS = 60
+PAGE = 64
+
+logger = logging.getLogger(__name__)
+
+
+class Retention:
+    """Any number of workers may sweep at once, since each change names the head that it judged."""
+
+    def __init__(self, service: Service) -> None:
+        settings = service.settings
+        self._service = service
+        self._limits = {
+            "lobby": int(settings.lobby_days * DAY_MS),
+            "started": int(settings.idle_days * DAY_MS),
+        }
+
+    async def run(self) -> None:
+        seconds = min(SWEEP_SECONDS, max(0.25, min(self._limits.values()) / 4000))
+        while True:
+            await asyncio.sleep(seconds * random.uniform(0.5, 1))  # so that workers take turns
+            await self.sweep()
+
+    async def sweep(self) -> None:
+        for partition in range(self._service.games.partitions):
+            for stage in self._limits:
+                try:
+                    await self._sweep(keys.games(partition, stage), self._limits[stage])
+                except Unavailable as error:
+                    logger.debug("put off the sweep: %s", error)
+                except Exception:
+                    logger.exception("could not sweep %s games in partition %d", stage, partition)
+
+    async def _sweep(self, index: str, limit: int) -> None:
+        service = self._service
+        stale = ("ZRANGE", index, "-inf", f"({service.clock.now() - limit}", "BYSCORE")
+        async with Purge(service) as purge:
+            while ids := await service.redis.call(*stale, "LIMIT", 0, PAGE):
+                for id in ids:
+                    seen = await self._visit(id.decode(errors="replace"), purge)
+                    if seen is None:
+                        await service.redis.call("ZREM", index, id)
+                    else:
+                        seen = max(seen, service.clock.now() - limit)
+                        await service.redis.call("ZADD", index, "XX", "GT", seen, id)
+
+    async def _visit(self, id: str, purge: Purge) -> int | None:
+        """When the game was last in use, or None if there is no such game."""
+        games, now = self._service.games, self._service.clock.now()
+        game = games.detached(id)
+        try:
+            await game.refresh()
+            # The log has the last word: an index that is wrong must never cost a started game.
+            status = game.state.game.status
+            if not self._is_idle(game.state):
+                return now if status == "ended" or game.state.game.deadline else game.state.at
+            if status != "lobby":
+                await games.submit(game, self._abandon)
+                logger.info("ended game %s, which was idle", id)
+            elif await purge.game(game):
+                logger.info("deleted game %s, which never started", id)
+        except NoSuchGame:
+            return None
+        except Refused:
+            pass  # somebody got in first
+        except Unavailable:
+            raise
+        except Exception:
+            logger.exception("the sweep passed over game %s", id)
+        return now
+
+    def _is_idle(self, state: AnyState) -> bool:
+        """A game whose clock is running will move by itself."""
+        limit = self._limits.get(effects.STAGES[state.game.status])
+        if limit is None or state.game.deadline is not None:
+            return False
+        return state.at + limit < self._service.clock.now()
+
+    async def _abandon(self, game: StoredGame) -> Draft:
+        if not self._is_idle(game.state):
+            raise Refused("not_stalled", "The game is in use again.")
+        return Draft(OPERATOR, Abandon())

@@ -1,0 +1,82 @@
+"""Backing up everything, or archiving ended games, while play goes on."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import IO
+
+from greenroom_service.service import Service
+from greenroom_service.store import keys
+from greenroom_service.store.game import NoSuchGame
+from greenroom_service.upkeep import app_data
+from greenroom_service.upkeep.batches import (
+    Report,
+    Trouble,
+    every_game,
+    for_each,
+    pages_of,
+    patiently,
+)
+from greenroom_service.upkeep.files import Writer
+from greenroom_service.upkeep.lines import FORMAT, Start
+from greenroom_service.upkeep.replays import Replay
+
+
+async def back_up(service: Service, file: IO[bytes], report: Report) -> Counter[str]:
+    writer = _begin(service, file)
+    # Before the games, so that no webhook in the file tells of an entry that is not.
+    async for key in app_data.saved_keys(service, report):
+        writer.write(key)
+
+    async def save(id: str) -> str:
+        replay = Replay(service, id)
+        try:
+            await replay.read()
+        except NoSuchGame:
+            return "gone"
+        writer.write(replay.saved())
+        return "saved"
+
+    ids = await every_game(service, report)
+    outcomes = await for_each(ids, save, report, "Backing up", len(ids))
+    async for app in app_data.saved_apps(service):
+        writer.write(app)
+    await _end(service, writer)
+    return outcomes
+
+
+async def archive(
+    service: Service, file: IO[bytes], ids: Sequence[str], report: Report
+) -> Counter[str]:
+    writer = _begin(service, file)
+
+    async def save(id: str) -> str:
+        replay = Replay(service, id)
+        await replay.read()
+        if replay.game.state.game.status != "ended":
+            raise Trouble("has not ended, so it is not archived.")
+        writer.write(replay.saved())
+        return "saved"
+
+    outcomes = await for_each(ids, save, report, "Archiving", len(ids))
+    await _end(service, writer)
+    return outcomes
+
+
+async def ended_by(service: Service, time: int) -> list[str]:
+    ids: set[str] = set()
+    for partition in range(service.games.partitions):
+        async for page in pages_of(service.redis, "ZSCAN", keys.games(partition, "ended")):
+            ids.update(id.decode(errors="replace") for id, ended in page if float(ended) <= time)
+    return sorted(ids)
+
+
+def _begin(service: Service, file: IO[bytes]) -> Writer:
+    writer, record = Writer(file), service.record
+    now, fingerprint = service.clock.now(), service.keyring.fingerprint()
+    writer.write(Start(FORMAT, now, fingerprint, record.partitions, record.signing_keys))
+    return writer
+
+
+async def _end(service: Service, writer: Writer) -> None:
+    await patiently(service.record.read)  # the key may have been rotated meanwhile
+    writer.end(service.record.signing_keys)
