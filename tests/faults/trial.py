@@ -154,7 +154,7 @@ class _Trial:
         while kinds:
             for kind in whim.sample(kinds, len(kinds)):
                 # A fault counts only if play has got going again since the last.
-                goal = self.troupe.acknowledged + 5 * self.plan.games
+                goal = self.troupe.acknowledged + 3 * self.plan.games
                 while not self.over.wait(0.1) and self.troupe.acknowledged < goal:
                     pass
                 if self.over.is_set():

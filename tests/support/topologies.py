@@ -1,13 +1,14 @@
 """A real Redis Cluster and a real Sentinel set, on loopback, with or without passwords and TLS."""
 
 import subprocess
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
 import redis
 from redis.crc import key_slot
 
+from greenroom_service.launch.data_dir import within
 from tests.support.redis import RedisServer, lasting_port
 from tests.support.waiting import eventually
 
@@ -65,15 +66,8 @@ class Cluster(_Servers):
     """Three primaries at `url`, and a Redis for rq at `queue.url`."""
 
     def __init__(self, folder, security=None):
-        self._buses = [lasting_port() for _ in range(3)]
-        self.nodes = [
-            RedisServer(
-                Path(folder) / f"node-{n}",
-                *("--cluster-enabled", "yes", "--cluster-port", bus),
-                security=security,
-            )
-            for n, bus in enumerate(self._buses)
-        ]
+        self._folder, self._security, self._buses = Path(folder), security, {}
+        self.nodes = [self._new_node() for _ in range(3)]
         self.queue = RedisServer(Path(folder) / "queue", "--appendonly", "no", security=security)
         self.servers = [*self.nodes, self.queue]
         place = ",".join(node.address for node in self.nodes)
@@ -100,7 +94,39 @@ class Cluster(_Servers):
         for node in (target, *(node for node in self.nodes if node.running and node is not target)):
             _cluster(node, "SETSLOT", slot, "NODE", _cluster(target, "MYID"))
 
-    def whole(self):
+    def replace(self, node):
+        """Give a primary a replica, kill the primary, and have the others elect the replica."""
+        heir, name = self._stack.enter_context(self._new_node()), _cluster(node, "MYID")
+        for other in self.nodes:
+            self._meet(heir, other)
+        eventually(lambda: name in _cluster(heir, "NODES"), 60)
+        _cluster(heir, "REPLICATE", name)
+        known = b"slave " + name
+        eventually(lambda: all(known in _cluster(other, "NODES") for other in self.nodes), 60)
+        eventually(lambda: heir.client.info().get("master_link_status") == "up", 60)
+        written = node.client.info()["master_repl_offset"]
+        eventually(lambda: heir.client.info()["slave_repl_offset"] >= written, 60)
+        node.kill()
+        self.nodes[self.nodes.index(node)] = heir
+
+        def elected():
+            with suppress(redis.ResponseError):  # it refuses once it is a primary
+                _cluster(heir, "FAILOVER", "FORCE")
+            return within(6, lambda: heir.client.info()["role"] == "master")
+
+        eventually(elected, 120)
+
+    def _new_node(self):
+        bus = lasting_port()
+        flags = ("--cluster-enabled", "yes", "--cluster-port", bus)
+        node = RedisServer(self._folder / f"node-{bus}", *flags, security=self._security)
+        self._buses[node] = bus
+        return node
+
+    def _meet(self, node, other):
+        _cluster(node, "MEET", "127.0.0.1", other.port, self._buses[other])
+
+    def _whole(self):
         return all(b"cluster_state:ok" in _cluster(node, "INFO") for node in self.nodes)
 
     def _join(self):
@@ -108,8 +134,8 @@ class Cluster(_Servers):
             _cluster(node, "ADDSLOTSRANGE", SLOTS * n // 3, SLOTS * (n + 1) // 3 - 1)
             _cluster(node, "SET-CONFIG-EPOCH", n + 1)
         for n, node in enumerate(self.nodes):
-            _cluster(node, "MEET", "127.0.0.1", self.nodes[n - 1].port, self._buses[n - 1])
-        eventually(self.whole, 60)
+            self._meet(node, self.nodes[n - 1])
+        eventually(self._whole, 60)
 
 
 def _cluster(node, *arguments):

@@ -97,6 +97,17 @@ def test_while_a_node_is_down_only_its_games_wait(cluster, first, second):
     eventually(lambda: first.http.get("/readyz").status_code == 200)
 
 
+def test_a_game_goes_on_when_a_replica_takes_its_primarys_place(cluster, first, second):
+    node = cluster.nodes[2]
+    table = one_on_each_node(cluster, lambda: Table(persistent(second), "tragedy", 2))[node]
+    position = table.view()["position"]
+    cluster.replace(node)
+    assert table.send(0, "narrate", narration="On the new primary")["position"] == position + 1
+    assert cluster.nodes[2].client.xlen(log_key(table)) == position + 1
+    for timed in one_on_each_node(cluster, lambda: timed_table(persistent(first))).values():
+        await_timeout(timed)
+
+
 def test_workers_need_a_queue_outside_the_cluster(cluster, second):
     done = second.run("worker", check=False)
     assert (done.returncode, "--queue-url" in done.stderr) == (1, True)
