@@ -36,7 +36,9 @@ class Link:
         self._loop = asyncio.get_running_loop()
         self._queue: list[tuple[bytes, asyncio.Future[Any]]] = []
         self._sender: asyncio.Task[None] | None = None
-        self._wait = b""
+        # A replica with `appendfsync always` answers WAIT after its fsync. WAITAOF would say so
+        # outright, but hears only from the replica's once-a-second report.
+        self._wait = pack_command(("WAIT", replicas, REPLICA_MILLISECONDS)) if replicas else b""
         self._resting_until = 0.0
         self._failure = ""
 
@@ -82,7 +84,8 @@ class Link:
     async def _exchange(self, commands: list[bytes]) -> list[Any]:
         connection = self._connection
         if not await self._is_open():
-            await self._open()
+            await connection.disconnect(nowait=True)  # so that the next send connects
+            self._resting_until = 0.0
         await connection.send_packed_command(b"".join(commands) + self._wait, check_health=False)
         replies = []
         for _ in commands:
@@ -90,10 +93,8 @@ class Link:
                 replies.append(await connection.read_response())
             except exceptions.ResponseError as refusal:
                 replies.append(refusal)
-        if self._wait:
-            reply = await connection.read_response()
-            if (reply if isinstance(reply, int) else reply[1]) < self._replicas:
-                raise Unavailable(f"Fewer than {self._replicas} Redis replicas are keeping up.")
+        if self._wait and await connection.read_response() < self._replicas:
+            raise Unavailable(f"Fewer than {self._replicas} Redis replicas are keeping up.")
         return replies
 
     async def _is_open(self) -> bool:
@@ -102,14 +103,3 @@ class Link:
             return bool(self._connection.is_connected and not await self._connection.can_read())
         except exceptions.ConnectionError:
             return False
-
-    async def _open(self) -> None:
-        """The next send connects."""
-        await self._connection.disconnect(nowait=True)
-        self._resting_until = 0.0
-        if self._replicas:
-            # WAITAOF, from Redis 7.2, also waits for the replicas' fsync.
-            await self._connection.send_command("COMMAND", "INFO", "WAITAOF")
-            known = (await self._connection.read_response())[0]
-            command = ("WAITAOF", 0) if known else ("WAIT",)
-            self._wait = pack_command((*command, self._replicas, REPLICA_MILLISECONDS))
