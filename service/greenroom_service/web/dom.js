@@ -68,7 +68,8 @@ function patch(node, old, child) {
 
 function setAttribute(node, name, value) {
   if (name.startsWith("on")) node[name] = value ?? null;
-  else if (value == null || (value === false && !name.startsWith("aria-"))) node.removeAttribute(name);
+  else if (value == null || (value === false && !name.startsWith("aria-")))
+    node.removeAttribute(name);
   else node.setAttribute(name, value === true && !name.startsWith("aria-") ? "" : value);
 }
 
@@ -88,13 +89,14 @@ export function redraw() {
 function draw() {
   scheduled = false;
   const focused = document.activeElement;
-  const scrolledUp = [...document.querySelectorAll("[data-follow]")].filter(
-    (list) => list.scrollHeight - list.scrollTop - list.clientHeight > 48,
-  );
+  const followed = document.querySelector("[data-follow]");
+  const { scrollHeight, scrollTop, clientHeight } = followed ?? {};
   patchChildren(document.getElementById("house"), flatten([describe()], "", new Map()));
-  for (const list of document.querySelectorAll("[data-follow]")) {
-    if (!scrolledUp.includes(list)) list.scrollTop = list.scrollHeight;
-  }
+  // A list that grows keeps its end in view, unless someone is reading further up.
+  const list = document.querySelector("[data-follow]");
+  const atEnd = scrollHeight - scrollTop - clientHeight < 48;
+  const changed = list?.scrollHeight !== scrollHeight || list?.clientHeight !== clientHeight;
+  if (list && (list !== followed || (atEnd && changed))) list.scrollTop = list.scrollHeight;
   // When a control goes, the keyboard carries on from where the next one will appear.
   if (!focused.isConnected) document.querySelector("[data-focus]")?.focus({ preventScroll: true });
 }

@@ -49,11 +49,13 @@ async function route() {
 
 function seatedPage(sitting, place) {
   const page = "at" in place ? replayPage(sitting, place) : tablePage(sitting);
-  const door = doorPage(place, () => sitting.shutOut);
+  const door = doorPage(place, () => sitting.shutOut, sitting.part);
   return () => {
     if (sitting.shutOut) return door();
     if (sitting.view) return page();
-    return waiting(sitting.connected ? "Finding your seat…" : "The server can't be reached. Still trying…");
+    return waiting(
+      sitting.connected ? "Finding your seat…" : "The server can't be reached. Still trying…",
+    );
   };
 }
 

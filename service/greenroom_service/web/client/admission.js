@@ -12,7 +12,11 @@ export async function createGame(asked) {
 }
 
 export async function takeSeat(id, invite, name) {
-  const taken = await postOnce(`/v1/games/${id}/seats`, { invite, name }, { entropy: randomText() });
+  const taken = await postOnce(
+    `/v1/games/${id}/seats`,
+    { invite, name },
+    { entropy: randomText() },
+  );
   addPart(id, { role: "player", token: taken.token, player: taken.player, name });
   saveGame(id, { receipt: taken.receipt });
   choosePart(id, taken.token);
@@ -24,7 +28,8 @@ export const addBot = (made) =>
 /** Asks the server what a token is, and keeps it if it is good. */
 export async function presentToken(id, token) {
   if (!isGameId(id)) throw new Problem(400, { detail: "A game's id is 24 letters and digits." });
-  if (!isToken(token)) throw new Problem(400, { detail: "That is not a token. Paste the whole of it." });
+  if (!isToken(token))
+    throw new Problem(400, { detail: "That is not a token. Paste the whole of it." });
   const view = await get(`/v1/games/${id}`, token);
   const seat = view.seats.find((seat) => seat.seat === view.you);
   addPart(id, { role: view.role, token, player: seat?.player, name: seat?.name });

@@ -3,6 +3,7 @@
 import { tab } from "./storage.js";
 
 const PATIENCE_MS = 20_000;
+const RETRIES = 5;
 const LONGEST_DELAY_MS = 5_000;
 
 /** The server's own refusal, as opposed to a request whose outcome is unknown. */
@@ -51,30 +52,36 @@ export function delayAfter(failures, error) {
   return Math.max(backOff, 1000 * (error?.retryAfter ?? 0));
 }
 
-/** Sends until the server accepts or refuses. The key makes every repeat harmless. */
-export async function post(path, token, body, key, onRetry) {
+/** Sends until it is accepted or refused, or `goOn` says no. The key makes repeats harmless. */
+export async function post(path, token, body, key, goOn = (failures) => failures < RETRIES) {
   const headers = { "Content-Type": "application/json", "Idempotency-Key": key };
   for (let failures = 0; ; failures++) {
     try {
-      const reply = await request(path, token, { method: "POST", headers, body: JSON.stringify(body) });
+      const reply = await request(path, token, {
+        method: "POST",
+        headers,
+        body: JSON.stringify(body),
+      });
       return await reply.json();
     } catch (error) {
-      if (error.final) throw error;
-      onRetry?.();
+      if (error.final || !goOn(failures)) throw error;
       await new Promise((resolve) => setTimeout(resolve, delayAfter(failures, error)));
     }
   }
 }
 
-/** For creating and joining: asked again after a reload, it gets the first reply. */
+/** For creating and joining: asked again after a failure or a reload, it gets the first reply. */
 export async function postOnce(path, body, unrepeatable = {}) {
   const name = `asking ${path} ${JSON.stringify(body)}`;
   const asked = tab.get(name) ?? { key: randomText(), body: { ...body, ...unrepeatable } };
   tab.set(name, asked);
   try {
-    return await post(path, null, asked.body, asked.key);
-  } finally {
+    const reply = await post(path, null, asked.body, asked.key);
     tab.set(name, null);
+    return reply;
+  } catch (error) {
+    if (error.final) tab.set(name, null);
+    throw error;
   }
 }
 

@@ -24,7 +24,8 @@ export class Draft {
   /** Undefined clears it. */
   set(field, value) {
     this.values[field] = value;
-    if (this.name) browser.set(this.name, this.values);
+    // Only this field, since another tab may have written others.
+    if (this.name) browser.set(this.name, { ...browser.get(this.name), [field]: value });
     redraw();
   }
 }

@@ -70,19 +70,31 @@ export class Sitting {
     }
   }
 
+  /** For a command that will never be answered, and would otherwise hold up all others. */
+  stopTrying() {
+    for (const order of this.outbox) order.dropped = true;
+  }
+
   /** The order is kept until it is answered, so that after a reload it goes on with the same key. */
   async #deliver(order) {
     this.notice = null;
     this.#setOutbox([...this.outbox, order]);
     try {
-      const reply = await post(`${this.path}/commands`, order.token, order.command, order.key, () => {
-        this.retrying = true;
-        redraw();
-      });
+      const reply = await post(
+        `${this.path}/commands`,
+        order.token,
+        order.command,
+        order.key,
+        () => {
+          this.retrying = !order.dropped;
+          redraw();
+          return this.retrying;
+        },
+      );
       this.#accepted(order, reply);
       return reply;
     } catch (problem) {
-      this.notice = problem.message;
+      this.notice = problem.final ? problem.message : "Stopped. It may have counted all the same.";
       return null;
     } finally {
       this.retrying = false;
@@ -100,7 +112,8 @@ export class Sitting {
   #accepted({ command, used, token }, reply) {
     for (const [field, sent] of Object.entries(used)) {
       const typed = this.draft.get(field); // which may have grown while the command was on its way
-      if (typed.startsWith(sent)) this.draft.set(field, typed.slice(sent.length).trimStart() || undefined);
+      if (typed.startsWith(sent))
+        this.draft.set(field, typed.slice(sent.length).trimStart() || undefined);
     }
     saveGame(this.id, { receipt: reply.receipt });
     if (command.type === "replace_invite") saveGame(this.id, { invite: reply.invite });
@@ -116,13 +129,14 @@ export class Sitting {
     else if (reply.view.role === "host" && this.hostView) this.hostView = reply.view;
   }
 
-  #see(view) {
+  #see(view, hostView = this.hostView) {
+    redraw();
     if (this.#closed || view.position < this.view?.position) return;
+    this.hostView = hostView;
     if (view.prompt?.id !== this.view?.prompt?.id) this.picks = new Draft();
     this.view = view;
     this.#rescueTelling();
     saveGame(this.id, { title: view.title, ruleset: view.ruleset, status: view.status });
-    redraw();
   }
 
   /** Words typed for a move whose moment has passed go to the narration box. */
@@ -131,7 +145,10 @@ export class Sitting {
     const prompt = view?.prompt?.id ?? 0;
     if (!view || this.busy || draft.get("telling for") === prompt) return;
     if (draft.get("telling").trim()) {
-      draft.set("narration", [draft.get("narration"), draft.get("telling")].filter(Boolean).join("\n\n"));
+      draft.set(
+        "narration",
+        [draft.get("narration"), draft.get("telling")].filter(Boolean).join("\n\n"),
+      );
       draft.set("telling", undefined);
       this.notice ??= "Play has moved on. What you were writing is in the narration box.";
     }
@@ -139,7 +156,7 @@ export class Sitting {
   }
 
   async #follow() {
-    for (let failures = 0; !this.#closed && !this.shutOut; ) {
+    for (let failures = 0; !this.#closed && !this.shutOut;) {
       const { signal } = (this.#connection = new AbortController());
       const { token } = this.part;
       let delay = HIDDEN_POLL_MS;
@@ -174,24 +191,25 @@ export class Sitting {
   }
 
   async #catchUp(token) {
-    let log = this.stale ? [] : this.log;
-    for (let more = true; more; ) {
-      const page = await get(`${this.path}/log?after=${log.length}&limit=1000`, token);
-      const erased = log === this.log && log.length > 0 && page.entries.some(erases);
-      log = erased ? [] : [...log, ...page.entries];
-      more = erased || page.more;
-    }
-    Object.assign(this, { log, stale: false });
-    await this.#fetchViews();
+    let log = await this.#readLog(this.log, token);
+    // What we held before an erasure still has the erased words.
+    if (this.log.length > 0 && log.slice(this.log.length).some(erases))
+      log = await this.#readLog([], token);
+    const views = await this.#fetchViews();
+    this.log = log;
+    this.#see(...views);
+  }
+
+  async #readLog(log, token) {
+    const page = await get(`${this.path}/log?after=${log.length}&limit=1000`, token);
+    const longer = [...log, ...page.entries];
+    return page.more ? this.#readLog(longer, token) : longer;
   }
 
   #append(entry) {
-    if (entry.position !== this.log.length + 1) return;
+    if (erases(entry) || entry.position !== this.log.length + 1) return this.reconnect();
     this.log.push(entry);
-    if (erases(entry)) {
-      this.stale = true; // the log that we hold still has the erased words
-      this.reconnect();
-    } else this.#refresh();
+    this.#refresh();
   }
 
   /** A burst of entries costs one view, or two. */
@@ -199,9 +217,9 @@ export class Sitting {
     if (this.#refreshing) return;
     this.#refreshing = true;
     try {
-      for (let asked = 0; asked < this.log.length; ) {
+      for (let asked = 0; asked < this.log.length;) {
         asked = this.log.length;
-        await this.#fetchViews();
+        this.#see(...(await this.#fetchViews()));
       }
     } catch {
       this.reconnect();
@@ -210,14 +228,14 @@ export class Sitting {
     }
   }
 
-  async #fetchViews() {
+  #fetchViews() {
     const host = this.part.role === "player" && tokenFor(this.id, "host");
-    const [view, hostView] = await Promise.all([
+    return Promise.all([
       get(this.path, this.part.token),
-      host ? get(this.path, host).catch((error) => (error.final ? null : Promise.reject(error))) : null,
+      host
+        ? get(this.path, host).catch((error) => (error.final ? null : Promise.reject(error)))
+        : null,
     ]);
-    this.hostView = hostView;
-    this.#see(view);
   }
 }
 

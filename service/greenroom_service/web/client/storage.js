@@ -36,7 +36,10 @@ class Shelf {
     } catch {
       // Only what is unsaved, then.
     }
-    const all = new Set([...stored.map((name) => name.slice(PREFIX.length)), ...this.#unsaved.keys()]);
+    const all = new Set([
+      ...stored.map((name) => name.slice(PREFIX.length)),
+      ...this.#unsaved.keys(),
+    ]);
     return [...all].filter((name) => name.startsWith(start));
   }
 }

@@ -3,7 +3,7 @@
 import { presentToken } from "../client/admission.js";
 import { Draft } from "../client/draft.js";
 import { go, readLink } from "../client/links.js";
-import { choosePart, chosenPart, savedGame } from "../client/saved.js";
+import { choosePart, savedGame } from "../client/saved.js";
 import { h } from "../dom.js";
 import { button, form, hint, textField, warning } from "../props/controls.js";
 import { Errand, house, pageTitle } from "../props/house.js";
@@ -18,7 +18,10 @@ export function tokenForm(place) {
     const typed = draft.get("game").trim();
     const linked = typed.includes("#") ? readLink(typed) : { game: typed.toLowerCase() };
     const { game, at, seat } = place.game ? place : linked;
-    const token = draft.get("token").trim().replace(/^Bearer\s+/i, "");
+    const token = draft
+      .get("token")
+      .trim()
+      .replace(/^Bearer\s+/i, "");
     await presentToken(game, token);
     choosePart(game, token);
     draft.set("token", "");
@@ -27,34 +30,49 @@ export function tokenForm(place) {
 
   const verbatim = { required: true, maxlength: null, spellcheck: "false", autocapitalize: "off" };
   return () =>
-    form({ busy: errand.busy, submit: () => errand.run(enter) },
+    form(
+      { busy: errand.busy, submit: () => errand.run(enter) },
       !place.game && textField(draft, "game", "Game id or link", verbatim),
       textField(draft, "token", "Token", verbatim),
       errand.failure && warning(errand.failure),
-      h("div.actions", button("Enter", { class: "primary", busy: errand.busy })));
+      h("div.actions", button("Enter", { class: "primary", busy: errand.busy })),
+    );
 }
 
 /** Buttons for the other tokens that this browser holds. */
-export function otherParts(place) {
+export function otherParts(place, current) {
   const { game } = place;
-  const others = savedGame(game).parts.filter((part) => part.token !== chosenPart(game).token);
+  const others = savedGame(game).parts.filter((part) => part.token !== current?.token);
   const enter = (part) => () => {
     choosePart(game, part.token);
     go(place);
   };
-  return others.length > 0 &&
-    h("div.actions", others.map((part) => button(`Enter as ${partName(part)}`, { onclick: enter(part) })));
+  return (
+    others.length > 0 &&
+    h(
+      "div.actions",
+      others.map((part) => button(`Enter as ${partName(part)}`, { onclick: enter(part) })),
+    )
+  );
 }
 
-export function doorPage(place, reason) {
+export function doorPage(place, reason, refusedPart) {
   const paste = tokenForm(place);
   return () =>
-    house("Stage door", {},
-      h("main.lone",
+    house(
+      "Stage door",
+      {},
+      h(
+        "main.lone",
         pageTitle("Stage door"),
         reason() ? warning(reason()) : h("p", "This browser has no part in that game."),
-        otherParts(place),
-        hint("Ask the host for a link, or paste a token. An operator makes an arbiter's with ",
-          h("code", "greenroom arbiter"), "."),
-        paste()));
+        otherParts(place, refusedPart),
+        hint(
+          "Ask the host for a link, or paste a token. An operator makes an arbiter's with ",
+          h("code", "greenroom arbiter"),
+          ".",
+        ),
+        paste(),
+      ),
+    );
 }

@@ -45,27 +45,46 @@ export function invitationPage({ game, invite, watch }) {
     const { busy } = errand;
     const free = invitation.seat === null ? invitation.seat_count - invitation.names.length : 1;
     const open = free > 0 && invitation.status !== "ended";
-    const seated = invitation.names.length ? `At the table: ${list(invitation.names.map(isolate))}. ` : "";
+    const seated = invitation.names.length
+      ? `At the table: ${list(invitation.names.map(isolate))}. `
+      : "";
     return [
       h("p.label", `You are invited to ${rulesets[invitation.ruleset].title}`),
       pageTitle(gameTitle(invitation)),
       h("p.summary", rulesets[invitation.ruleset].summary),
       h("p", seated, open ? `${count(free, "seat is", "seats are")} free.` : "No seat is free."),
-      hint(PACES[invitation.pace]?.join(": "), ".", invitation.sandbox && " This is a sandbox, with scripted dice."),
+      hint(
+        PACES[invitation.pace]?.join(": "),
+        ".",
+        invitation.sandbox && " This is a sandbox, with scripted dice.",
+      ),
       contentNote(invitation.content_note),
-      form({ busy, submit: () => errand.run(join) },
+      form(
+        { busy, submit: () => errand.run(join) },
         open && textField(me, "name", "Your name", { required: true }),
-        h("div.actions",
+        h(
+          "div.actions",
           open && button("Take a seat", { class: "primary", busy }),
-          watch && button("Just watch", { busy, onclick: () => errand.run(spectate) }))),
+          watch && button("Just watch", { busy, onclick: () => errand.run(spectate) }),
+        ),
+      ),
     ];
   }
 
   return () =>
-    house("Invitation", {},
-      h("main.lone",
+    house(
+      "Invitation",
+      {},
+      h(
+        "main.lone",
         invitation ? card() : pageTitle("Invitation"),
         errand.failure && warning(errand.failure),
         tokenFor(game, "player") &&
-          hint("This browser has a seat here already. ", h("a", { href: link({ game }) }, "Go back to it"), ".")));
+          hint(
+            "This browser has a seat here already. ",
+            h("a", { href: link({ game }) }, "Go back to it"),
+            ".",
+          ),
+      ),
+    );
 }

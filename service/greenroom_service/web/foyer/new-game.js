@@ -28,17 +28,24 @@ export function newGamePage(ruleset) {
       go({ game: made.id });
     }
 
-    return house(`A table for ${ruleset.title}`, {},
-      h("main.lone",
+    return house(
+      `A table for ${ruleset.title}`,
+      {},
+      h(
+        "main.lone",
         pageTitle(`A table for ${ruleset.title}`),
         contentNote(ruleset.content_note),
-        form({ busy: errand.busy, submit: () => errand.run(create) },
+        form(
+          { busy: errand.busy, submit: () => errand.run(create) },
           plays && textField(me, "name", "Your name", { required: true }),
           choice(draft, "seats", "Seats", sizes, seats, String),
           terms.fields,
           tickBox(draft, "plays", "I will play, as well as host", true),
           tickBox(draft, "when full", "Start as soon as every seat is taken", true),
           errand.failure && warning(errand.failure),
-          h("div.actions", button("Open the table", { class: "primary", busy: errand.busy })))));
+          h("div.actions", button("Open the table", { class: "primary", busy: errand.busy })),
+        ),
+      ),
+    );
   };
 }

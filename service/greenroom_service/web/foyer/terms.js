@@ -20,7 +20,8 @@ export function termsForm(draft, ruleset, seats, view) {
   const pace = draft.among("pace", paces, view?.pace);
   const usual = preset === view?.preset ? view.options : ruleset.presets[preset];
   const options = Object.entries(ruleset.options).map(([name, schema]) => ({
-    name, ...optionField(draft, `${preset} ${name}`, capital(name), schema, usual[name]),
+    name,
+    ...optionField(draft, `${preset} ${name}`, capital(name), schema, usual[name]),
   }));
   const setup = game.setupForm?.(draft, seats, view?.table);
   const title = draft.get("title", view?.title ?? "").trim();
@@ -28,14 +29,21 @@ export function termsForm(draft, ruleset, seats, view) {
   const showPreset = (id) => card([capital(id), game.describeOptions(ruleset.presets[id])]);
   return {
     fields: [
-      textField(draft, "title", "Title", { fallback: view?.title ?? "", placeholder: `A game of ${ruleset.title}` }),
+      textField(draft, "title", "Title", {
+        fallback: view?.title ?? "",
+        placeholder: `A game of ${ruleset.title}`,
+      }),
       choice(draft, "pace", "Pace", paces, pace, (id) => card(PACES[id] ?? [capital(id)]), "cards"),
       presets.length > 1 && choice(draft, "preset", "Preset", presets, preset, showPreset, "cards"),
       setup?.fields,
-      drawer("Change the numbers", options.map((option) => option.field)),
+      drawer(
+        "Change the numbers",
+        options.map((option) => option.field),
+      ),
     ],
     asked: {
-      preset, pace,
+      preset,
+      pace,
       options: Object.fromEntries(options.map((option) => [option.name, option.value])),
       setup: { ...(title && { title }), ...setup?.asked },
     },
@@ -46,7 +54,10 @@ function optionField(draft, field, label, schema, usual) {
   const { type, minimum, maximum, description } = schema.anyOf?.[0] ?? schema;
   const note = hint(description.replace("null", "blank"));
   if (type === "boolean") {
-    return { field: h("div", tickBox(draft, field, label, usual), note), value: draft.get(field, usual) };
+    return {
+      field: h("div", tickBox(draft, field, label, usual), note),
+      value: draft.get(field, usual),
+    };
   }
   const fallback = [usual ?? []].flat().join(", ");
   const typed = draft.get(field, fallback);
@@ -56,5 +67,8 @@ function optionField(draft, field, label, schema, usual) {
   }
   const limits = { type: "number", min: minimum, max: maximum, maxlength: null, fallback };
   const blank = schema.anyOf ? null : usual;
-  return { field: h("div", textField(draft, field, label, limits), note), value: typed ? Number(typed) : blank };
+  return {
+    field: h("div", textField(draft, field, label, limits), note),
+    value: typed ? Number(typed) : blank,
+  };
 }

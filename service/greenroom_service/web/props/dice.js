@@ -1,7 +1,7 @@
 // Dice, drawn in a square of 40 units.
 
 import { h } from "../dom.js";
-import { list } from "./words.js";
+import { list, total } from "./words.js";
 
 const SQUARE = "M8 3h24a5 5 0 0 1 5 5v24a5 5 0 0 1-5 5H8a5 5 0 0 1-5-5V8a5 5 0 0 1 5-5z";
 // An outline, the edges within it, and the height of the number.
@@ -20,8 +20,13 @@ const PIPS = [[4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5
 function drawn(sides, attributes, mark) {
   const [outline, edges] = SHAPES[sides] ?? SHAPES[6];
   const named = attributes["aria-label"] ? { role: "img" } : { "aria-hidden": true };
-  return h("svg.die", { viewBox: "0 0 40 40", ...named, ...attributes },
-    h("path.body", { d: outline }), edges && h("path.edges", { d: edges }), mark);
+  return h(
+    "svg.die",
+    { viewBox: "0 0 40 40", ...named, ...attributes },
+    h("path.body", { d: outline }),
+    edges && h("path.edges", { d: edges }),
+    mark,
+  );
 }
 
 function numeral(sides, number) {
@@ -30,7 +35,8 @@ function numeral(sides, number) {
 
 function pips(face) {
   return PIPS[face - 1].map((place) =>
-    h("circle", { cx: 11.5 + 8.5 * (place % 3), cy: 11.5 + 8.5 * Math.floor(place / 3), r: 3.2 }));
+    h("circle", { cx: 11.5 + 8.5 * (place % 3), cy: 11.5 + 8.5 * Math.floor(place / 3), r: 3.2 }),
+  );
 }
 
 /** A die that stands for its size, and has not been rolled. */
@@ -39,15 +45,50 @@ export const sizedDie = (sides) =>
 
 export function rolledDie(sides, face, kind) {
   const label = `D${sides} showing ${face}`;
-  return drawn(sides, { class: kind, "aria-label": label }, sides === 6 ? pips(face) : numeral(sides, face));
+  return drawn(
+    sides,
+    { class: kind, "aria-label": label },
+    sides === 6 ? pips(face) : numeral(sides, face),
+  );
 }
 
-/** A six-sided die in a row that is labelled as a whole. With no face it is blank. */
-export const cube = (face, kind) => drawn(6, { class: kind }, face && pips(face));
+/** A six-sided die in a row that is labelled as a whole. With no face, it stands on a corner. */
+export function cube(face, kind) {
+  if (face) return drawn(6, { class: kind }, pips(face));
+  const spots = [
+    [20, 11],
+    [8.5, 19],
+    [15, 30],
+    [25, 31],
+    [28.5, 24.5],
+    [32, 18],
+  ];
+  return h(
+    "svg.die",
+    { viewBox: "0 0 40 40", "aria-hidden": true, class: kind },
+    h("path.body", { d: "M20 2 37 11v18L20 38 3 29V11z" }),
+    h("path.shade", { d: "M3 11l17 9 17-9v18l-17 9-17-9z" }),
+    h("path.shade", { d: "M20 20l17-9v18l-17 9z" }),
+    spots.map(([cx, cy]) => h("circle.faint", { cx, cy, r: 2.1 })),
+  );
+}
+
+/** One Cause's roll, on a line. */
+export function rollLine(title, own, remembered = []) {
+  return h(
+    "p.rolled",
+    h("span", title),
+    faces(own, remembered),
+    h("b", total([...own, ...remembered])),
+  );
+}
 
 export function faces(own, remembered = []) {
-  const label = `rolled ${list([...own, ...remembered].map(String))}`;
-  return h("span.dice", { role: "img", "aria-label": label },
+  const label = `rolled ${list([...own, ...remembered].map(String)) || "nothing"}`;
+  return h(
+    "span.dice",
+    { role: "img", "aria-label": label },
     own.map((face) => cube(face, face === 1 && "one")),
-    remembered.map((face) => cube(face, "remembered")));
+    remembered.map((face) => cube(face, "remembered")),
+  );
 }

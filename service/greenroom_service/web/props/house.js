@@ -6,8 +6,11 @@ import { h, redraw } from "../dom.js";
 export function house(title, { heading, links, tall }, ...content) {
   document.title = title ? `${title} · Greenroom` : "Greenroom";
   return [
-    h("header.curtain", { class: tall && "tall" },
-      tall ? heading : [h("a.wordmark", { href: "#" }, "Greenroom"), heading, links]),
+    h(
+      "header.curtain",
+      { class: tall && "tall" },
+      tall ? heading : [h("a.wordmark", { href: "#" }, "Greenroom"), heading, links],
+    ),
     ...content,
   ];
 }

@@ -22,7 +22,8 @@ export function playerName(view, seat) {
 
 export const players = (view, seats) => list(seats.map((seat) => playerName(view, seat)));
 
-export const gameTitle = (game) => game.title ?? `A game of ${capital(game.ruleset ?? "Greenroom")}`;
+export const gameTitle = (game) =>
+  game.title ?? `A game of ${capital(game.ruleset ?? "Greenroom")}`;
 
 export function partName(part) {
   return part.role === "player" ? isolate(part.name) : `the ${part.role}`;

@@ -20,7 +20,9 @@ export const quest = {
       `first to ${options.target}`,
       options.max_turns ? `${count(options.max_turns, "turn")} at most` : "no last turn",
       options.income && `${options.income} Fate a turn`,
-    ].filter(Boolean).join(", "),
+    ]
+      .filter(Boolean)
+      .join(", "),
 
   ending(view, { reason, winners }) {
     const objective = view.table.revealed?.[winners[0]]?.objective;
@@ -55,11 +57,14 @@ export const quest = {
   chart(view, log) {
     const { keys } = view.table;
     const now = [];
-    const series = keys.filter((key) => key.id % 2 === 0).map((key) => ({ ...key, against: keys[key.id + 1].name, values: [] }));
+    const series = keys
+      .filter((key) => key.id % 2 === 0)
+      .map((key) => ({ ...key, against: keys[key.id + 1].name, values: [] }));
     const top = keys[0].value + keys[1].value;
     for (const entry of log) {
       for (const { type, key, value } of entry.events) {
-        if (type === "attack_rolled" || type === "secondary_rolled") now[keys[key].pair] = key % 2 ? top - value : value;
+        if (type === "attack_rolled" || type === "secondary_rolled")
+          now[keys[key].pair] = key % 2 ? top - value : value;
       }
       for (const { pair, values } of series) values.push(now[pair] ?? top / 2);
     }

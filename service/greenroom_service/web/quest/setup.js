@@ -5,27 +5,59 @@ import { drawer, hint, textField } from "../props/controls.js";
 import { range } from "../props/words.js";
 
 // The API takes all of the names or none, so a blank is filled from these.
-const KEYS = "Hope Despair Love Hate Compassion Cruelty Friendship Isolation Courage Cowardice Resilient Broken".split(" ");
+const KEYS =
+  "Hope Despair Love Hate Compassion Cruelty Friendship Isolation Courage Cowardice Resilient Broken".split(
+    " ",
+  );
 const ABILITIES = "Body Mind Spirit Martial Stewardship Survival".split(" ");
 
 /** `table` is that of the game being amended, if there is one. */
 export function setupForm(draft, seats, table) {
   function name(field, label, placeholder, current) {
     const fallback = current ?? "";
-    const control = textField(draft, field, label, { quiet: Boolean(placeholder), placeholder, fallback });
+    const control = textField(draft, field, label, {
+      quiet: Boolean(placeholder),
+      placeholder,
+      fallback,
+    });
     return { control, value: draft.get(field, fallback).trim() || placeholder };
   }
   const heroes = name("heroes", "The heroes", undefined, table?.heroes);
   const quest = name("quest", "Their quest", undefined, table?.quest);
   const keys = range(2 * seats).map((id) =>
-    name(`key ${id}`, `Pair ${(id >> 1) + 1}, ${id % 2 ? "second" : "first"} Key`, KEYS[id], table?.keys[id].name));
-  const abilities = range(seats).map((id) => name(`ability ${id}`, `Ability ${id + 1}`, ABILITIES[id], table?.abilities[id].name));
-  const controls = (names) => h("div.pairs", names.map(({ control }) => control));
+    name(
+      `key ${id}`,
+      `Pair ${(id >> 1) + 1}, ${id % 2 ? "second" : "first"} Key`,
+      KEYS[id],
+      table?.keys[id].name,
+    ),
+  );
+  const abilities = range(seats).map((id) =>
+    name(`ability ${id}`, `Ability ${id + 1}`, ABILITIES[id], table?.abilities[id].name),
+  );
+  const controls = (names) =>
+    h(
+      "div.pairs",
+      names.map(({ control }) => control),
+    );
   return {
-    fields: drawer("Your own heroes, Keys and Abilities",
-      heroes.control, quest.control,
-      h("fieldset.stack", h("legend.label", "Keys"), hint("The story's themes, in opposed pairs."), controls(keys)),
-      h("fieldset.stack", h("legend.label", "Abilities"), hint("What the heroes can do."), controls(abilities))),
+    fields: drawer(
+      "Your own heroes, Keys and Abilities",
+      heroes.control,
+      quest.control,
+      h(
+        "fieldset.stack",
+        h("legend.label", "Keys"),
+        hint("The story's themes, in opposed pairs."),
+        controls(keys),
+      ),
+      h(
+        "fieldset.stack",
+        h("legend.label", "Abilities"),
+        hint("What the heroes can do."),
+        controls(abilities),
+      ),
+    ),
     asked: {
       heroes: heroes.value,
       quest: quest.value,

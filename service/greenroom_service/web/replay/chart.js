@@ -23,16 +23,45 @@ export function chart({ title, top, series }, at, seek) {
     const { left, width } = event.currentTarget.getBoundingClientRect();
     seek(1 + Math.round(((event.clientX - left) / width) * (steps - 1)));
   }
-  const drawing = { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none", role: "img", onclick };
-  return h("figure.chart",
+  const drawing = {
+    viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
+    preserveAspectRatio: "none",
+    role: "img",
+    onclick,
+  };
+  return h(
+    "figure.chart",
     h("figcaption.rubric", `${title}, step by step`),
-    h("div.plot",
-      h("div.scale", { "aria-hidden": true }, [top, top / 2, 0].map((value) => h("span", value))),
-      h("svg", { ...drawing, "aria-label": `${title} over ${steps} steps. The values at this step follow.` },
+    h(
+      "div.plot",
+      h(
+        "div.scale",
+        { "aria-hidden": true },
+        [top, top / 2, 0].map((value) => h("span", value)),
+      ),
+      h(
+        "svg",
+        {
+          ...drawing,
+          "aria-label": `${title} over ${steps} steps. The values at this step follow.`,
+        },
         h("path.grid", { d: [0, top / 2, top].map((value) => `M0 ${y(value)}H${WIDTH}`).join("") }),
         series.map(({ values }, index) => h("path", { class: `line-${index}`, d: path(values) })),
-        h("path.now", { d: `M${x(at - 1)} 0V${HEIGHT}` }))),
-    h("ul.legend", series.map(({ name, against, values }, index) =>
-      h("li", { class: `line-${index}` }, h("bdi", name), " ", h("b", values[at - 1] ?? "–"),
-        against && h("small", " against ", h("bdi", against))))));
+        h("path.now", { d: `M${x(at - 1)} 0V${HEIGHT}` }),
+      ),
+    ),
+    h(
+      "ul.legend",
+      series.map(({ name, against, values }, index) =>
+        h(
+          "li",
+          { class: `line-${index}` },
+          h("bdi", name),
+          " ",
+          h("b", values[at - 1] ?? "–"),
+          against && h("small", " against ", h("bdi", against)),
+        ),
+      ),
+    ),
+  );
 }

@@ -8,35 +8,80 @@ import { capital, playerName } from "../props/words.js";
 export function explanation({ sentences, steps, roll, changes, hash }) {
   const fact = (name, value) => [h("dt", name), h("dd", h("code", value))];
   const step = ({ text, dice, whispered_to: seat }) =>
-    h("li", seat !== null && h("small.tag.gold", "secret"), " ", text,
-      dice.length > 0 && h("span.dice", dice.map(({ sides, face }) => rolledDie(sides, face))));
+    h(
+      "li",
+      seat !== null && h("small.tag.gold", "secret"),
+      " ",
+      text,
+      dice.length > 0 &&
+        h(
+          "span.dice",
+          dice.map(({ sides, face }) => rolledDie(sides, face)),
+        ),
+    );
   return [
-    h("div.card.explanation", { "aria-live": "polite" },
+    h(
+      "div.card.explanation",
+      { "aria-live": "polite" },
       hint(sentences[0]),
       h("ol", steps.filter(({ text }) => text).map(step)),
-      roll && hint(sentences.at(-1))),
-    changes.length > 0 && drawer("What changed",
-      h("dl.facts", changes.map(({ path, before, after }) => fact(path, `${JSON.stringify(before)} → ${JSON.stringify(after)}`)))),
-    drawer("Proof",
-      h("dl.facts", fact("This entry's hash", hash),
-        roll && [fact("Commitment, made earlier", roll.commitment), fact("The roll's secret", roll.secret), fact("The players' entropy", roll.entropy)])),
+      roll && hint(sentences.at(-1)),
+    ),
+    changes.length > 0 &&
+      drawer(
+        "What changed",
+        h(
+          "dl.facts",
+          changes.map(({ path, before, after }) =>
+            fact(path, `${JSON.stringify(before)} → ${JSON.stringify(after)}`),
+          ),
+        ),
+      ),
+    drawer(
+      "Proof",
+      h(
+        "dl.facts",
+        fact("This entry's hash", hash),
+        roll && [
+          fact("Commitment, made earlier", roll.commitment),
+          fact("The roll's secret", roll.secret),
+          fact("The players' entropy", roll.entropy),
+        ],
+      ),
+    ),
   ];
 }
 
 export function refusals(view, refused, at, seek) {
   function row({ received, by, position, type, fields, deadline, code, detail }) {
     const who = by.seat === null ? `The ${by.role}` : playerName(view, by.seat);
-    const given = Object.entries(fields).map((field) => field.join(" ")).join(", ");
+    const given = Object.entries(fields)
+      .map((field) => field.join(" "))
+      .join(", ");
     const late = (Date.parse(received) - Date.parse(deadline)) / 1000;
-    return h("li", { class: position === at && "here" },
-      h("p", h("strong", `${who} sent ${type ? `“${type}”` : "a command"}`), given && ` (${given})`, `. ${detail}`),
-      hint(`${capital(code)}. Received at ${received}`,
-        deadline && `, ${Math.abs(late)} s ${late < 0 ? "before" : "after"} the deadline`, "."),
-      button(`After step ${position}`, { class: "quiet", onclick: () => seek(position) }));
+    return h(
+      "li",
+      { class: position === at && "here" },
+      h(
+        "p",
+        h("strong", `${who} sent ${type ? `“${type}”` : "a command"}`),
+        given && ` (${given})`,
+        `. ${detail}`,
+      ),
+      hint(
+        `${capital(code)}. Received at ${received}`,
+        deadline && `, ${Math.abs(late)} s ${late < 0 ? "before" : "after"} the deadline`,
+        ".",
+      ),
+      button(`After step ${position}`, { class: "quiet", onclick: () => seek(position) }),
+    );
   }
-  return h("section.refusals", { "aria-label": "Refused commands" },
+  return h(
+    "section.refusals",
+    { "aria-label": "Refused commands" },
     h("h3.label", view.role === "arbiter" ? "Refused commands" : "Your refused commands"),
-    refused.length ? h("ol", refused.map(row)) : hint("None."));
+    refused.length ? h("ol", refused.map(row)) : hint("None."),
+  );
 }
 
 /** A player can erase what they wrote, and the host or an arbiter anything. */
@@ -46,12 +91,22 @@ export function erasures(sitting, entry) {
   if (!legal || !entry.texts.length || (legal.own_only && entry.by?.seat !== view.you)) return null;
   const arbiter = view.role === "arbiter";
   const erase = (text) => () => {
-    const command = { type: "erase_text", text, reason: arbiter ? draft.get("reason erase") : undefined };
+    const command = {
+      type: "erase_text",
+      text,
+      reason: arbiter ? draft.get("reason erase") : undefined,
+    };
     if (confirm("Erase these words for good?")) sitting.send(command, [], legal.token);
   };
-  return drawer("Erase words from this step", entry.texts.map(({ id, text }) =>
-    form({ busy, submit: erase(id) },
-      h("p.excerpt", { dir: "auto" }, text),
-      arbiter && textField(draft, "reason erase", "Reason", { required: true }),
-      h("div.actions", button("Erase", { class: "grave", busy })))));
+  return drawer(
+    "Erase words from this step",
+    entry.texts.map(({ id, text }) =>
+      form(
+        { busy, submit: erase(id) },
+        h("p.excerpt", { dir: "auto" }, text),
+        arbiter && textField(draft, "reason erase", "Reason", { required: true }),
+        h("div.actions", button("Erase", { class: "grave", busy })),
+      ),
+    ),
+  );
 }

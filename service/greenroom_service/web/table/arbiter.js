@@ -4,7 +4,10 @@ import { h } from "../dom.js";
 import { button, drawer, form, hint, textBox, textField } from "../props/controls.js";
 
 const POWERS = {
-  look: ["Look at the secrets", "The table is told. You then see every hand, and every refused command."],
+  look: [
+    "Look at the secrets",
+    "The table is told. You then see every hand, and every refused command.",
+  ],
   pause: ["Pause the game", "Only you or the host can resume it."],
   resume: ["Resume the game", "Play goes on with the time that was left."],
   extend: ["Extend the deadline", "It applies to the open prompt."],
@@ -20,14 +23,26 @@ export function power(sitting, type, fields = {}) {
   const [title, effect] = POWERS[type];
   const reason = `reason ${type}`;
   const seconds = type === "extend" ? { seconds: Number(draft.get("seconds", "60")) } : {};
-  const submit = () => sitting.send({ type, reason: draft.get(reason), ...seconds, ...fields }, [reason]);
-  const limits = { type: "number", required: true, min: legal.min, max: legal.max, maxlength: null, fallback: "60" };
-  return drawer(title,
-    form({ busy, submit, "aria-label": title },
+  const submit = () =>
+    sitting.send({ type, reason: draft.get(reason), ...seconds, ...fields }, [reason]);
+  const limits = {
+    type: "number",
+    required: true,
+    min: legal.min,
+    max: legal.max,
+    maxlength: null,
+    fallback: "60",
+  };
+  return drawer(
+    title,
+    form(
+      { busy, submit, "aria-label": title },
       hint(effect),
       type === "extend" && textField(draft, "seconds", "Seconds", limits),
       textBox(draft, reason, "Reason", { required: true }),
-      h("div.actions", button(title, { busy, class: type === "void" && "grave" }))));
+      h("div.actions", button(title, { busy, class: type === "void" && "grave" })),
+    ),
+  );
 }
 
 export const arbiterDrawers = (sitting) => Object.keys(POWERS).map((type) => power(sitting, type));

@@ -5,6 +5,7 @@ import { h } from "../dom.js";
 import { GAMES } from "../games.js";
 import { button } from "../props/controls.js";
 import { clock, count, players, spoken } from "../props/words.js";
+import { ending } from "./frame.js";
 
 const URGENT_MS = 15_000;
 const PAUSES = {
@@ -13,7 +14,8 @@ const PAUSES = {
   idle: "The game has paused itself, since nobody was playing.",
 };
 
-export const isAwaited = (view) => view.status === "playing" && view.prompt.waiting_on.includes(view.you);
+export const isAwaited = (view) =>
+  view.status === "playing" && view.prompt.waiting_on.includes(view.you);
 
 export function cue(sitting) {
   const { view } = sitting;
@@ -22,36 +24,50 @@ export function cue(sitting) {
   const offer = (type) => view.role !== "arbiter" && sitting.may(type);
   const send = (type) => () => sitting.send({ type });
   const sending = (type) => sitting.outbox.some((order) => order.command.type === type);
-  return h("div.cue", { class: isAwaited(view) && "yours" },
+  return h(
+    "div.cue",
+    { class: isAwaited(view) && "yours" },
     h("p", { role: "status" }, h("span.label", label), spoken(": "), h("strong", text)),
     countdown(view),
     offer("resume")
       ? button("Resume", { class: "primary", busy: sending("resume"), onclick: send("resume") })
       : offer("pause") &&
-        button("Pause", { busy: sending("pause"), onclick: send("pause"), title: "Nobody learns who asked" }));
+          button("Pause", {
+            busy: sending("pause"),
+            onclick: send("pause"),
+            title: "Nobody learns who asked",
+          }),
+  );
 }
 
 function words(view) {
   if (view.status === "lobby") {
     const empty = view.seat_count - view.seats.length;
-    return ["Gathering", empty ? `Waiting for ${count(empty, "more player")}.` : "Waiting for the host to start."];
+    return [
+      "Gathering",
+      empty ? `Waiting for ${count(empty, "more player")}.` : "Waiting for the host to start.",
+    ];
   }
-  if (view.status === "ended") {
-    const owed = view.table.scenes.filter((scene) => scene.seat === view.you).length;
-    return ["The end", owed ? `You have ${count(owed, "scene")} left to tell.` : "The game is over."];
-  }
+  const owed = view.table.scenes.filter((scene) => scene.seat === view.you).length;
+  const debt = owed ? ` · you owe ${count(owed, "scene")}` : "";
+  if (view.status === "ended") return [`The end${debt}`, ending(view)];
   if (view.pause) return ["Paused", PAUSES[view.pause.kind] ?? "The game is paused."];
   const { phase, waiting_on: awaited } = view.prompt;
   const [yours, theirs] = GAMES[view.ruleset].cues(view)[phase] ?? ["Make your move.", "to move"];
   const turn = view.table.turn ? `Turn ${view.table.turn}` : "Prologue";
   if (isAwaited(view)) return [`${turn} · your move`, yours];
-  return [turn, `Waiting for ${players(view, awaited)} ${theirs}.`];
+  return [turn + debt, `Waiting for ${players(view, awaited)} ${theirs}.`];
 }
 
 function countdown(view) {
   const deadline = view.prompt?.deadline;
   const left = deadline ? Date.parse(deadline) - serverNow() : view.pause?.milliseconds_left;
-  return left != null &&
-    h("span.countdown", { role: "timer", "aria-label": "Time left", class: deadline && left < URGENT_MS && "urgent" },
-      clock(left));
+  return (
+    left != null &&
+    h(
+      "span.countdown",
+      { role: "timer", "aria-label": "Time left", class: deadline && left < URGENT_MS && "urgent" },
+      clock(left),
+    )
+  );
 }

@@ -30,9 +30,12 @@ export function story(sitting, until) {
     shown.set(sitting, end - start + PAGE);
     redraw();
   };
-  return h("div.script", { role: "log", "aria-label": "The story so far", tabindex: 0, "data-follow": true },
+  return h(
+    "div.script",
+    { role: "log", "aria-label": "The story so far", tabindex: 0, "data-follow": true },
     start > 0 && button("Show earlier", { class: "quiet", onclick: earlier }),
-    passages.length ? passages : hint("Nothing has happened yet."));
+    passages.length ? passages : hint("Nothing has happened yet."),
+  );
 }
 
 function passage(view, entry, names, scenes) {
@@ -42,9 +45,15 @@ function passage(view, entry, names, scenes) {
   const lines = entry.events.map((event) => {
     if (event.type === "narrated") {
       const speaker = names[event.seat] ?? (entry.by ? `The ${entry.by.role}` : "Someone");
-      return h("blockquote",
-        h("p.speaker", h("bdi", speaker), scenes[event.scene] && h("small", game.scene(view, scenes[event.scene])[0])),
-        h("p", { dir: "auto" }, event.narration));
+      return h(
+        "blockquote",
+        h(
+          "p.speaker",
+          h("bdi", speaker),
+          scenes[event.scene] && h("small", game.scene(view, scenes[event.scene])[0]),
+        ),
+        h("p", { dir: "auto" }, event.narration),
+      );
     }
     const line = directions[event.type]?.(event); // a later server may have events that we don't know
     return line && (line.tag ? line : h("p.direction", line));
@@ -68,7 +77,8 @@ function sharedLines(view, name) {
     deadline_extended: (e) => `The arbiter adds ${clock(1000 * e.seconds)} to the clock.${why(e)}`,
     ruling_added: (e) => `The arbiter rules${e.position ? ` on step ${e.position}` : ""}:${why(e)}`,
     game_voided: (e) => `The arbiter voids the game.${why(e)}`,
-    abandon_voted: (e) => `${name(e.seat)} votes to abandon the game: ${e.votes} of the ${e.needed} needed.`,
+    abandon_voted: (e) =>
+      `${name(e.seat)} votes to abandon the game: ${e.votes} of the ${e.needed} needed.`,
     game_ended: (e) => h("div", h("h3", "Curtain"), h("p.direction", ending(view, e))),
   };
 }

@@ -18,20 +18,46 @@ export function tablePage(sitting) {
     const { view } = sitting;
     const game = GAMES[view.ruleset];
     const inLobby = view.status === "lobby";
-    const heading = inLobby ? "Before the curtain" : view.you === null ? "From the stalls" : "Your part";
-    return frame(sitting, isAwaited(view) ? "Your move" : null, false,
+    const heading = inLobby
+      ? "Before the curtain"
+      : view.you === null
+        ? "From the stalls"
+        : "Your part";
+    return frame(
+      sitting,
+      isAwaited(view) ? "Your move" : null,
+      false,
       cue(sitting),
-      h("div.floor",
-        panel("part", heading, { tabindex: -1, "data-focus": true },
+      h(
+        "div.floor",
+        panel(
+          "part",
+          heading,
+          { tabindex: -1, "data-focus": true },
           inLobby ? gathering.controls() : [view.hand && game.hand(view), game.moves(sitting)],
-          scenesOwed(sitting),
-          view.status === "ended" && wings.keepsakes()),
+          view.status === "ended" && wings.keepsakes(),
+        ),
         stage(view, sitting.log, inLobby && gathering.seatControl),
         panel("story", "The story", {}, story(sitting, view.position), narrationForm(sitting)),
-        panel("backstage", "Backstage", {},
-          drawer("How to play",
-            h("ol.rules", game.rules(view.options).map((rule) => h("li", rule))),
-            contentNote(rulesets[view.ruleset].content_note)),
-          wings.drawers())));
+        h(
+          "div.wings",
+          scenesOwed(sitting),
+          panel(
+            "backstage",
+            "Backstage",
+            {},
+            drawer(
+              "How to play",
+              h(
+                "ol.rules",
+                game.rules(view.options).map((rule) => h("li", rule)),
+              ),
+              contentNote(rulesets[view.ruleset].content_note),
+            ),
+            wings.drawers(),
+          ),
+        ),
+      ),
+    );
   };
 }

@@ -6,13 +6,21 @@ export function diceChart(view, log) {
   const held = []; // by seat, then by Cause
   const happy = [];
   let active;
-  const add = (seat, shares, sign) => shares.forEach(({ cause, dice }) => (held[seat][cause] += sign * dice));
+  const add = (seat, shares, sign) =>
+    shares.forEach(({ cause, dice }) => (held[seat][cause] += sign * dice));
   const one = (cause) => ({ cause, dice: 1 });
   const effects = {
     character_made: (e) => (held[e.seat] = e.causes.map(() => e.dice)),
     turn_began: (e) => (active = e.seat),
     dice_sacrificed: (e) =>
-      add(e.seat, [{ cause: e.from_cause, dice: -e.dice }, { cause: e.to_cause, dice: e.dice }], 1),
+      add(
+        e.seat,
+        [
+          { cause: e.from_cause, dice: -e.dice },
+          { cause: e.to_cause, dice: e.dice },
+        ],
+        1,
+      ),
     life_spent: (e) => add(e.seat, [one(e.cause)], 1),
     aid_rolled: (e) => add(e.seat, e.take, -1),
     aid_placed: (e) => add(active, e.causes.map(one), 1),

@@ -38,7 +38,9 @@ export const tragedy = {
       character: ["Invent your character.", "to invent a character"],
       sacrifice: ["Give up what you must, then roll.", "to roll"],
       aid: [
-        view.table.gave.includes(view.you) ? "Place the dice that you gave." : `Help ${active}, or pass.`,
+        view.table.gave.includes(view.you)
+          ? "Place the dice that you gave."
+          : `Help ${active}, or pass.`,
         `to help ${active} or pass`,
       ],
       discard: ["No die showed 1. Choose one to lose.", "to discard a die"],

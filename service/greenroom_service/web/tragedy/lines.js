@@ -1,8 +1,8 @@
 // Tragedy's events as stage directions.
 
 import { h } from "../dom.js";
-import { faces } from "../props/dice.js";
-import { count, isolate, list, total } from "../props/words.js";
+import { faces, rollLine } from "../props/dice.js";
+import { count, isolate, list } from "../props/words.js";
 
 export const character = (view, seat) => view.table.characters.find((sheet) => sheet.seat === seat);
 export const characterName = (view, seat) => isolate(character(view, seat).name);
@@ -12,17 +12,24 @@ export const dice = (number) => count(number, "die", "dice");
 export function lines(view, player) {
   const who = (e) => characterName(view, e.seat);
   const cause = (e, id = e.cause) => `“${causeTitle(view, e.seat, id)}”`;
-  const shares = (e, parts, word) => list(parts.map((part) => `${dice(part.dice)} ${word} ${cause(e, part.cause)}`));
+  const shares = (e, parts, word) =>
+    list(parts.map((part) => `${dice(part.dice)} ${word} ${cause(e, part.cause)}`));
   const turning = (kind, text) => h("p.direction.turning", { class: kind }, text);
   return {
     character_made: (e) => `${player(e.seat)} plays ${who(e)}.`,
     turn_began: (e) => h("h3", `Turn ${e.turn} · ${who(e)}`),
     turn_skipped: (e) => `${who(e)} has nothing left to roll.`,
-    dice_sacrificed: (e) => `${who(e)} takes ${dice(e.dice)} from ${cause(e, e.from_cause)} for ${cause(e, e.to_cause)}.`,
+    dice_sacrificed: (e) =>
+      `${who(e)} takes ${dice(e.dice)} from ${cause(e, e.from_cause)} for ${cause(e, e.to_cause)}.`,
     life_spent: (e) => `${who(e)} spends Life on ${cause(e)}.`,
     memory_used: (e) => `${who(e)} remembers the dead, for the sake of ${cause(e)}.`,
-    causes_rolled: (e) => h("div", e.rolls.map(({ cause: id, faces: own, memory_faces: lent = [] }) =>
-      h("p.direction.rolled", h("span", causeTitle(view, e.seat, id)), faces(own, lent), h("b", total([...own, ...lent]))))),
+    causes_rolled: (e) =>
+      h(
+        "div.direction",
+        e.rolls.map((roll) =>
+          rollLine(causeTitle(view, e.seat, roll.cause), roll.faces, roll.memory_faces),
+        ),
+      ),
     aid_rolled: (e) => [`${who(e)} gives ${shares(e, e.take, "from")}. `, faces(e.faces)],
     consolation_won: (e) => turning("good", `${cause(e)} wins a Consolation, with ${e.sum}.`),
     cause_revived: (e) => turning("good", `${cause(e)} is open again.`),

@@ -1,8 +1,18 @@
 // Tragedy's controls. What they offer, and what they warn of, all comes from `legal`.
 
 import { h } from "../dom.js";
-import { button, choice, drawer, form, hint, stepper, textBox, textField, warning } from "../props/controls.js";
-import { rolledDie } from "../props/dice.js";
+import {
+  button,
+  choice,
+  drawer,
+  form,
+  hint,
+  stepper,
+  textBox,
+  textField,
+  warning,
+} from "../props/controls.js";
+import { rolledDie, rollLine } from "../props/dice.js";
 import { list, range, total } from "../props/words.js";
 import { moveForm } from "../table/move.js";
 import { causeTitle, character, characterName, dice } from "./lines.js";
@@ -16,10 +26,19 @@ const IDEAS = [
 ];
 
 export function moves(sitting) {
-  const forms = { create_character: characterForm, roll: turnForm, aid: aidForm, place_aid: placeForm, discard: discardForm, redistribute: shareForm };
+  const forms = {
+    create_character: characterForm,
+    roll: turnForm,
+    aid: aidForm,
+    place_aid: placeForm,
+    discard: discardForm,
+    redistribute: shareForm,
+  };
   const type = Object.keys(forms).find((type) => sitting.may(type));
   return [
-    type ? forms[type](sitting, sitting.may(type)) : sitting.view.status === "playing" && hint("Nothing is asked of you just now."),
+    type
+      ? forms[type](sitting, sitting.may(type))
+      : sitting.view.status === "playing" && hint("Nothing is asked of you just now."),
     sitting.may("invalidate") && invalidateForm(sitting, sitting.may("invalidate")),
   ];
 }
@@ -27,7 +46,10 @@ export function moves(sitting) {
 /** Returns the Cause picked, and the control. With several to choose from, none starts picked. */
 function pickCause({ view, picks }, field, legend, causes) {
   const chosen = picks.among(field, causes, causes.length === 1 ? causes[0] : null);
-  const show = (id) => [h("span", causeTitle(view, view.you, id)), held(character(view, view.you).causes[id])];
+  const show = (id) => [
+    h("span", causeTitle(view, view.you, id)),
+    held(character(view, view.you).causes[id]),
+  ];
   return [chosen, choice(picks, field, legend, causes, chosen, show, "rows")];
 }
 
@@ -43,41 +65,69 @@ function characterForm(sitting, { min, max, reminder }) {
   function suggest() {
     const next = picks.get("idea", view.you - 1) + 1;
     picks.set("idea", next);
-    IDEAS[next % IDEAS.length].forEach((text, index) => draft.set(["character", ...fields][index], text));
+    IDEAS[next % IDEAS.length].forEach((text, index) =>
+      draft.set(["character", ...fields][index], text),
+    );
   }
   const typed = ["character", ...fields].map((field) => draft.get(field));
   const ownWords = typed.some((text) => text && !IDEAS.flat().includes(text));
   const command = { type: "create_character", name: draft.get("character"), causes };
-  return moveForm(sitting, { command, verb: "Take the stage", texts: ["character", ...fields] },
+  return moveForm(
+    sitting,
+    { command, verb: "Take the stage", texts: ["character", ...fields] },
     textField(draft, "character", "Character's name", { required: true }),
-    h("fieldset.stack", h("legend.label", `${min} to ${max} Causes`),
+    h(
+      "fieldset.stack",
+      h("legend.label", `${min} to ${max} Causes`),
       hint(reminder),
-      fields.map((field, index) => textField(draft, field, `Cause ${index + 1}`, {
-        quiet: true, required: index < min && causes.length < min, placeholder: index < min ? "" : "Optional",
-      }))),
-    !ownWords && button("Suggest a character", { class: "quiet", onclick: suggest }));
+      fields.map((field, index) =>
+        textField(draft, field, `Cause ${index + 1}`, {
+          quiet: true,
+          required: index < min && causes.length < min,
+          placeholder: index < min ? `Cause ${index + 1}` : "Optional",
+        }),
+      ),
+    ),
+    !ownWords && button("Suggest a character", { class: "quiet", onclick: suggest }),
+  );
 }
 
 function turnForm(sitting) {
-  const deeds = { roll: ["Roll", roll], sacrifice: ["Sacrifice", sacrifice], spend_life: ["Spend Life", spendLife], remember: ["Remember", remember] };
+  const deeds = {
+    roll: ["Roll", roll],
+    sacrifice: ["Sacrifice", sacrifice],
+    spend_life: ["Spend Life", spendLife],
+    remember: ["Remember", remember],
+  };
   const open = Object.keys(deeds).filter((type) => sitting.may(type));
   const type = sitting.picks.among("deed", open);
   const [{ command, ...move }, ...fields] = deeds[type][1](sitting, sitting.may(type));
-  return moveForm(sitting, { command: { type, ...command }, ...move },
-    open.length > 1 && choice(sitting.picks, "deed", "What will you do?", open, type, (type) => deeds[type][0]),
-    h("div.stack", { key: type }, fields));
+  return moveForm(
+    sitting,
+    { command: { type, ...command }, ...move },
+    open.length > 1 &&
+      choice(sitting.picks, "deed", "What will you do?", open, type, (type) => deeds[type][0]),
+    h("div.stack", { key: type }, fields),
+  );
 }
 
 function roll({ view }) {
   return [
     { verb: "Roll the dice", tell: "Set the scene" },
-    hint(`A Cause that reaches ${view.options.consolation_at} wins a Consolation. The roll will cost you a die, at least.`),
+    hint(
+      `A Cause that reaches ${view.options.consolation_at} wins a Consolation. The roll will cost you a die, at least.`,
+    ),
   ];
 }
 
 function sacrifice(sitting, legal) {
   const { view, picks } = sitting;
-  const [from, fromControl] = pickCause(sitting, "from", "Take from", legal.from_causes.map((source) => source.cause));
+  const [from, fromControl] = pickCause(
+    sitting,
+    "from",
+    "Take from",
+    legal.from_causes.map((source) => source.cause),
+  );
   const source = legal.from_causes.find((source) => source.cause === from);
   const move = { verb: "Sacrifice", tell: "What do you give up?" };
   if (!source) return [move, fromControl];
@@ -86,15 +136,28 @@ function sacrifice(sitting, legal) {
   const danger = tragedyFor(view, moved === source.tragedy_at ? [from] : []);
   return [
     { ...move, danger, command: { from_cause: from, to_cause: to, dice: moved } },
-    fromControl, toControl, stepper(picks, "dice", "Dice to move", moved, source.min, source.max),
+    fromControl,
+    toControl,
+    stepper(picks, "dice", "Dice to move", moved, source.min, source.max),
   ];
 }
 
 function spendLife(sitting, legal) {
   const { view } = sitting;
   const [cause, control] = pickCause(sitting, "cause", "Add a sure 6 to", legal.causes);
-  const death = [`This is your last Life. ${characterName(view, view.you)} will die as the turn ends.`, "and die"];
-  return [{ command: { cause }, verb: "Spend Life", tell: "What does it cost you?", danger: legal.brings_death && death }, control];
+  const death = [
+    `This is your last Life. ${characterName(view, view.you)} will die as the turn ends.`,
+    "and die",
+  ];
+  return [
+    {
+      command: { cause },
+      verb: "Spend Life",
+      tell: "What does it cost you?",
+      danger: legal.brings_death && death,
+    },
+    control,
+  ];
 }
 
 function remember(sitting, legal) {
@@ -103,68 +166,184 @@ function remember(sitting, legal) {
   const [cause, control] = pickCause(sitting, "cause", "Roll an extra die for", legal.causes);
   return [
     { command: { memory, cause }, verb: "Remember", tell: "What does the memory mean to you?" },
-    choice(picks, "memory", "Memory", legal.memories, memory, (id) => memoryTitle(view, view.table.memories[id]), "rows"),
+    choice(
+      picks,
+      "memory",
+      "Memory",
+      legal.memories,
+      memory,
+      (id) => memoryTitle(view, view.table.memories[id]),
+      "rows",
+    ),
     control,
   ];
 }
 
 /** A stepper for each Cause. Returns the shares, and the controls. */
 function shareOut({ view, picks }, legend, causes, most) {
-  const shares = causes.map((cause) => ({ cause, dice: picks.within(`share ${cause}`, 0, most(cause)) }));
+  const shares = causes.map((cause) => ({
+    cause,
+    dice: picks.within(`share ${cause}`, 0, most(cause)),
+  }));
   const controls = shares.map(({ cause, dice }) =>
-    stepper(picks, `share ${cause}`, causeTitle(view, view.you, cause), dice, 0, most(cause)));
-  return [shares, h("fieldset.stack", h("legend.label", legend), controls), total(shares.map((share) => share.dice))];
+    stepper(
+      picks,
+      `share ${cause}`,
+      causeTitle(view, view.you, cause),
+      dice,
+      0,
+      most(cause),
+      held(character(view, view.you).causes[cause]),
+    ),
+  );
+  return [
+    shares,
+    h("fieldset.stack", h("legend.label", legend), controls),
+    total(shares.map((share) => share.dice)),
+  ];
 }
 
 function aidForm(sitting, legal) {
   const { view } = sitting;
+  const { active } = view.table;
   const source = (cause) => legal.take.find((source) => source.cause === cause);
-  const [take, controls, given] = shareOut(sitting, "Give dice from", legal.take.map(({ cause }) => cause), (cause) => source(cause).max);
-  const emptied = take.filter(({ cause, dice }) => dice === source(cause).tragedy_at).map(({ cause }) => cause);
-  return moveForm(sitting, {
-    command: { type: "aid", take }, verb: given ? `Give ${dice(given)}` : "Give dice",
-    ready: given >= legal.min, danger: tragedyFor(view, emptied), mayPass: true,
-  },
-  hint(sitting.may("pass") ? "" : "You have passed, but can still give. ",
-    `You roll what you give, and then place it. The dice stay with ${characterName(view, view.table.active)}.`),
-  controls);
+  const [take, controls, given] = shareOut(
+    sitting,
+    "Give dice from",
+    legal.take.map(({ cause }) => cause),
+    (cause) => source(cause).max,
+  );
+  const emptied = take
+    .filter(({ cause, dice }) => dice === source(cause).tragedy_at)
+    .map(({ cause }) => cause);
+  return moveForm(
+    sitting,
+    {
+      command: { type: "aid", take },
+      verb: given ? `Give ${dice(given)}` : "Give dice",
+      ready: given >= legal.min,
+      danger: tragedyFor(view, emptied),
+      mayPass: true,
+    },
+    h(
+      "div",
+      h(
+        "p.label",
+        `${characterName(view, active)} needs ${view.options.consolation_at} in a Cause`,
+      ),
+      character(view, active)
+        .causes.filter(({ status }) => ["open", "tragic"].includes(status))
+        .map((cause) =>
+          rollLine(causeTitle(view, active, cause.id), cause.faces, cause.memory_faces),
+        ),
+    ),
+    controls,
+    hint(
+      !sitting.may("pass") && "You have passed, but can still give. ",
+      "You roll what you give, then place it. It is theirs for good.",
+    ),
+  );
 }
 
 function placeForm(sitting, legal) {
   const { view, picks } = sitting;
   const { active } = view.table;
   const causes = legal.faces.map((_, index) => picks.among(`die ${index}`, legal.causes));
-  const sum = (id) => character(view, active).causes[id].sum + total(legal.faces.filter((_, index) => causes[index] === id));
-  const show = (id) => [h("span", causeTitle(view, active, id)), h("b.sum", { class: sum(id) >= view.options.consolation_at && "enough" }, sum(id))];
-  return moveForm(sitting, { command: { type: "place_aid", causes }, verb: "Place the dice", tell: "What do you do, and give up?" },
+  const sum = (id) =>
+    character(view, active).causes[id].sum +
+    total(legal.faces.filter((_, index) => causes[index] === id));
+  const show = (id) => [
+    h("span", causeTitle(view, active, id)),
+    h("b.sum", { class: sum(id) >= view.options.consolation_at && "enough" }, sum(id)),
+  ];
+  return moveForm(
+    sitting,
+    {
+      command: { type: "place_aid", causes },
+      verb: "Place the dice",
+      tell: "What do you do, and give up?",
+    },
     legal.faces.map((face, index) =>
-      choice(picks, `die ${index}`, [rolledDie(6, face), " goes to"], legal.causes, causes[index], show, "rows")));
+      choice(
+        picks,
+        `die ${index}`,
+        [rolledDie(6, face), " goes to"],
+        legal.causes,
+        causes[index],
+        show,
+        "rows",
+      ),
+    ),
+  );
 }
 
 function discardForm(sitting, legal) {
   const [cause, control] = pickCause(sitting, "cause", "Lose a die from", legal.causes);
-  const danger = tragedyFor(sitting.view, legal.brings_tragedy.filter((id) => id === cause));
-  return moveForm(sitting, { command: { type: "discard", cause }, verb: "Discard", danger }, control);
+  const danger = tragedyFor(
+    sitting.view,
+    legal.brings_tragedy.filter((id) => id === cause),
+  );
+  return moveForm(
+    sitting,
+    { command: { type: "discard", cause }, verb: "Discard", danger },
+    control,
+  );
 }
 
 function shareForm(sitting, legal) {
-  const [to, controls, shared] = shareOut(sitting, `Share ${dice(legal.dice)} among`, legal.causes, () => legal.dice);
+  const [to, controls, shared] = shareOut(
+    sitting,
+    `Share ${dice(legal.dice)} among`,
+    legal.causes,
+    () => legal.dice,
+  );
   const ready = shared === legal.dice;
-  const starved = to.filter(({ cause, dice }) => !dice && legal.needs_dice.includes(cause)).map(({ cause }) => cause);
-  return moveForm(sitting, { command: { type: "redistribute", to }, verb: "Share them out", ready, danger: ready && tragedyFor(sitting.view, starved) },
+  const starved = to
+    .filter(({ cause, dice }) => !dice && legal.needs_dice.includes(cause))
+    .map(({ cause }) => cause);
+  return moveForm(
+    sitting,
+    {
+      command: { type: "redistribute", to },
+      verb: "Share them out",
+      ready,
+      danger: ready && tragedyFor(sitting.view, starved),
+    },
     controls,
-    !ready && hint(shared < legal.dice ? `${dice(legal.dice - shared)} still to give.` : `That is ${shared - legal.dice} too many.`));
+    !ready &&
+      hint(
+        shared < legal.dice
+          ? `${dice(legal.dice - shared)} still to give.`
+          : `That is ${shared - legal.dice} too many.`,
+      ),
+  );
 }
 
 function invalidateForm(sitting, legal) {
   const { busy, draft, view } = sitting;
-  const [cause, control] = pickCause(sitting, "impossible", "The story has ruled out", legal.causes);
+  const [cause, control] = pickCause(
+    sitting,
+    "impossible",
+    "The story has ruled out",
+    legal.causes,
+  );
   const narration = draft.get("impossible").trim() || undefined;
-  const danger = tragedyFor(view, legal.brings_tragedy.filter((id) => id === cause));
-  return drawer("Declare a Cause impossible",
-    form({ busy, submit: () => sitting.send({ type: "invalidate", cause, narration }, ["impossible"]) },
+  const danger = tragedyFor(
+    view,
+    legal.brings_tragedy.filter((id) => id === cause),
+  );
+  return drawer(
+    "Declare a Cause impossible",
+    form(
+      {
+        busy,
+        submit: () => sitting.send({ type: "invalidate", cause, narration }, ["impossible"]),
+      },
       control,
       textBox(draft, "impossible", "What has happened?"),
-      cause !== null && warning(`It will be gone for good, with its dice. ${danger ? danger[0] : ""}`),
-      h("div.actions", button("Give it up", { class: "grave", busy }))));
+      cause !== null &&
+        warning(`It will be gone for good, with its dice. ${danger ? danger[0] : ""}`),
+      h("div.actions", button("Give it up", { class: "grave", busy })),
+    ),
+  );
 }

@@ -9,64 +9,115 @@ const MOST_DRAWN = 12;
 
 export function sheets(view) {
   if (view.status === "lobby") return null;
-  const { memories, turn } = view.table;
+  const { memories } = view.table;
   return [
     h("h2.rubric", "Dramatis personae"),
-    h("div.sheets", view.seats.map(({ seat }) =>
-      character(view, seat)
-        ? sheet(view, character(view, seat))
-        : h("article.sheet.unwritten", h("p", `${playerName(view, seat)} ${view.result || turn ? "has no character" : "is still writing"}.`)))),
+    h(
+      "div.sheets",
+      view.seats.map(({ seat }) =>
+        character(view, seat)
+          ? sheet(view, character(view, seat))
+          : h(
+              "article.sheet.unwritten",
+              h(
+                "p",
+                `${playerName(view, seat)} ${view.result ? "has no character" : "is still writing"}.`,
+              ),
+            ),
+      ),
+    ),
     memories.length > 0 && [
       h("h2.rubric", "Memories of the dead"),
-      h("ul.memories", memories.map((memory) =>
-        h("li", { class: memory.used && "used" },
-          h("strong", memoryTitle(view, memory)), memory.used && h("small.tag", "used"),
-          memory.narration && h("p", { dir: "auto" }, memory.narration)))),
+      h(
+        "ul.memories",
+        memories.map((memory) =>
+          h(
+            "li",
+            { class: memory.used && "used" },
+            h("strong", memoryTitle(view, memory)),
+            memory.used && h("small.tag", "used"),
+            memory.narration && h("p", { dir: "auto" }, memory.narration),
+          ),
+        ),
+      ),
     ],
   ];
 }
 
-export const memoryTitle = (view, { seat, cause }) => `${characterName(view, seat)}: ${causeTitle(view, seat, cause)}`;
+export const memoryTitle = (view, { seat, cause }) =>
+  `${characterName(view, seat)}: ${causeTitle(view, seat, cause)}`;
 
 function sheet(view, { seat, name, alive, life, dies_for: diesFor, causes }) {
   const active = view.table.active === seat;
   const unplaced = view.table.unplaced.find((gift) => gift.seat === seat);
-  const fate = diesFor !== null && `${alive ? "Will die" : "Died"} for “${causeTitle(view, seat, diesFor)}”`;
+  const fate =
+    diesFor !== null && `${alive ? "Will die" : "Died"} for “${causeTitle(view, seat, diesFor)}”`;
   const rolling = active && ["aid", "discard"].includes(view.prompt.phase);
-  return h("article.sheet", { class: [active && "active", !alive && "dead"], "aria-label": name },
-    h("header",
+  return h(
+    "article.sheet",
+    { class: [active && "active", !alive && "dead"], "aria-label": name },
+    h(
+      "header",
       h("h3", h("bdi", name), !alive && " †"),
-      h("small", seat === view.you ? "played by you" : `played by ${playerName(view, seat)}`, view.seats[seat].left && ", who has left"),
-      alive && marks("life", life, view.options.life, `${life} Life`)),
+      h(
+        "small",
+        seat === view.you ? "played by you" : `played by ${playerName(view, seat)}`,
+        view.seats[seat].left && ", who has left",
+      ),
+      alive && marks("life", life, view.options.life, `${life} Life`),
+    ),
     fate && h("p.fate", fate),
-    h("ul", causes.map((cause) => causeRow(view, cause, rolling))),
-    unplaced && h("p.fate", "Giving ", faces(unplaced.faces)));
+    h(
+      "ul",
+      causes.map((cause) => causeRow(view, cause, alive, rolling)),
+    ),
+    unplaced && h("p.fate", "Giving ", faces(unplaced.faces)),
+  );
 }
 
 function marks(kind, filled, all, label) {
-  return h("span.marks", { class: kind, role: "img", "aria-label": label, title: label },
-    range(all).map((index) => h("i", { class: index < filled && "filled" })));
+  return h(
+    "span.marks",
+    { class: kind, role: "img", "aria-label": label, title: label },
+    range(all).map((index) => h("i", { class: index < filled && "filled" })),
+  );
 }
 
 /** While a roll is being settled its faces are the dice. Afterwards they are a footnote. */
-function causeRow(view, cause, rolling) {
+function causeRow(view, cause, alive, rolling) {
   const { happiness_at: needed, consolation_at: enough } = view.options;
-  const roll = cause.sum > 0 && [
-    faces(cause.faces, cause.memory_faces),
-    h("b.sum", { class: cause.sum >= enough && "enough", "aria-label": `sum ${cause.sum}` }, cause.sum),
-  ];
-  return h("li.cause", { class: cause.status },
-    marks("consolations", cause.consolations, needed, `${count(cause.consolations, "Consolation")} of ${needed}`),
+  const roll = cause.sum > 0 &&
+    alive && [
+      faces(cause.faces, cause.memory_faces),
+      h(
+        "b.sum",
+        { class: cause.sum >= enough && "enough", "aria-label": `sum ${cause.sum}` },
+        cause.sum,
+      ),
+    ];
+  return h(
+    "li.cause",
+    { class: cause.status },
+    marks(
+      "consolations",
+      cause.consolations,
+      needed,
+      `${count(cause.consolations, "Consolation")} of ${needed}`,
+    ),
     h("span.title", h("bdi", cause.title), cause.status !== "open" && h("small.tag", cause.status)),
     roll && h("span.roll", { key: `${rolling}`, class: rolling ? "fresh" : "past" }, roll),
-    !(rolling && roll) && held(cause));
+    !(rolling && roll) && held(cause),
+  );
 }
 
 export function held({ dice: own, life_dice: sixes, memory_dice: lent }) {
   const label = [dice(own), sixes && `${sixes} from Life`, lent && `and ${lent} from memory`];
   const blank = own - sixes;
-  return h("span.dice.held", { role: "img", "aria-label": label.filter(Boolean).join(", ") },
+  return h(
+    "span.dice.held",
+    { role: "img", "aria-label": label.filter(Boolean).join(", ") },
     blank > MOST_DRAWN ? [h("b", `${blank} ×`), cube()] : range(blank).map(() => cube()),
     range(sixes).map(() => cube(6, "vital")),
-    range(lent).map(() => cube(null, "remembered")));
+    range(lent).map(() => cube(null, "remembered")),
+  );
 }

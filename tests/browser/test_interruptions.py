@@ -1,0 +1,170 @@
+"""Updates, reloads, lost replies and a server that goes away."""
+
+import json
+from itertools import count
+
+from playwright.sync_api import expect
+
+from tests.browser.visitor import saying
+from tests.support.client import Table
+from tests.support.server import Server
+
+COMMANDS = "**/commands"
+
+
+def narrations(table):
+    events = [event for entry in table.log() for event in entry["events"]]
+    return [event["narration"] for event in events if event["type"] == "narrated"]
+
+
+def test_half_typed_narration_keeps_its_caret_through_updates_and_outlasts_a_reload(
+    visitor, server
+):
+    table = Table(server, "quest", 3)
+    north = visitor().sit(table, 0)
+    box, keys = north.field("Narration"), north.page.keyboard
+    box.click()
+    keys.type("The falls")
+    for _ in " falls":
+        keys.press("ArrowLeft")
+    north.reach(table.play(lambda view: view["table"]["turn"] == 2)["position"])
+    keys.type(" night")
+    expect(box).to_have_value("The night falls")
+
+    north.page.reload()
+    expect(box).to_have_value("The night falls")
+    north.press("Narrate")
+    expect(box).to_have_value("")
+    assert narrations(table) == ["The night falls"]
+
+
+def test_words_for_a_move_that_has_passed_go_to_the_narration_box(visitor, server):
+    table = Table(server, "quest", 3)
+    view = table.play(lambda view: view["prompt"]["phase"] == "manoeuvre")
+    winner = visitor().sit(table, view["table"]["scene"]["winner"])
+    winner.field("Tell the challenge").fill("A dragon, and")
+    table.play(lambda view: view["prompt"]["phase"] == "vote")
+    expect(winner.field("Narration")).to_have_value("A dragon, and")
+
+
+def test_a_command_whose_reply_is_lost_counts_once(visitor, server):
+    table = Table(server, "quest", 3)
+    north = visitor(failures=True).sit(table, 0)
+    keys = []
+
+    def lose_two_replies(route):
+        keys.append(route.request.headers["idempotency-key"])
+        reply = route.fetch()
+        if len(keys) == 1:
+            route.abort()
+        elif len(keys) == 2:
+            route.fulfill(status=502, body="<h1>Bad Gateway</h1>")
+        else:
+            route.fulfill(response=reply)
+
+    north.page.route(COMMANDS, lose_two_replies)
+    north.field("Narration").fill("Only once.")
+    north.button("Narrate").dblclick()
+    expect(north.field("Narration")).to_have_value("")
+    assert keys == [keys[0]] * 3
+    assert narrations(table) == ["Only once."]
+
+
+def test_a_reload_finishes_the_command_that_was_on_its_way(visitor, server):
+    table = Table(server, "quest", 3)
+    north = visitor(failures=True).sit(table, 0)
+    losing = True
+
+    def lose_replies(route):
+        if not losing:
+            return route.continue_()
+        request = route.request
+        table.post(0, json.loads(request.post_data), request.headers["idempotency-key"])
+        return route.abort()
+
+    north.page.route(COMMANDS, lose_replies)
+    north.field("Narration").fill("Only once.")
+    north.press("Narrate")
+    expect(north.page.get_by_text("Still sending")).to_be_visible()
+    north.page.goto("about:blank")
+    losing = False
+    north.open(f"#game={table.id}")
+    expect(north.field("Narration")).to_have_value("")
+    assert narrations(table) == ["Only once."]
+
+
+def test_a_command_that_is_never_answered_can_be_given_up(visitor, server):
+    north = visitor(failures=True).sit(Table(server, "quest", 3), 0)
+    north.page.route(COMMANDS, lambda route: route.fulfill(status=500))
+    north.field("Narration").fill("Into the void.")
+    north.press("Narrate")
+    north.press("Stop")
+    expect(north.button("Narrate")).to_be_enabled()
+    expect(north.field("Narration")).to_have_value("Into the void.")
+
+
+def test_joining_whose_reply_is_lost_takes_one_seat(visitor, server):
+    table = Table(server, "quest", 3, join=False)
+    guest, attempts = visitor(failures=True), count()
+
+    def lose_one_reply(route):
+        reply = route.fetch()
+        return route.fulfill(response=reply) if next(attempts) else route.abort()
+
+    guest.page.route("**/seats", lose_one_reply)
+    guest.join(f"#game={table.id}&invite={table.invite}", "North")
+    assert (next(attempts), len(table.view()["seats"])) == (2, 1)
+    assert guest.page.url == f"{server.url}/#game={table.id}"
+
+
+def test_a_refusal_is_shown_and_keeps_what_was_typed(visitor, server):
+    north = visitor(failures=True).sit(Table(server, "tragedy", 2), 0)
+    north.field("Character's name").fill("The Heir")
+    for number, cause in enumerate(["Crown", "crown", "Sister"], 1):
+        north.field(f"Cause {number}").fill(cause)
+    north.press("Take the stage")
+    expect(north.page.locator(".notices")).to_contain_text("causes")
+    north.field("Cause 2").fill("Honour")
+    north.press("Take the stage")
+    expect(north.page.get_by_role("article", name="The Heir")).to_contain_text("Crown")
+
+
+def test_it_reconnects_to_a_restarted_server_and_misses_nothing(visitor, server, store, tmp_path):
+    table = Table(server, "quest", 3)
+    with Server(tmp_path, store.url, workers=0) as mortal:
+        north = visitor(failures=True)
+        north.url = mortal.url
+        north.sit(table, 0)
+        mortal.kill()
+        expect(north.page.get_by_text("Reconnecting")).to_be_visible()
+        table.send(1, "narrate", narration="While you were out.")
+        north.field("Narration").fill("Is anyone there?")
+        north.press("Narrate")
+        mortal.start()
+        expect(north.page.locator(".notices")).to_be_empty()
+        table.send(2, "narrate", narration="Welcome back.")
+        expect(north.story.locator("blockquote")).to_have_text(
+            ["EastWhile you were out.", "NorthIs anyone there?", "SouthWelcome back."]
+        )
+
+
+def test_the_countdown_goes_by_the_servers_clock(visitor, server):
+    table = Table(server, "quest", 3, timers={"objective": 1800})
+    north = visitor()
+    north.page.add_init_script("const now = Date.now; Date.now = () => now() + 86_400_000;")
+    minutes = north.sit(table, 0).page.get_by_role("timer").inner_text().partition(":")[0]
+    assert 20 < int(minutes) <= 30
+
+
+def test_a_tab_out_of_sight_holds_no_stream_but_still_calls_its_player(visitor, server):
+    table = Table(server, "quest", 3, join=False)
+    table.join("North")
+    north = visitor()
+    north.page.add_init_script("Object.defineProperty(document, 'hidden', {value: true})")
+    north.page.clock.install()
+    north.sit(table, 0)
+    table.join("East")
+    table.join("South")
+    north.page.clock.fast_forward(5000)
+    expect(north.page).to_have_title(saying("Your move · A game of Quest · Greenroom"))
+    assert not [url for url in north.asked if "/stream" in url]
