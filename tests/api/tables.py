@@ -65,7 +65,7 @@ def appoint(server, table, *flags):
 
 def outlast(table, deadline):
     """Wait until a deadline has passed by the server's clock, without touching the game."""
-    time.sleep(max(0, seconds(deadline) - time.time()))
+    time.sleep(max(0, seconds(deadline) + 0.1 - time.time()))
     eventually(lambda: table.http.get("/healthz").headers["server-time"] > deadline)
 
 

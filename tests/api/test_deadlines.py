@@ -87,7 +87,7 @@ def test_a_job_that_runs_early_or_twice_or_late_resolves_nothing_twice(server, s
 def test_a_bid_that_races_the_deadline_either_counts_or_is_refused(server, second_server):
     def race(margin):
         table = bidding(server, timers={"bid": 2}, options={"max_turns": 1})
-        deadline = table.view()["prompt"]["deadline"]
+        deadline = events(table.log(), "prompt_opened")[1]["deadline"]
         for seat in (0, 1):
             table.post(seat, bid(0))
         time.sleep(max(0, seconds(deadline) + margin - time.time()))

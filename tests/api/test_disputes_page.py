@@ -7,7 +7,7 @@ from tests.support.client import ok
 from tests.support.pages import run_page
 
 # The page's two seconds for a bid are too few for an overloaded machine.
-SLOWER = {'"bid": 2}': '"bid": 4}', "sleep 2": "sleep 4"}
+SLOWER = {'"bid": 2}': '"bid": 3}', "sleep 2": "sleep 3"}
 
 
 def test_the_examples_print_what_the_page_shows(server, tmp_path):

@@ -42,6 +42,9 @@ def test_an_erased_narration_is_nowhere_and_the_game_still_verifies(
 
         table.send(eraser, "erase_text", text=text["id"], reason="By request.")
         after = told(table, both, repeat)
+        for process in both:
+            with table.via(process).stream(2, after=8) as resumed:
+                assert next(resumed)["texts"] == [{"id": text["id"], "text": "[erased]"}]
     held = store.contents()
     assert not any(gone in after for gone in (words, salt))
     assert not any(gone in held for gone in (words.encode(), bytes.fromhex(salt)))

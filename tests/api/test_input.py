@@ -276,11 +276,11 @@ def test_mangled_commands_never_make_the_server_fail_or_spoil_a_game(server):
 
 
 def test_hanging_up_on_pipelined_requests_leaves_no_error_in_the_log(server, untouched):
-    for _ in range(10):
-        with connect(server) as connection:
-            connection.sendall(request_head("GET", untouched.path, untouched.headers(0)) * 50)
-            connection.recv(1)
-    untouched.view()
+    paths = [untouched.path, f"{untouched.path}/log?after=7&wait=0.2", untouched.path]
+    with connect(server) as connection:
+        connection.sendall(b"".join(request_head("GET", p, untouched.headers(0)) for p in paths))
+        ok(read_reply(connection))
+    untouched.get(0, "/log", after=7, wait=0.4)  # which outlasts the abandoned poll
     assert "Exception in ASGI" not in server.output
 
 
