@@ -73,8 +73,8 @@ async def get_stream(call: Call) -> ASGIApp:
     """Follow the log as server-sent events.
 
     Each event is one entry, and its `id` is the position. `Last-Event-ID` overrides `after`, so
-    reconnecting leaves no gap and no repeat. A comment comes every 15 seconds. A reader that is
-    blocked for that long is dropped, and can resume.
+    reconnecting leaves no gap and no repeat. A comment comes every 15 seconds by default. A reader
+    that is blocked for that long is dropped, and can resume.
     """
     query = call.parameters(StreamQuery)
     caller = await (call.caller() if query.ticket is UNSET else _ticket_holder(call, query.ticket))
