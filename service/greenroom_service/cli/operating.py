@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 import click
+from redis.exceptions import RedisError
 
 from greenroom_events.refusals import Refused
 from greenroom_service.redis.link import Unavailable
@@ -28,5 +29,7 @@ def operate(settings: Settings, work: Callable[[Service], Awaitable[Answer]]) ->
         raise click.ClickException(f"There is no game {error.args[0]!r}.") from None
     except Unavailable as error:
         raise click.ClickException(f"Redis is unavailable: {error}") from None
+    except RedisError as error:
+        raise click.ClickException(f"Redis refused: {error}") from None
     except (Refused, Damaged) as error:
         raise click.ClickException(str(error)) from None

@@ -1,0 +1,53 @@
+import os
+
+import pytest
+from click.testing import CliRunner
+
+from greenroom_service.cli.main import main
+from tests.support.redis import RedisServer
+from tests.support.server import SECRET, Server
+
+
+@pytest.fixture(scope="package")
+def own_store(tmp_path_factory):
+    """These tests damage, purge and count games, so they keep off the shared Redis."""
+    with RedisServer(tmp_path_factory.mktemp("redis"), "--appendfsync", "no") as redis:
+        yield redis
+
+
+@pytest.fixture(scope="package")
+def site(tmp_path_factory, own_store):
+    folder = tmp_path_factory.mktemp("site")
+    with Server(folder, own_store.url, processes=2, private_webhooks="on") as running:
+        yield running
+
+
+@pytest.fixture
+def emptied(own_store):
+    """The site's Redis, with no game or app in it."""
+    for key in own_store.client.scan_iter("gr:*", count=10_000):
+        if not key.endswith(b":server"):
+            own_store.client.delete(key)
+    return own_store
+
+
+@pytest.fixture
+def spare(tmp_path):
+    with RedisServer(tmp_path / "spare", "--appendfsync", "no") as redis:
+        yield redis
+
+
+@pytest.fixture
+def run(tmp_path, own_store, monkeypatch):
+    """A `greenroom` command, in this process, since a new one takes a second to start."""
+    for name in [name for name in os.environ if name.startswith("GREENROOM_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, on=own_store, secret=SECRET, status=0):
+        env = {"GREENROOM_SECRET": secret, "GREENROOM_REDIS_URL": on.url}
+        done = CliRunner().invoke(main, list(map(str, arguments)), env=env, catch_exceptions=False)
+        assert done.exit_code == status, done.output
+        return done.output
+
+    return run

@@ -1,0 +1,118 @@
+"""Looking behind the API: at a server's log, and at what Redis holds."""
+
+import json
+import os
+import re
+import signal
+from contextlib import contextmanager
+
+import msgspec
+
+from greenroom_events.log.entry import HOST
+from greenroom_events.requests.forms import forms
+from greenroom_projections.proof.signatures import Receipt
+from greenroom_projections.proof.verify import verify
+from greenroom_service.store.orders import Draft
+from tests.apps.backend import inside
+from tests.support.client import Table
+from tests.support.waiting import eventually
+
+
+def log_lines(server):
+    whole = server.output.rpartition("\n")[0]
+    return [json.loads(line) for line in whole.splitlines() if line.startswith("{")]
+
+
+def logged(server, reply):
+    """The lines about a request, once its own has been written."""
+    id = reply.headers["X-Request-Id"]
+
+    def found():
+        lines = [line for line in log_lines(server) if line.get("request_id") == id]
+        return lines if any(line["message"] == "request" for line in lines) else None
+
+    return eventually(found)
+
+
+def pids(server, role):
+    return [pid for pid, command in server.children().items() if f".role {role}" in command]
+
+
+@contextmanager
+def frozen(pid):
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(pid, signal.SIGCONT)
+
+
+def key_of(redis, table, name):
+    (log,) = redis.client.keys(f"*:game:{table.id}:log")
+    return log.removesuffix(b"log") + name.encode()
+
+
+def index_of(redis, table, name):
+    return key_of(redis, table, "").partition(b"game:")[0] + name.encode()
+
+
+def damage(redis, table):
+    """Adds an entry that can't be read."""
+    log = key_of(redis, table, "log")
+    redis.client.xadd(log, {"h": b"?" * 32, "e": b"\1rot", "k": b""}, redis.client.xlen(log) + 1)
+
+
+def everything(redis):
+    """Greenroom's keys and their values, in a form that can be compared."""
+    readers = {
+        b"hash": redis.client.hgetall,
+        b"string": redis.client.get,
+        b"set": redis.client.smembers,
+        b"list": lambda key: redis.client.lrange(key, 0, -1),
+        b"zset": lambda key: redis.client.zrange(key, 0, -1, withscores=True),
+        b"stream": redis.client.xrange,
+    }
+    return {key: readers[redis.client.type(key)](key) for key in redis.client.keys("gr:*")}
+
+
+def of_games(redis):
+    """What restoring or rebuilding must get exactly right."""
+    wanted = re.compile(rb":game:|:games:|:index:|:due$")
+    return {key: value for key, value in everything(redis).items() if wanted.search(key)}
+
+
+def ended(server, **asked):
+    table = Table(server, "quest", 3, pace="untimed", **asked)
+    table.send("host", "abandon")
+    return table
+
+
+def erase(table, position):
+    """The text that seat 0 wrote there."""
+    (entry,) = table.get(0, "/log", after=position - 1, limit=1).json()["entries"]
+    table.send(0, "erase_text", text=entry["texts"][0]["id"])
+
+
+def lengthen(server, table, entries):
+    """Faster than over HTTP. Each entry has a text and an idempotency key."""
+
+    async def narrate(service):
+        game = await service.games.open(table.id)
+
+        async def draft(game):
+            body = json.dumps({"type": "narrate", "narration": f"Line {game.state.position}"})
+            return Draft(
+                HOST, *forms(game.presenter.ruleset).read_command(body.encode(), game.state)
+            )
+
+        for _ in range(entries):
+            await service.games.submit(game, draft, os.urandom(20))
+
+    inside(server, narrate)
+
+
+def verdict(table, receipts=()):
+    kept = [msgspec.convert(receipt, Receipt) for receipt in receipts]
+    keys = table.http.get("/v1/signing-keys").json()["keys"]
+    export = table.get("spectator", "/export").content
+    return verify(export, keys[-1]["public_key"], kept).outcome

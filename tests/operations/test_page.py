@@ -1,0 +1,44 @@
+import re
+from pathlib import Path
+
+from greenroom_service.cli.serve import serve
+from tests.operations.stored import ended
+from tests.support.pages import DOCS
+from tests.support.redis import RedisServer
+
+PAGE = (DOCS / "operations.md").read_text()
+
+
+def test_every_flag_is_on_the_page_with_its_default():
+    def shown(default):
+        return {True: "on", False: "off"}[default] if type(default) is bool else str(default)
+
+    flags = {
+        flag.opts[0]: "" if flag.default in (None, ()) else shown(flag.default)
+        for flag in serve.params
+    }
+    assert dict(re.findall(r"^\| `(--[\w-]+)` \|(?: `(.*?)`)? \|", PAGE, re.MULTILINE)) == flags
+
+
+def test_every_metric_is_on_the_page(site):
+    served = re.findall(r"^# TYPE (\S+)", site.http.get("/metrics").text, re.MULTILINE)
+    assert sorted(re.findall(r"^\| `(greenroom_\w+)`", PAGE, re.MULTILINE)) == sorted(served)
+
+
+def test_the_commands_on_the_page_work(site, emptied, run, monkeypatch):
+    monkeypatch.setattr("greenroom_service.store.server_record.REREAD_SECONDS", 0)
+    ended(site)
+    commands = re.findall(r"^greenroom (.*)", PAGE, re.MULTILINE)
+    assert len(commands) == 7
+    with RedisServer(Path.cwd() / "copy") as copy:  # which may have its key rotated
+        run("backup", "first")
+        run("restore", "first", on=copy)
+        for command in commands:
+            run(*command.split(), on=copy)
+
+
+def test_a_backup_in_format_1_can_be_restored_for_good(spare, run):
+    """The file was made by the first release. Never make it again."""
+    said = run("restore", Path(__file__).with_name("format-1.jsonl.gz"), on=spare)
+    assert said.startswith("Restored 3 games and 1 app")
+    assert run("check", on=spare) == "Found 3 games sound.\n"

@@ -1,0 +1,95 @@
+import asyncio
+import subprocess
+import time
+
+import pytest
+
+from greenroom_service.service import open_service
+from greenroom_service.settings import Settings
+from greenroom_service.upkeep.retention import DAY_MS, PAGE, Retention
+from tests.apps.backend import Backend
+from tests.operations.stored import damage, ended, index_of, of_games, verdict
+from tests.support.client import Table, ok, problem
+from tests.support.server import GREENROOM, SECRET, environment
+from tests.support.waiting import eventually
+
+MOMENT = 1 / DAY_MS
+
+
+def sweep(redis, workers=1, **days):
+    async def one():
+        async with open_service(Settings(redis_url=redis.url, secret=SECRET, **days)) as service:
+            await Retention(service).sweep()
+
+    async def together():
+        await asyncio.gather(*(one() for _ in range(workers)))
+
+    time.sleep(0.01)  # more than a moment
+    asyncio.run(together())
+
+
+def test_a_worker_expires_a_lobby_and_abandons_an_idle_game(site, emptied):
+    idle = Table(site, "quest", 3, pace="untimed")
+    lobby = Backend(site).game(users=["ann"])
+    hasty = environment(**site.settings, lobby_days=MOMENT, idle_days=MOMENT)
+    with subprocess.Popen([*GREENROOM, "worker"], env=hasty, stderr=subprocess.DEVNULL) as worker:
+        try:
+            (last,) = ok(idle.get(0, "/log", after=4, wait=60))["entries"]
+            eventually(lambda: lobby.id.encode() not in emptied.contents())
+        finally:
+            worker.terminate()
+    assert (last["by"]["role"], idle.view()["result"]["reason"]) == ("operator", "abandoned")
+    assert verdict(idle, [idle.made["receipt"]]) == "sound"
+    assert problem(lobby.get("host"), 404) == "no_such_game"
+
+
+def test_workers_that_sweep_together_end_each_idle_game_once_and_delete_none(site, emptied, run):
+    untimed, paused = Table(site, "tragedy", 2, pace="untimed"), Table(site, "quest", 3)
+    paused.send(0, "pause")
+    ticking, over = Table(site, "quest", 3, pace="daily"), ended(site)
+    lobbies = [Table(site, "quest", 3, join=False) for _ in range(3)]
+    positions = [table.view()["position"] for table in (untimed, paused, ticking, over)]
+
+    sweep(emptied, workers=3, idle_days=MOMENT)
+    views = [table.view() for table in (untimed, paused, ticking, over)]
+    assert [view["status"] for view in views] == ["ended", "ended", "playing", "ended"]
+    assert [view["position"] - was for view, was in zip(views, positions, strict=True)] == [
+        1,
+        1,
+        0,
+        0,
+    ]
+    assert [lobby.view()["status"] for lobby in lobbies] == ["lobby"] * 3
+
+    sweep(emptied, workers=3, lobby_days=MOMENT)
+    assert run("check") == "Found 4 games sound.\n"
+
+
+@pytest.mark.parametrize(("stage", "join"), [("lobby", False), ("started", True)])
+def test_an_old_game_in_recent_use_is_left_and_not_looked_at_again(site, emptied, stage, join):
+    table = Table(site, "quest", 3, pace="untimed", join=join)
+    before = of_games(emptied)
+    emptied.client.zadd(index_of(emptied, table, f"games:{stage}"), {table.id: 1})
+    sweep(emptied)
+    assert of_games(emptied) == before
+
+
+def test_a_started_game_that_is_wrongly_filed_as_a_lobby_is_not_deleted(site, emptied):
+    tables = Table(site, "quest", 3, pace="untimed"), ended(site)
+    for table in tables:
+        emptied.client.zadd(index_of(emptied, table, "games:lobby"), {table.id: 1})
+    sweep(emptied, lobby_days=MOMENT)
+    assert [table.view()["status"] for table in tables] == ["playing", "ended"]
+
+
+def test_a_damaged_game_is_kept_and_neither_it_nor_strays_hold_up_the_sweep(site, emptied, caplog):
+    damaged = Table(site, "quest", 3, join=False)
+    damage(emptied, damaged)
+    index = index_of(emptied, damaged, "games:lobby")
+    emptied.client.zadd(index, {f"{n:024}": 1 for n in range(2 * PAGE)})
+    for _ in range(20):
+        Table(site, "quest", 3, join=False)
+    sweep(emptied, lobby_days=MOMENT)
+    assert len(emptied.client.keys("*:log")) == 1
+    assert emptied.client.zrange(index, 0, -1) == [damaged.id.encode()]
+    assert damaged.id in caplog.text
