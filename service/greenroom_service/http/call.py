@@ -165,6 +165,8 @@ class Call(Request[Any, Any, Any]):
             ) from None
         caller = await self.admit(caller)
         if caller.app is None:
+            if self.scope["query_string"]:
+                self.parameters(AsUser)  # of no use with a token, but still refused if malformed
             return caller
         if not GAME_ID.fullmatch(id):
             raise no_such_game()
