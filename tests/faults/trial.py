@@ -94,7 +94,6 @@ class _Trial:
 
     def check(self):
         report, harm, diaries = self.report, self.harm, self.troupe.diaries
-        report.problems += self.troupe.surprises
         entries, rounds, timeouts = 0, 0, []
         with persistent(harm.servers[0]).http as http:
             for diary in diaries:
@@ -109,6 +108,7 @@ class _Trial:
                     rounds += event["type"] == "prompt_opened"
                     if event["type"] == "timed_out":
                         timeouts.append((event["deadline"] / 1000, at / 1000))
+        report.problems += self.troupe.surprises
         for server in harm.servers:
             if "Traceback" in server.output:
                 report.problems.append(f"There is a traceback in {server.folder / 'output'}")

@@ -108,6 +108,17 @@ def test_a_game_goes_on_when_a_replica_takes_its_primarys_place(cluster, first, 
         await_timeout(timed)
 
 
+def test_moves_need_no_queue_and_timers_return_with_it(cluster, first):
+    cluster.queue.kill()
+    try:
+        table = timed_table(persistent(first))
+        eventually(lambda: "could not queue work" in first.output)
+        assert Table(persistent(first), "tragedy", 2).send(0, "narrate", narration="No queue")
+    finally:
+        cluster.queue.start()
+    await_timeout(table)
+
+
 def test_workers_need_a_queue_outside_the_cluster(cluster, second):
     done = second.run("worker", check=False)
     assert (done.returncode, "--queue-url" in done.stderr) == (1, True)

@@ -27,8 +27,12 @@ def redis(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def machine(tmp_path_factory, redis):
-    with Server(tmp_path_factory.mktemp("server"), redis.url, processes=2, workers=2) as running:
+    """Its Redis user has only the rights that docs/operations.md asks for."""
+    redis.client.execute_command("ACL SETUSER games on >hunter2 +@all ~gr:* ~rq:* &gr:*")
+    url = f"redis://games:hunter2@{redis.address}"
+    with Server(tmp_path_factory.mktemp("server"), url, processes=2, workers=2) as running:
         yield running
+    assert redis.client.acl_log() == []
 
 
 def keys(table):

@@ -41,7 +41,7 @@ class Dispatcher:
         partitions = range(service.games.partitions)
         self._look_at = {(name, p): 0 for name in self._agendas for p in partitions}
         self._wake = asyncio.Event()
-        self._quiet_until = 0.0
+        self._quiet_until: dict[str, float] = {}
 
     async def run(self) -> None:
         subscription = Subscription(self._service.redis, self._hear)
@@ -83,8 +83,8 @@ class Dispatcher:
         return [(name, partition, id.decode(errors="replace")) for id in ids]
 
     def _complain(self, what: str, error: Exception) -> None:
-        if monotonic() >= self._quiet_until:
-            self._quiet_until = monotonic() + COMPLAINT_SECONDS
+        if monotonic() >= self._quiet_until.get(what, 0):
+            self._quiet_until[what] = monotonic() + COMPLAINT_SECONDS
             logger.warning("%s: %s", what, error)
 
     def _hear(self, channel: str, message: bytes | None) -> None:
