@@ -2,7 +2,10 @@ import json
 import logging
 import os
 import re
+import subprocess
+import sys
 import uuid
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -111,3 +114,29 @@ def test_a_reader_that_stalls_costs_lines_and_is_told_how_many(caplog):
         dropped = sum(record.args[0] for record in caplog.records)
         assert dropped > 0
         assert heard.result() == batch[:1024] * (200 * 64 - dropped)
+
+
+WRITER = """
+import sys
+from greenroom_service.monitoring.logs import OUTLET
+OUTLET.open()
+print("ready", flush=True)
+input()
+for _ in range(20):
+    OUTLET.write((sys.argv[1] * 299 + "\\n").encode() * 500)
+OUTLET.close(seconds=60)
+"""
+
+
+def test_processes_that_share_a_pipe_never_mix_their_lines():
+    reading, writing = os.pipe()
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": writing}
+    writers = [subprocess.Popen([sys.executable, "-c", WRITER, name], **pipes) for name in "ab"]
+    os.close(writing)
+    assert [writer.stdout.readline() for writer in writers] == [b"ready\n"] * 2
+    for writer in writers:
+        os.write(writer.stdin.fileno(), b"\n")
+    with os.fdopen(reading, "rb") as pipe:
+        assert Counter(pipe.read().split()) == {b"a" * 299: 10_000, b"b" * 299: 10_000}
+    for writer in writers:
+        writer.communicate()

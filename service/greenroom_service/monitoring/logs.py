@@ -1,6 +1,7 @@
 """The log: a JSON object a line, on standard error, with no secret or story text in it."""
 
 import atexit
+import fcntl
 import logging
 import os
 import re
@@ -36,9 +37,13 @@ class Outlet:
         self._queue: SimpleQueue[bytes | None] = SimpleQueue()
         self._lock = threading.RLock()
         self._waiting = self._dropped = 0
+        self._piped = False
         self._thread = threading.Thread(target=self._drain, name="log", daemon=True)
 
     def open(self) -> None:
+        with suppress(OSError):
+            mode = os.fstat(self._descriptor).st_mode
+            self._piped = stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)
         self._thread.start()
 
     def write(self, lines: bytes) -> None:
@@ -65,15 +70,24 @@ class Outlet:
                 logging.getLogger(__name__).warning(message, dropped)
 
     def _put(self, lines: bytes) -> None:
-        # Processes share the descriptor, and a pipe keeps only a short write in one piece.
-        most = len(lines) if stat.S_ISREG(os.fstat(self._descriptor).st_mode) else select.PIPE_BUF
-        start = 0
-        while start < len(lines):
-            end = lines.rfind(b"\n", start, start + most) + 1 or lines.index(b"\n", start) + 1
-            try:
-                start += os.write(self._descriptor, lines[start:end])
-            except BlockingIOError:
-                select.select([], [self._descriptor], [])
+        self._take_turns(fcntl.LOCK_EX)
+        try:
+            while lines:
+                try:
+                    lines = lines[os.write(self._descriptor, lines) :]
+                except BlockingIOError:
+                    select.select([], [self._descriptor], [])
+        finally:
+            self._take_turns(fcntl.LOCK_UN)
+
+    def _take_turns(self, operation: int) -> None:
+        """Processes share the descriptor, and a pipe that fills would mix their lines.
+
+        Short writes need no lock, but a thread can't make enough of them beside a busy loop.
+        """
+        if self._piped:
+            with suppress(OSError):
+                fcntl.lockf(self._descriptor, operation)
 
 
 OUTLET = Outlet(2)
