@@ -38,6 +38,23 @@ def test_half_typed_narration_keeps_its_caret_through_updates_and_outlasts_a_rel
     assert narrations(table) == ["The night falls"]
 
 
+def test_the_story_follows_its_end_unless_someone_is_reading_further_up(visitor, server):
+    table = Table(server, "tragedy", 2)
+    watcher = visitor().sit(table, "spectator")
+
+    def say(*numbers):
+        for number in numbers:
+            said = table.send(0, "narrate", narration=f"Speech {number}." + "\nAnd so on." * 8)
+        watcher.reach(said["position"])
+
+    say(*range(8))
+    expect(watcher.story.get_by_text("Speech 7.")).to_be_in_viewport()
+    watcher.story.get_by_text("Speech 2.").scroll_into_view_if_needed()
+    expect(watcher.story.get_by_text("Speech 2.")).to_be_in_viewport()
+    say(*range(8, 12))
+    expect(watcher.story.get_by_text("Speech 2.")).to_be_in_viewport()
+
+
 def test_words_for_a_move_that_has_passed_go_to_the_narration_box(visitor, server):
     table = Table(server, "quest", 3)
     view = table.play(lambda view: view["prompt"]["phase"] == "manoeuvre")

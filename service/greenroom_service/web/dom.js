@@ -89,14 +89,7 @@ export function redraw() {
 function draw() {
   scheduled = false;
   const focused = document.activeElement;
-  const followed = document.querySelector("[data-follow]");
-  const { scrollHeight, scrollTop, clientHeight } = followed ?? {};
   patchChildren(document.getElementById("house"), flatten([describe()], "", new Map()));
-  // A list that grows keeps its end in view, unless someone is reading further up.
-  const list = document.querySelector("[data-follow]");
-  const atEnd = scrollHeight - scrollTop - clientHeight < 48;
-  const changed = list?.scrollHeight !== scrollHeight || list?.clientHeight !== clientHeight;
-  if (list && (list !== followed || (atEnd && changed))) list.scrollTop = list.scrollHeight;
   // When a control goes, the keyboard carries on from where the next one will appear.
   if (!focused.isConnected) document.querySelector("[data-focus]")?.focus({ preventScroll: true });
 }

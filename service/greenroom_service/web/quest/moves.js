@@ -94,10 +94,7 @@ function bidForm(sitting, { min, max, total, buys }) {
       h(
         "p",
         h("strong", effect),
-        h(
-          "small",
-          bought ? "if you win. Only the top two pay." : "costs nothing, and wins nothing.",
-        ),
+        h("small", bought ? "Only the top two bids pay." : "It costs nothing, and wins nothing."),
       ),
       bought && sizedDie(bought.die),
     ),

@@ -9,7 +9,7 @@ import { ending } from "./frame.js";
 
 const URGENT_MS = 15_000;
 const PAUSES = {
-  table: "Someone has paused the game. No reason is needed.",
+  table: "Someone has paused the game.",
   arbiter: "The arbiter has paused the game.",
   idle: "The game has paused itself, since nobody was playing.",
 };

@@ -32,9 +32,12 @@ export function story(sitting, until) {
   };
   return h(
     "div.script",
-    { role: "log", "aria-label": "The story so far", tabindex: 0, "data-follow": true },
-    start > 0 && button("Show earlier", { class: "quiet", onclick: earlier }),
-    passages.length ? passages : hint("Nothing has happened yet."),
+    { role: "log", "aria-label": "The story so far", tabindex: 0 },
+    h(
+      "div",
+      start > 0 && button("Show earlier", { class: "quiet", onclick: earlier }),
+      passages.length ? passages : hint("Nothing has happened yet."),
+    ),
   );
 }
 

@@ -9,21 +9,14 @@ import {
   hint,
   stepper,
   textBox,
-  textField,
   warning,
 } from "../props/controls.js";
 import { rolledDie, rollLine } from "../props/dice.js";
-import { list, range, total } from "../props/words.js";
+import { list, total } from "../props/words.js";
 import { moveForm } from "../table/move.js";
+import { characterForm } from "./character.js";
 import { causeTitle, character, characterName, dice } from "./lines.js";
 import { held, memoryTitle } from "./sheets.js";
-
-const IDEAS = [
-  ["The Exiled Heir", "Win back the crown", "Keep my sister safe", "Be forgiven"],
-  ["The Court Physician", "End the plague", "Hide what I did", "Come home to my child"],
-  ["The Old General", "Hold the city", "Keep my oath", "See my garden again"],
-  ["The Astronomer", "Finish the great map", "Clear my teacher's name", "Be loved"],
-];
 
 export function moves(sitting) {
   const forms = {
@@ -56,40 +49,6 @@ function pickCause({ view, picks }, field, legend, causes) {
 function tragedyFor(view, causes) {
   const titles = list(causes.map((id) => `“${causeTitle(view, view.you, id)}”`));
   return causes.length > 0 && [`This brings Tragedy on ${titles}.`, "and suffer Tragedy"];
-}
-
-function characterForm(sitting, { min, max, reminder }) {
-  const { draft, view, picks } = sitting;
-  const fields = range(max).map((index) => `cause ${index}`);
-  const causes = fields.map((field) => draft.get(field).trim()).filter(Boolean);
-  function suggest() {
-    const next = picks.get("idea", view.you - 1) + 1;
-    picks.set("idea", next);
-    IDEAS[next % IDEAS.length].forEach((text, index) =>
-      draft.set(["character", ...fields][index], text),
-    );
-  }
-  const typed = ["character", ...fields].map((field) => draft.get(field));
-  const ownWords = typed.some((text) => text && !IDEAS.flat().includes(text));
-  const command = { type: "create_character", name: draft.get("character"), causes };
-  return moveForm(
-    sitting,
-    { command, verb: "Take the stage", texts: ["character", ...fields] },
-    textField(draft, "character", "Character's name", { required: true }),
-    h(
-      "fieldset.stack",
-      h("legend.label", `${min} to ${max} Causes`),
-      hint(reminder),
-      fields.map((field, index) =>
-        textField(draft, field, `Cause ${index + 1}`, {
-          quiet: true,
-          required: index < min && causes.length < min,
-          placeholder: index < min ? `Cause ${index + 1}` : "Optional",
-        }),
-      ),
-    ),
-    !ownWords && button("Suggest a character", { class: "quiet", onclick: suggest }),
-  );
 }
 
 function turnForm(sitting) {
