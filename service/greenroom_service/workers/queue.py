@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from contextvars import ContextVar
+from time import monotonic
 from typing import Any
 
 from redis.exceptions import RedisError
@@ -46,11 +47,27 @@ class _Worker(SimpleWorker):
     death_penalty_class = TimerDeathPenalty  # alarms reach only the main thread
     max_connection_wait_time = 0.25
     log_result_lifespan = False
+    _beat_at = 0.0
 
     @property
     def connection_timeout(self) -> int:
         """rq would wait ten seconds more for a frozen Redis, long after it had been replaced."""
         return self.dequeue_timeout + 1
+
+    def heartbeat(self, timeout: int | None = None, pipeline: Any = None) -> None:
+        """rq beats several times a job, and each is a round trip and an fsync."""
+        if pipeline is not None or monotonic() >= self._beat_at:
+            super().heartbeat(timeout, pipeline)
+            if pipeline is None:
+                self._beat_at = monotonic() + 1
+
+    def set_state(self, state: str, pipeline: Any = None) -> None:
+        """Nothing reads it, so it is not worth a round trip of its own."""
+        if pipeline is not None:
+            super().set_state(state, pipeline)
+
+    def check_for_suspension(self, burst: bool) -> None:
+        """Deadlines don't wait for `rq suspend`."""
 
     def _install_signal_handlers(self) -> None:
         """The event loop, in the main thread, takes the signals."""
