@@ -43,8 +43,7 @@ def test_indexes_rebuilt_from_the_logs_are_those_that_appends_wrote(tmp_path):
             return {key: redis.client.zrange(key, 0, -1) for key in redis.client.keys("*:index:*")}
 
         async def rebuild(service):
-            await upkeep.clear_indexes(service)
-            assert indexes() == {}
+            redis.client.delete(*indexes())
             for table in tables:
                 for effect in upkeep.index_effects(await service.games.open(table.id)):
                     await service.redis.call(*effect)

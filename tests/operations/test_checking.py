@@ -22,7 +22,11 @@ def test_every_index_and_snapshot_comes_back_exactly_from_the_logs(site, emptied
         if not key.endswith((b":log", b":texts", b":users", b":refusals")):
             emptied.client.delete(key)
     emptied.client.set(index_of(emptied, table, "games:started"), "of the wrong type")
-    emptied.client.zadd(stray, {"nothing": 0})
+    listed = next(key for key in before if key.endswith(b":index:games:any:any"))
+    ((label, _),) = before[listed]
+    strays = [b"nothing", b"\xff", label, *(b"%036d" % n for n in range(40))]
+    emptied.client.zadd(stray, dict.fromkeys(strays, 0))
+    emptied.client.set(listed, "of the wrong type")
     emptied.client.zadd(due, dict.fromkeys([b"\xff", *(f"{n:024}" for n in range(40))], 2**50))
 
     assert run("rebuild").startswith("Rebuilt 3 games.")
@@ -93,8 +97,8 @@ def test_harm_to_one_game_is_named_and_stops_no_other(site, emptied, run, harm, 
         run("check")
 
 
-def test_a_damaged_game_stops_no_rebuild_and_keeps_its_log(site, emptied, run):
-    table, _ = Table(site, "quest", 3), ended(site)
+def test_a_damaged_game_stops_no_rebuild_and_keeps_all_that_it_has(site, emptied, run):
+    table, _ = Backend(site).game(), ended(site)
     damage(emptied, table)
     before = of_games(emptied)
     assert "Rebuilt 1 game. Trouble with 1 game" in run("rebuild", status=1)

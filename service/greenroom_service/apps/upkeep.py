@@ -6,9 +6,10 @@ need backing up:
 - `gr:{gr}:apps`: the apps, and which key of each is in force.
 - `gr:{grN}:game:ID:users`: apps' ids for their users.
 - `gr:{gr}:app:ID:*`: an app's webhook endpoint, its secret's generation, its idempotency keys.
-- `gr:{grN}:app:ID:feed`: without it, cursors expire, and an app lists its games again.
-- `gr:{grN}:app:ID:outbox`, `gr:{grN}:app:ID:deliveries*` and `gr:{grN}:outboxes`: webhooks
-  still to be sent, and the delivery log.
+- `gr:{grN}:app:ID:outbox` and `gr:{grN}:app:ID:deliveries*`: webhooks still to be sent, and the
+  delivery log.
+
+Feeds are not backed up: a restore expires their cursors, and an app lists its games again.
 """
 
 import asyncio
@@ -17,7 +18,6 @@ from collections.abc import Iterable
 
 from greenroom_service.apps import feed
 from greenroom_service.apps.indexes import keys_of, places, shelve, unshelve
-from greenroom_service.apps.keys import EVERY_INDEX
 from greenroom_service.service import Service
 from greenroom_service.store.effects import Effect
 from greenroom_service.store.game import StoredGame
@@ -42,14 +42,3 @@ async def forget(service: Service, games: Iterable[StoredGame]) -> None:
         await asyncio.gather(*(redis.call(*effect) for effect in removals))
         await feed.forget(redis, keys, ids, max(game.state.at for game in group))
         await outbox.forget(redis, keys, ids)
-
-
-async def clear_indexes(service: Service) -> None:
-    redis = service.redis
-    for address in await redis.primaries():
-        cursor = b""
-        while cursor != b"0":
-            cursor, found = await redis.on(
-                address, "SCAN", cursor or 0, "MATCH", EVERY_INDEX, "COUNT", 1000
-            )
-            await asyncio.gather(*(redis.call("UNLINK", key.decode()) for key in found))

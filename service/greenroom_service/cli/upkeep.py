@@ -50,7 +50,7 @@ def check(settings: Settings, games: list[str]) -> None:
 def rebuild(settings: Settings, games: list[str]) -> None:
     """Make every index and snapshot again from the logs.
 
-    Play goes on meanwhile, but apps' listings and inboxes are incomplete until it has finished.
+    Play goes on meanwhile, and it is safe to cut short.
     """
     with reporting() as console:
         outcomes = operate(settings, lambda service: rebuilding.rebuild(service, games, console))

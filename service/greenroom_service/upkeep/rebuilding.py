@@ -1,27 +1,32 @@
 """Making every index and snapshot again from the logs."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from greenroom_service.apps.upkeep import clear_indexes
+from greenroom_service.apps.indexes import places
+from greenroom_service.apps.keys import EVERY_INDEX
+from greenroom_service.apps.shelves import game_of
 from greenroom_service.service import Service
-from greenroom_service.store.game import NoSuchGame
-from greenroom_service.store.keys import partition_of
+from greenroom_service.store.game import Damaged, NoSuchGame
+from greenroom_service.store.keys import GameKeys, in_partition, partition_of
 from greenroom_service.upkeep.batches import (
+    AT_ONCE,
     Report,
     every_game,
     for_each,
     indexes,
     pages_of,
     patiently,
+    scan,
 )
 from greenroom_service.upkeep.purging import removal
 from greenroom_service.upkeep.replays import Replay
 
 
 async def rebuild(service: Service, only: Sequence[str], report: Report) -> Counter[str]:
-    """Each game changes in one step, so its timers never stop."""
+    """Each game changes in one step, and no index is emptied first, so play goes on as it was."""
 
     async def rebuild_one(id: str) -> str:
         replay = Replay(service, id)
@@ -40,19 +45,56 @@ async def rebuild(service: Service, only: Sequence[str], report: Report) -> Coun
     if not only:
         for partition in range(service.games.partitions):
             await patiently(partial(_clear_strays, service, partition))
-        # Before the games are found, so that none is made in between and left out of them.
-        await patiently(partial(clear_indexes, service))
+        async for shelf in scan(service.redis, EVERY_INDEX):
+            await patiently(partial(_clear_if_not_sorted, service, shelf))
     ids = only or await every_game(service, report)
-    return await for_each(ids, rebuild_one, report, "Rebuilding", len(ids))
+    outcomes = await for_each(ids, rebuild_one, report, "Rebuilding", len(ids))
+    if not only:
+        await _weed_shelves(service, report)
+    return outcomes
 
 
 async def _clear_strays(service: Service, partition: int) -> None:
     """What no game's own rebuilding would reach."""
     redis, partitions = service.redis, service.games.partitions
     for index in indexes(partition):
-        if await redis.call("TYPE", index) not in (b"zset", b"none"):
-            await redis.call("UNLINK", index)
+        await _clear_if_not_sorted(service, index)
         async for page in pages_of(redis, "ZSCAN", index):
             for id, _ in page:
                 if not id.isalnum() or partition_of(id.decode(), partitions) != partition:
                     await redis.call("ZREM", index, id)
+
+
+async def _clear_if_not_sorted(service: Service, index: str) -> None:
+    if await service.redis.call("TYPE", index) not in (b"zset", b"none"):
+        await service.redis.call("UNLINK", index)
+
+
+async def _weed_shelves(service: Service, report: Report) -> None:
+    """A game knows where it belongs in apps' indexes, but not where else it may have been put."""
+    done = 0
+    async for shelf in scan(service.redis, EVERY_INDEX):
+        async for page in pages_of(service.redis, "ZSCAN", shelf):
+            for at in range(0, len(page), AT_ONCE):
+                labels = [label for label, _ in page[at : at + AT_ONCE]]
+                await asyncio.gather(
+                    *(patiently(partial(_weed, service, shelf, n)) for n in labels)
+                )
+                done += len(labels)
+                report.progress("Checking apps' index entries", done, 0)
+
+
+async def _weed(service: Service, shelf: str, label: bytes) -> None:
+    games, name = service.games, label.decode(errors="replace")
+    id, removing = game_of(name), ("ZREM", shelf, label)
+    if not shelf.startswith(in_partition(partition_of(id, games.partitions), "")):
+        await service.redis.call(*removing)
+        return
+    try:
+        while (shelf, name) not in places(game := await games.open(id)):
+            if await games.at_head(game.keys, game.state.hash, [removing]):
+                return
+    except NoSuchGame:
+        await games.at_head(GameKeys(id, games.partitions), b"", [removing])
+    except Damaged:
+        pass  # it has been reported, and its entries are all that is known of it
