@@ -45,9 +45,8 @@ class StandIn:
 
 @schemathesis.hook
 def before_load_schema(context, raw):
-    """The same union, since no two tags are alike. It saves a minute's search for an overlap."""
-    command = raw["components"]["schemas"]["Command"]
-    command["anyOf"] = command.pop("oneOf")
+    """The same union, since each member states its own tag, but far quicker to make cases for."""
+    del raw["components"]["schemas"]["Command"]["discriminator"]
 
 
 def name_of(case):
