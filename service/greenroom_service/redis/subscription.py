@@ -45,12 +45,17 @@ class Subscription:
 
     async def run(self) -> None:
         while True:
-            try:
-                await self._serve()
-            except* (RedisError, OSError, Unavailable) as failures:
-                logger.debug("subscription lost: %s", failures.exceptions[0])
+            # A task of its own, since a task group that is failing forgets that it was cancelled.
+            async with asyncio.TaskGroup() as tasks:
+                tasks.create_task(self._attempt())
             self._redis.doubt_primaries()
             await asyncio.sleep(RETRY_SECONDS)
+
+    async def _attempt(self) -> None:
+        try:
+            await self._serve()
+        except* (RedisError, OSError, Unavailable) as failures:
+            logger.debug("subscription lost: %s", failures.exceptions[0])
 
     async def _serve(self) -> None:
         # A cluster passes every message to every node, so any will do.
@@ -82,7 +87,8 @@ class Subscription:
                 ping_at = loop.time() + PING_SECONDS
                 await connection.send_command("PING")
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._wake.wait(), ping_at - loop.time())
+                async with asyncio.timeout_at(ping_at):
+                    await self._wake.wait()
 
     async def _listen(self, connection: AbstractConnection, silence: asyncio.Timeout) -> None:
         while True:

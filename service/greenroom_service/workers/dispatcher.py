@@ -52,8 +52,9 @@ class Dispatcher:
                 await self._dispatch()
                 self._wake.clear()
                 wait = min(min(self._look_at.values()) - self._service.clock.now(), POLL_MS)
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(self._wake.wait(), max(wait, 1) / 1000)
+                with suppress(TimeoutError):  # not `wait_for`, which can lose a cancellation
+                    async with asyncio.timeout(max(wait, 1) / 1000):
+                        await self._wake.wait()
 
     async def _dispatch(self) -> None:
         now = self._service.clock.now()
