@@ -17,6 +17,9 @@ request-timeout = 70
 [generation]
 max-examples = {examples}
 database = "none"
+[checks.negative_data_rejection]
+# Narrower than the usual list, except for 431, which refuses a query of many kilobytes.
+expected-statuses = [400, 401, 403, 404, 405, 409, 413, 431]
 """
 
 

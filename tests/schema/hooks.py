@@ -62,7 +62,7 @@ def before_call(context, case, kwargs):
     if name == "get_stream" or (case.query or {}).get("wait"):
         keep_talking()
     headers = case.headers or {}
-    if isinstance(key := headers.get("Idempotency-Key"), str) and key.isprintable():
+    if isinstance(key := headers.get("Idempotency-Key"), str):
         headers["Idempotency-Key"] = unused_key(name, len(key))
     if headers.get("Authorization") != STAND_IN:
         return

@@ -96,3 +96,7 @@ def test_an_eventful_table_and_its_webhooks(server, checked):
         assert errors(ref("WebhookMessage"), json.loads(message.body), exact=True) == []
         described = OPERATIONS["on_" + message.type.replace(".", "_")]
         assert {header["name"] for header in described["parameters"]} <= set(message.headers)
+
+
+def test_a_refusal_that_comes_before_any_route(checked):
+    assert checked.http.get("/healthz", headers={"Cookie": "a" * 40_000}).status_code == 431

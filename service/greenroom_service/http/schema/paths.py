@@ -26,8 +26,8 @@ HEADERS: dict[str, Schema] = {
         "schema": {"type": "string", "format": "date-time"},
     },
     "X-Request-Id": {
-        "description": "Names this request in the server's log. You may send your own.",
-        "required": True,
+        "description": "Names this request in the server's log. You may send your own. "
+        "It is missing only if the request could not be read as HTTP.",
         "schema": _STRING,
     },
     "ETag": {
@@ -163,6 +163,7 @@ def _errors(operation: Operation, parts: Components) -> dict[str, Schema]:
 
 
 def _implied_errors(operation: Operation) -> Iterator[int | str]:
+    yield 431
     if operation.query or operation.body:
         yield "invalid_request"
     if operation.body:
