@@ -20,13 +20,15 @@ def play_to_the_end(visitors, move):
     def over():
         ended = []
         for visitor in visitors:
-            phase, position, awaited = visitor.glance()
+            phase, awaited = visitor.glance()
             ended.append(phase == "ended")
             if awaited:
                 assert not visitor.overflows(), phase
                 phases.add(phase)
-                move(visitor, phase)
-                visitor.reach(position + 1)
+                with visitor.page.expect_response("**/commands") as reply:
+                    move(visitor, phase)
+                assert reply.value.ok, reply.value.text()
+                visitor.reach(reply.value.json()["position"])
         return all(ended)
 
     eventually(over, 240)

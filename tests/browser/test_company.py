@@ -100,6 +100,27 @@ def test_a_pause_names_nobody_and_a_substitute_takes_a_seat_that_was_left(visito
     expect(host.story).to_contain_text(saying("Enter Understudy."))
 
 
+def test_a_host_comes_in_by_token_seats_a_bot_for_a_leaver_and_abandons(visitor, server):
+    table = Table(server, "tragedy", 2, pace="untimed")
+    table.send(1, "leave")
+    host = visitor(permissions=["clipboard-read", "clipboard-write"]).open()
+    host.unfold("Enter with a token")
+    host.field("Game id or link").fill(f" {table.id.upper()} ")
+    host.field("Token").fill(f"Bearer {table.tokens['host']}")
+    host.press("Enter")
+    host.press("Seat a bot")
+    expect(host.stage).to_contain_text(saying("played by Snug (bot)"))
+
+    host.unfold("Links and tokens")
+    host.press("Copy: Link for your other device")
+    assert host.page.evaluate("navigator.clipboard.readText()").endswith(table.tokens["host"])
+    host.unfold("Leaving")
+    host.press("Abandon the game")
+    expect(host.cue).to_contain_text("The game is abandoned.")
+    host.page.get_by_role("link", name="Replay").click()
+    expect(host.stage).to_contain_text(saying("North has no character."))
+
+
 def test_hostile_and_very_long_text_stays_text_until_it_is_erased(visitor, server):
     names = [f"{n}{HOSTILE}{'W' * 120}".replace("\u202e", "") for n in range(9)]
     setup = {"pairs": [names[0:2], names[2:4], names[4:6]], "abilities": names[6:]}
@@ -128,7 +149,7 @@ def test_hostile_and_very_long_text_stays_text_until_it_is_erased(visitor, serve
 
     reader.open().page.get_by_text("Your games").wait_for()
     assert_harmless()
-    reader.sit(tragedy, 0)
+    reader.sit(tragedy, 1).open().sit(tragedy, 0)  # so the browser has saved that name too
     expect(reader.story).to_contain_text(names[1])
     tragedy.send(1, "erase_player")
     expect(reader.story).to_contain_text("Some words are erased.")

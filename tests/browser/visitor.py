@@ -9,7 +9,15 @@ from playwright.sync_api import expect, sync_playwright
 PATIENCE = 30_000
 PHONE = {"width": 375, "height": 740}
 DESKTOP = {"width": 1366, "height": 860}
-FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-sync"]
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    # Address bars that nobody sees cost most of a second for each visitor. This flag replaces
+    # Playwright's own, so the second half repeats those of its features that use the network.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,"
+    "AimEnabled,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,"
+    "NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch",
+]
 ISOLATES = re.compile("[\u2068\u2069]")
 
 # Reports breaches of the policy, and copies every byte that the page is given, streams included.
@@ -122,12 +130,9 @@ class Visitor:
         )
 
     def glance(self):
-        """The phase, the position, and whether the page says that it is this person's move."""
+        """The phase, and whether the page says that it is this person's move."""
         return self.page.evaluate(
-            """() => {
-              const { phase, position } = document.querySelector("main").dataset;
-              return [phase, Number(position), document.title.startsWith("Your move")];
-            }"""
+            "[document.querySelector('main').dataset.phase, document.title.startsWith('Your move')]"
         )
 
     def heard(self):

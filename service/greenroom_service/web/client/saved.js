@@ -15,6 +15,15 @@ export function saveGame(id, facts) {
   browser.set(`game ${id}`, { ...savedGame(id), ...facts, seen: Date.now() });
 }
 
+/** Names are taken afresh each time, since one may have been erased. */
+export function saveView({ id, title, ruleset, status, seats }) {
+  const parts = savedGame(id).parts.map((part) => ({
+    ...part,
+    name: seats.find((seat) => seat.player === part.player)?.name ?? part.name,
+  }));
+  saveGame(id, { title, ruleset, status, parts });
+}
+
 export function forgetGame(id) {
   for (const name of [`game ${id}`, ...browser.names(`draft ${id}`)]) browser.set(name, null);
 }

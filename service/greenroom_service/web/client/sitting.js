@@ -3,7 +3,7 @@
 import { redraw } from "../dom.js";
 import { delayAfter, get, post, randomText, stream } from "./api.js";
 import { Draft } from "./draft.js";
-import { addPart, choosePart, dropPart, saveGame, tokenFor } from "./saved.js";
+import { addPart, choosePart, dropPart, saveGame, saveView, tokenFor } from "./saved.js";
 import { tab } from "./storage.js";
 
 const HIDDEN_POLL_MS = 5_000;
@@ -136,7 +136,7 @@ export class Sitting {
     if (view.prompt?.id !== this.view?.prompt?.id) this.picks = new Draft();
     this.view = view;
     this.#rescueTelling();
-    saveGame(this.id, { title: view.title, ruleset: view.ruleset, status: view.status });
+    saveView(view);
   }
 
   /** Words typed for a move whose moment has passed go to the narration box. */

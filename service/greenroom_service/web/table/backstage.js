@@ -91,6 +91,7 @@ export function backstage(sitting) {
       grave("Leave my seat", "leave", "Give up your seat for good?"),
       grave(abandon, "abandon", "End the game for everyone?", host ?? sitting.may("abandon")),
       view.you !== null &&
+        sitting.may("erase_player")?.token === part.token &&
         grave(
           "Erase my words",
           "erase_player",
