@@ -69,7 +69,7 @@ class CommittedChance:
     `script` is what is left of a sandbox's faces, or None in a real game.
     """
 
-    __slots__ = ("_entropy", "_number", "_script", "_scripted", "_seed", "_source")
+    __slots__ = ("_entropy", "_number", "_script", "_scripted", "_secret", "_seed", "_source")
 
     def __init__(
         self, seed: bytes, number: int, entropy: str, script: tuple[int, ...] | None
@@ -79,6 +79,7 @@ class CommittedChance:
         self._entropy = entropy
         self._script = script
         self._scripted = 0
+        self._secret = b""
         self._source: Iterator[int] | None = None
 
     def die(self, sides: int) -> int:
@@ -103,7 +104,8 @@ class CommittedChance:
         return RollProof(self.secret().hex(), self.next_commitment(), self._scripted)
 
     def secret(self) -> bytes:
-        return roll_secret(self._seed, self._number)
+        self._secret = self._secret or roll_secret(self._seed, self._number)
+        return self._secret
 
     def next_commitment(self) -> str:
         return roll_commitment(roll_secret(self._seed, self._number + 1))

@@ -4,7 +4,6 @@ from litestar import Litestar
 from litestar.config.cors import CORSConfig
 
 from greenroom_service.http import problems
-from greenroom_service.http.call import Call
 from greenroom_service.http.operations import options_routes
 from greenroom_service.http.pages import get_table
 from greenroom_service.http.routes import OPERATIONS
@@ -20,7 +19,6 @@ def create_app(settings: Settings) -> Litestar:
             *options_routes(OPERATIONS),
             *(operation.route() for operation in OPERATIONS),
         ],
-        request_class=Call,
         exception_handlers={Exception: problems.respond},
         cors_config=_cors(settings),
         openapi_config=None,  # its schemas lose discriminators and nested constraints

@@ -10,7 +10,6 @@ from typing import Annotated, Any, TypeVar
 from urllib.parse import parse_qsl
 
 import msgspec
-from litestar import Request
 from litestar.exceptions import ClientException
 from msgspec import UNSET, Meta, UnsetType
 from msgspec.structs import replace
@@ -62,11 +61,12 @@ class Api:
     limits: RateLimits
 
 
-class Call(Request[Any, Any, Any]):
-    __slots__ = ("allowance", "api", "sent", "service")
+class Call:
+    __slots__ = ("allowance", "api", "receive", "scope", "sent", "service")
 
-    def __init__(self, scope: Any, receive: Any = None, send: Any = None) -> None:
-        super().__init__(scope, receive, send)
+    def __init__(self, scope: Any, receive: Any) -> None:
+        self.scope = scope
+        self.receive = receive
         self.api: Api = scope["state"]["api"]
         self.service: Service = self.api.service
         self.sent: dict[bytes, bytes] = dict(scope["headers"])

@@ -1,19 +1,31 @@
-"""What happens around every request, whichever route takes it."""
+"""Where every request comes in. Commands and views go straight to their handlers.
 
-from time import perf_counter
+They are nearly all of the traffic, and Litestar's routing costs about as much as a signature.
+"""
+
+import re
 from typing import Any
 
-from litestar.types import ASGIApp
+from litestar import Litestar
 
-from greenroom_projections.game.texts import timestamp
-from greenroom_service.http.call import Api
+from greenroom_service.http import problems
+from greenroom_service.http.call import GAME_ID, Api, Call
+from greenroom_service.http.exchange import Exchange
+from greenroom_service.http.routes.commands import send_command
+from greenroom_service.http.routes.reading import get_view
 from greenroom_service.monitoring.logs import request_id
 from greenroom_service.monitoring.metrics import Metrics
-from greenroom_service.monitoring.requests import Requests, name_request
+from greenroom_service.monitoring.requests import Requests
+
+_GAME_PATH = re.compile(f"/v1/games/({GAME_ID.pattern})(.*)")
+_DIRECT: dict[tuple[str, str], Any] = {
+    (operation.method, operation.path.partition("{id}")[2]): operation.handler
+    for operation in (send_command, get_view)
+}
 
 
 class Gateway:
-    def __init__(self, app: ASGIApp, api: Api, requests: Requests, metrics: Metrics) -> None:
+    def __init__(self, app: Litestar, api: Api, requests: Requests, metrics: Metrics) -> None:
         self._app = app
         self._api = api
         self._clock = api.service.clock
@@ -21,26 +33,28 @@ class Gateway:
         self._metrics = metrics
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        began, id, streaming = perf_counter(), name_request(scope["headers"]), False
-
-        async def stamped(message: Any) -> None:
-            nonlocal streaming
-            if message["type"] == "http.response.start":
-                now, status = timestamp(self._clock.now()).encode(), message["status"]
-                headers = message["headers"]
-                message["headers"] = [*headers, (b"server-time", now), (b"x-request-id", id)]
-                self._requests.answered(scope, id, status, now, perf_counter() - began)
-            elif message.get("more_body") and not streaming:
-                streaming = True
-                self._requests.streams_changed(1)
-            await send(message)
-
-        # ASGI has no way to cut off a client that has stopped reading, so lend uvicorn's.
-        transport = send.__self__.transport
-        scope["state"] = {"api": self._api, "transport": transport, "metrics": self._metrics}
-        request_id.set(id)
+        exchange = Exchange(send.__self__, self._clock, self._requests)
+        scope["state"] = {"api": self._api}
+        request_id.set(exchange.id)
+        path = _GAME_PATH.fullmatch(scope["path"])
+        handler = path and _DIRECT.get((scope["method"], path[2]))
+        if not path or not handler or self._needs_cors(scope):
+            return await self._route(scope, receive, exchange)
+        scope["path_params"], scope["state"]["route"] = {"id": path[1]}, handler.__name__
         try:
-            await self._app(scope, receive, stamped)
+            reply = await handler(Call(scope, receive))
+        except Exception as error:
+            reply = problems.reply(scope, error)
+        return await exchange.answer(reply)
+
+    async def _route(self, scope: Any, receive: Any, exchange: Exchange) -> None:
+        scope["state"] |= {"exchange": exchange, "metrics": self._metrics}
+        try:
+            await self._app(scope, receive, exchange.send)
         finally:
-            if streaming:
+            del scope["state"]["exchange"]  # which refers to the scope, and would await the GC
+            if exchange.streaming:
                 self._requests.streams_changed(-1)
+
+    def _needs_cors(self, scope: Any) -> bool:
+        return self._app.cors_config is not None and b"origin" in dict(scope["headers"])

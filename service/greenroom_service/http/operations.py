@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from litestar import Request
 from litestar.handlers import HTTPRouteHandler
 from litestar.types import ASGIApp
 
@@ -56,8 +57,8 @@ def _options_route(path: str, operations: list[Operation]) -> HTTPRouteHandler:
 
 
 def _route(method: Any, path: str, handler: Handler, name: str) -> HTTPRouteHandler:
-    async def serve(request: Call) -> ASGIApp:
-        return await handler(request)
+    async def serve(request: Request[Any, Any, Any]) -> ASGIApp:
+        return await handler(Call(request.scope, request.receive))
 
     path = re.sub(r"\{(\w+)}", r"{\1:str}", path)
     # A reply brings its own status. Litestar would take DELETE's to be 204, and object.

@@ -6,12 +6,12 @@ from hashlib import blake2b
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import PurePosixPath
+from typing import Any
 
-from litestar import route
+from litestar import Request, route
 from litestar.exceptions import NotFoundException
 from litestar.types import ASGIApp
 
-from greenroom_service.http.call import Call
 from greenroom_service.http.replies import Reply
 
 # Trusted Types with no policy allowed: no script can turn a string into markup, even by mistake.
@@ -37,13 +37,13 @@ _MEDIA_TYPES = {
 
 
 @route(["/", "/web/{file:path}"], http_method=["GET", "HEAD"], name="get_table")
-async def get_table(request: Call) -> ASGIApp:
+async def get_table(request: Request[Any, Any, Any]) -> ASGIApp:
     file = request.path_params.get("file", "/index.html")
     if file not in _files():
         raise NotFoundException
     body, media_type, tag = _files()[file]
     headers = (*_HEADERS, (b"etag", tag.encode()))
-    if tag in (request.header(b"if-none-match") or ""):
+    if tag in request.headers.get("if-none-match", ""):
         return Reply(b"", 304, headers=headers)
     return Reply(body, 200, media_type, headers)
 

@@ -12,6 +12,7 @@ from litestar.exceptions import HTTPException
 from greenroom_events.refusals import Forbidden, Malformed, Refused
 from greenroom_service.access.callers import NotFound, Unauthorized, no_such_game
 from greenroom_service.access.rate_limits import TooFast
+from greenroom_service.http.replies import Reply
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.store.game import Damaged, NoSuchGame
 from greenroom_service.store.orders import KeyReused
@@ -43,10 +44,17 @@ class Problem(msgspec.Struct, omit_defaults=True):
 
 
 def respond(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
+    """`reply`, in the form that Litestar wants of an error handler."""
+    made = reply(request.scope, error)
+    headers = {name.decode(): value.decode() for name, value in made.headers}
+    return Response(made.body, status_code=made.status, media_type=MEDIA_TYPE, headers=headers)
+
+
+def reply(scope: Any, error: Exception) -> Reply:
     found, headers = _describe(error)
-    request.scope["state"]["problem"] = found.code
-    body = msgspec.json.encode(found)
-    return Response(body, status_code=found.status, media_type=MEDIA_TYPE, headers=headers)
+    scope["state"]["problem"] = found.code
+    encoded = [(name.lower().encode(), value.encode()) for name, value in headers.items()]
+    return Reply(msgspec.json.encode(found), found.status, MEDIA_TYPE.encode(), encoded)
 
 
 def _describe(error: Exception) -> tuple[Problem, dict[str, str]]:

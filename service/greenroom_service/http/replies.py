@@ -14,7 +14,7 @@ Header = tuple[bytes, bytes]
 
 
 class Reply:
-    __slots__ = ("_body", "_headers", "_status")
+    __slots__ = ("body", "headers", "status")
 
     def __init__(
         self,
@@ -23,17 +23,15 @@ class Reply:
         media_type: bytes = JSON,
         headers: Sequence[Header] = (NO_STORE,),
     ) -> None:
-        self._body = body
-        self._status = status
-        self._headers = [*headers]
+        self.body = body
+        self.status = status
+        self.headers = [*headers]
         if status not in (204, 304):
-            self._headers += ((b"content-type", media_type), (b"content-length", b"%d" % len(body)))
+            self.headers += ((b"content-type", media_type), (b"content-length", b"%d" % len(body)))
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await send(
-            {"type": "http.response.start", "status": self._status, "headers": self._headers}
-        )
-        await send({"type": "http.response.body", "body": self._body, "more_body": False})
+        await send({"type": "http.response.start", "status": self.status, "headers": self.headers})
+        await send({"type": "http.response.body", "body": self.body, "more_body": False})
 
 
 def tagged(body: bytes, if_none_match: str | None, media_type: bytes = JSON) -> Reply:

@@ -17,12 +17,13 @@ PAGE = 64
 class Listener:
     """It holds a place in the log and no buffer, so a slow one costs no memory."""
 
-    __slots__ = ("_waiter", "beat", "dismissed", "drop")
+    __slots__ = ("_waiter", "beat", "dismissed", "drop", "keep_up")
 
     def __init__(self) -> None:
         self.dismissed = False
         self.beat = False  # a heartbeat is due
         self.drop: Callable[[], object] | None = None  # cuts its connection
+        self.keep_up: Callable[[], bool] | None = None  # deals with an entry, or says it can't
         self._waiter: asyncio.Future[None] | None = None
 
     def wait(self) -> asyncio.Future[None]:
@@ -31,6 +32,11 @@ class Listener:
 
     def wake(self) -> None:
         if self._waiter and not self._waiter.done():
+            self._waiter.set_result(None)
+
+    def hear(self) -> None:
+        """There is a new entry. One that was waiting for it need not always be woken."""
+        if self._waiter and not self._waiter.done() and not (self.keep_up and self.keep_up()):
             self._waiter.set_result(None)
 
     def heartbeat(self) -> None:
@@ -59,7 +65,7 @@ class Audience:
         self._recent[record.entry.position] = record, words or {}, {}
         self._recent.pop(record.entry.position - RECENT, None)
         for listener in self.listeners:
-            listener.wake()
+            listener.hear()
 
     def jumped(self) -> None:
         self._recent.clear()
@@ -79,13 +85,30 @@ class Audience:
             shown = [narrow(r, own_seat(by), game.seed) for r in await game.records(after, until)]
             words = await game.words_for(texts.texts_in(shown))
             return b"".join(_frame(e.position, texts.render(e, words)) for e in shown), until
+        try:
+            return self.frame(by, position), position
+        except KeyError:
+            record, written, made = self._recent[position]
+        entry = narrow(record, own_seat(by), game.seed)
+        frame = made[_privy(record, by)] = _frame(position, await game.render(entry, written))
+        return frame, position
+
+    def frame(self, by: By, position: int) -> bytes:
+        """A recent entry. Raises `KeyError` if it, or a text in it, would have to be fetched."""
         record, written, made = self._recent[position]
-        # Seats with no whisper in the entry all get the same bytes.
-        seat = by.seat if by.seat in [secret.seat for secret in record.secrets] else None
+        seat = _privy(record, by)
         if seat not in made:
-            entry = narrow(record, own_seat(by), game.seed)
-            made[seat] = _frame(position, await game.render(entry, written))
-        return made[seat], position
+            entry = narrow(record, own_seat(by), self.game.seed)
+            made[seat] = _frame(position, self.game.render_now(entry, written))
+        return made[seat]
+
+
+def _privy(record: Record, by: By) -> int | None:
+    """The caller's seat if the entry whispers to it. Everyone else gets the same bytes."""
+    for secret in record.secrets:
+        if secret.seat == by.seat:
+            return by.seat
+    return None
 
 
 def _frame(position: int, entry: bytes) -> bytes:

@@ -5,7 +5,7 @@ import logging
 import os
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable
 from random import getrandbits
 from typing import Any
 
@@ -22,7 +22,7 @@ _HARMLESS = re.compile(rb"(?!whsec_)[A-Za-z0-9_-]{1,64}")
 logger = logging.getLogger(__name__)
 
 
-def name_request(headers: Sequence[tuple[bytes, bytes]]) -> bytes:
+def name_request(headers: Iterable[tuple[bytes, bytes]]) -> bytes:
     """Ours are random, since a counter would tell one player how busy the others were."""
     for name, value in headers:
         # An idempotency key can be a credential, and some clients send one UUID as both.
@@ -39,19 +39,21 @@ class Requests:
         self._cells = tally.cells
         self._streams = tally.cell("streams")
         self._cells[self._streams] = 0  # those of the sheet's last process went with it
-        self._kinds: dict[tuple[Any, int, str | None], tuple[int, list[int], int, bytes]] = {}
+        self._kinds: dict[tuple[str, int, str | None], tuple[int, list[int], int, bytes]] = {}
         self._lines: list[bytes] = []
 
     def answered(self, scope: Any, id: bytes, status: int, time: bytes, seconds: float) -> None:
         """No path, query, header or body is logged, and nothing that says who asked."""
-        kind = scope.get("route_handler"), status, scope["state"].get("problem")
+        state, handler = scope["state"], scope.get("route_handler")
+        route = (handler.name or handler.handler_name) if handler else state.get("route", "none")
+        kind = route, status, state.get("problem")
         count, buckets, total, form = self._kinds.get(kind) or self._learn(*kind)
         cells = self._cells
         cells[count] += 1
         cells[buckets[bisect_left(SECONDS, seconds)]] += 1
         cells[total] += seconds
         if form:
-            game = scope["path_params"].get("id", "") if kind[0] else ""
+            game = scope["path_params"].get("id", "") if route != "none" else ""
             game = b'"%b"' % game.encode() if GAME_ID.fullmatch(game) else b"null"
             if not self._lines:
                 asyncio.get_running_loop().call_later(FLUSH_SECONDS, self.flush)
@@ -66,10 +68,9 @@ class Requests:
             self._lines.clear()
 
     def _learn(
-        self, handler: Any, status: int, code: str | None
+        self, route: str, status: int, code: str | None
     ) -> tuple[int, list[int], int, bytes]:
         """Every label is a name from our own source, so no caller can add to them."""
-        route = (handler.name or handler.handler_name) if handler else "none"
         level = logging.WARNING if status >= 500 else logging.INFO
         level = logging.DEBUG if route in PROBES else level
         form = (
@@ -79,7 +80,7 @@ class Requests:
         )
         form += (f'"code":"{code}",' if code else "") + '"microseconds":%d}\n'
         cell = self._tally.cell
-        learnt = self._kinds[handler, status, code] = (
+        learnt = self._kinds[route, status, code] = (
             cell(f"requests {route} {status} {code or '-'}"),
             [cell(f"seconds {route} {bucket}") for bucket in range(len(SECONDS) + 1)],
             cell(f"seconds {route} sum"),

@@ -1,6 +1,8 @@
 """`GET /metrics`, which is for the operator, and so no part of the API's schema."""
 
-from litestar import get
+from typing import Any
+
+from litestar import Request, get
 from litestar.exceptions import NotFoundException
 from litestar.types import ASGIApp
 
@@ -12,9 +14,10 @@ _FROM_A_PROXY = (b"forwarded", b"via", b"x-forwarded-for", b"x-real-ip")
 
 
 @get("/metrics", name="get_metrics")
-async def get_metrics(request: Call) -> ASGIApp:
+async def get_metrics(request: Request[Any, Any, Any]) -> ASGIApp:
+    call = Call(request.scope, request.receive)
     # A proxy is the public's way in, and not every one is told to keep this path back.
-    if not request.sent.keys().isdisjoint(_FROM_A_PROXY):
+    if not call.sent.keys().isdisjoint(_FROM_A_PROXY):
         raise NotFoundException
-    await request.spend(5)
-    return Reply(await request.scope["state"]["metrics"].page(), media_type=_TEXT_FORMAT)
+    await call.spend(5)
+    return Reply(await call.scope["state"]["metrics"].page(), media_type=_TEXT_FORMAT)

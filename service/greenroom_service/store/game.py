@@ -165,11 +165,15 @@ class StoredGame:
     ) -> bytes:
         """JSON for the API, fetching whichever texts it needs beyond those just `written`."""
         try:
-            return texts.render(value, {**self.words, **written} if written else self.words)
+            return self.render_now(value, written)
         except KeyError:
             written = written or {}
             words = await self.words_for(texts.texts_in(value) - written.keys(), keep=keep)
             return texts.render(value, {**words, **written})
+
+    def render_now(self, value: Any, written: Mapping[int, str] | None) -> bytes:
+        """Raises `KeyError` if a text would have to be fetched."""
+        return texts.render(value, {**self.words, **written} if written else self.words)
 
     async def _take(self, snapshot: bytes, rows: list[Row]) -> bool:
         """Fold what `read.lua` returned. False if it does not carry on from what we hold."""

@@ -12,7 +12,14 @@ const wager = {
   disableUndo: true,
   setup: ({ ctx }) => ({
     stakes: ["Hope", "Despair", "Faith", "Doubt", "Honour", "Shame"].map((name) => ({ name, value: 10 })),
-    seats: eachSeat({ ...ctx.playOrder }, (_, id) => ({ won: 0, purse: 10, aim: +id, faces: [] })),
+    deck: [...Array(30).keys()],
+    seats: eachSeat({ ...ctx.playOrder }, (_, id) => ({
+      won: 0,
+      purse: { fate: 10, life: 3, favours: 0 },
+      aim: +id,
+      cards: [30, 34, 38].map((card) => card + +id),
+      faces: [],
+    })),
   }),
   moves: {
     throw: {
@@ -30,7 +37,7 @@ const wager = {
   },
   playerView: ({ G, playerID }) => ({
     stakes: G.stakes,
-    seats: eachSeat(G.seats, (seat, id) => (id === playerID ? seat : { won: seat.won })),
+    seats: eachSeat(G.seats, (seat, id) => (id === playerID ? seat : { won: seat.won, purse: seat.purse })),
   }),
 };
 

@@ -14,12 +14,12 @@ from greenroom_projections.game.texts import render
 from greenroom_service.access.callers import Caller, Unauthorized, era, recognise
 from greenroom_service.access.tokens import TICKET_SECONDS
 from greenroom_service.http.call import AsUser, Call
+from greenroom_service.http.exchange import Exchange
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import NO_STORE, Reply
 from greenroom_service.http.routes.reading import After, require_cursor
 from greenroom_service.live.audience import Audience, Listener
 from greenroom_service.redis.link import Unavailable
-from greenroom_service.service import Service
 from greenroom_service.store.game import Damaged
 
 _HEADERS = (
@@ -83,36 +83,51 @@ async def get_stream(call: Call) -> ASGIApp:
     recognise(game, caller)
     require_cursor(game, after)
 
+    exchange: Exchange = call.scope["state"]["exchange"]
+
     async def stream(scope: Scope, receive: Receive, send: Send) -> None:
         with call.listen(game) as (audience, listener):
-            listener.drop = scope["state"]["transport"].abort
+            listener.drop = exchange.drop
             await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
             await send(
                 {"type": "http.response.body", "body": b"retry: 1000\n\n", "more_body": True}
             )
             # Whatever ends the stream, the client's next request will be told of it.
             with suppress(Refused, Unavailable, Damaged):
-                await _pour(call.service, audience, listener, caller, after, send)
+                await _pour(call, audience, listener, caller, after, exchange)
             await send({"type": "http.response.body", "body": b"", "more_body": False})
 
     return stream
 
 
 async def _pour(
-    service: Service, audience: Audience, listener: Listener, caller: Caller, after: int, send: Send
+    call: Call, audience: Audience, listener: Listener, caller: Caller, after: int, to: Exchange
 ) -> None:
     game = audience.game
+
+    def keep_up() -> bool:
+        """Pass the newest entry on there and then, if that needs no waiting."""
+        nonlocal after
+        try:
+            sent = to.push(audience.frame(recognise(game, caller), after + 1))
+        except (Refused, KeyError):
+            return False
+        after += sent
+        return sent
+
+    if not caller.app:  # whose key must be checked, which may need Redis
+        listener.keep_up = keep_up
     while not listener.dismissed:
         if after >= game.state.position and not listener.beat:
             await listener.wait()
             continue
         listener.beat = False
         if caller.app:
-            await service.apps.require_current(caller)
+            await call.service.apps.require_current(caller)
         by, frames = recognise(game, caller), b": heartbeat\n\n"
         if after < game.state.position:
             frames, after = await audience.frames(by, after)
-        await send({"type": "http.response.body", "body": frames, "more_body": True})
+        await to.send({"type": "http.response.body", "body": frames, "more_body": True})
 
 
 async def _ticket_holder(call: Call, ticket: str) -> Caller:

@@ -3,17 +3,16 @@
 -- KEYS: the log, its idempotency keys, then the key of each effect.
 -- ARGV: the head's hash, position, hash, record, idempotency mark, the window in which Redis's
 --       clock must lie, channel, message, then each effect as a count, a command and arguments.
--- Returns the time if it appended, and otherwise {time, position of the repeat or 0}.
+-- Returns the time if it appended, and otherwise {time}.
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 local position, mark = ARGV[2], ARGV[5]
 local key = string.sub(mark, 1, 12)
 
-local repeated = mark ~= '' and redis.call('HGET', KEYS[2], key)
-if repeated then return {now, tonumber(repeated)} end
+if mark ~= '' and redis.call('HEXISTS', KEYS[2], key) == 1 then return {now} end
 local head = redis.call('XREVRANGE', KEYS[1], '+', '-', 'COUNT', '1')[1]
-if (head and head[2][2] or '') ~= ARGV[1] then return {now, 0} end
-if now < tonumber(ARGV[6]) or now >= tonumber(ARGV[7]) then return {now, 0} end
+if (head and head[2][2] or '') ~= ARGV[1] then return {now} end
+if now < tonumber(ARGV[6]) or now >= tonumber(ARGV[7]) then return {now} end
 
 redis.call('XADD', KEYS[1], position, 'h', ARGV[3], 'e', ARGV[4], 'k', mark)
 if mark ~= '' then redis.call('HSET', KEYS[2], key, position) end
