@@ -7,7 +7,7 @@ import sys
 import click
 import uvloop
 
-from tests.benchmarks import commands, footprint, offline, scale, timers
+from tests.benchmarks import commands, footprint, neighbours, offline, scale, timers
 from tests.benchmarks.stage import staged
 
 PARTS = {
@@ -15,7 +15,7 @@ PARTS = {
     for part in (
         *(commands.compare, commands.latency, scale.length, scale.cold, scale.crowd),
         *(timers.burst, timers.lone, footprint.streams, footprint.storage, footprint.idle),
-        *(offline.verify, offline.simulate),
+        *(neighbours.noise, neighbours.webhooks, offline.verify, offline.simulate),
     )
 }
 

@@ -46,7 +46,7 @@ async def compare(stage, rounds):
 async def latency(stage, rounds):
     for _ in range(rounds):
         moves, cost = await flat_out(stage, listening=False)
-        waits = await _paced(stage, moves / cost.seconds / 2)
+        waits = await paced(stage, moves / cost.seconds / 2)
         yield "Half of full load: commands a second", moves / cost.seconds / 2
         yield "Half of full load: median ms", 1000 * sorted(waits)[len(waits) // 2]
         yield "Half of full load: p99 ms", 1000 * p99(waits)
@@ -70,7 +70,7 @@ async def flat_out(stage, listening):
     return LANES * COMMANDS, cost
 
 
-async def _paced(stage, rate):
+async def paced(stage, rate, commands=COMMANDS):
     """Commands arrive at random, and each is timed from when it was due, however late it went."""
     waits, whim = [], random.Random(0)
 
@@ -83,18 +83,18 @@ async def _paced(stage, rate):
             await client.send(request)
             waits.append(time.perf_counter() - began)
 
-    await on_lanes(stage.port, await _rehearse(stage, False), work)
+    await on_lanes(stage.port, await _rehearse(stage, False, commands), work)
     return waits
 
 
-async def _rehearse(stage, listening):
+async def _rehearse(stage, listening, commands=COMMANDS):
     lanes = [[] for _ in range(LANES)]
-    while short := [n for n, lane in enumerate(lanes) if len(lane) < COMMANDS]:
+    while short := [n for n, lane in enumerate(lanes) if len(lane) < commands]:
         games = await stage.games(len(short), [RULESETS[n % 2] for n in short])
         await stage.show(games)
         for n, game in zip(short, games, strict=True):
             streams = await stage.streams(game) if listening else ()
             first = game.state.position + 1
-            requests = game.commands(COMMANDS - len(lanes[n]))
+            requests = game.commands(commands - len(lanes[n]))
             lanes[n] += [(request, streams, at) for at, request in enumerate(requests, first)]
     return lanes

@@ -25,9 +25,11 @@ TERMS = {"seats": 4, "pace": "daily"}
 async def staged():
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-"))).resolve()
-        server = stack.enter_context(Server(folder / "server", rate_limits="on"))
+        server = Server(folder / "server", rate_limits="on", private_webhooks="on")
+        stack.enter_context(server)
         url = private_url(server.settings["data_dir"])
-        stagehand = stack.enter_context(Server(folder / "stagehand", url, workers=0))
+        stagehand = Server(folder / "stagehand", url, workers=0, private_webhooks="on")
+        stack.enter_context(stagehand)
         service = await stack.enter_async_context(
             open_service(Settings(redis_url=url, secret=SECRET))
         )
@@ -36,7 +38,7 @@ async def staged():
 
 class Stage:
     def __init__(self, folder, server, stagehand, service):
-        self.folder, self.service = folder, service
+        self.folder, self.stagehand, self.service = folder, stagehand, service
         self.port, self.backstage = server.settings["port"], stagehand.settings["port"]
         children = server.children()
         self.pids = [server.process.pid, *children]

@@ -3,8 +3,6 @@
 import json
 import os
 import re
-import signal
-from contextlib import contextmanager
 
 import msgspec
 
@@ -36,15 +34,6 @@ def logged(server, reply):
 
 def pids(server, role):
     return [pid for pid, command in server.children().items() if f".role {role}" in command]
-
-
-@contextmanager
-def frozen(pid):
-    os.kill(pid, signal.SIGSTOP)
-    try:
-        yield
-    finally:
-        os.kill(pid, signal.SIGCONT)
 
 
 def key_of(redis, table, name):

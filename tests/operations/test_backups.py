@@ -14,7 +14,6 @@ from tests.operations.stored import (
     ended,
     erase,
     everything,
-    frozen,
     lengthen,
     of_games,
     pids,
@@ -23,6 +22,7 @@ from tests.operations.stored import (
 from tests.support.client import Table, ok, problem
 from tests.support.receiver import Receiver
 from tests.support.server import GREENROOM, Server, environment
+from tests.support.signals import frozen
 from tests.support.topologies import Cluster
 from tests.support.waiting import eventually
 

@@ -10,9 +10,10 @@ from rq import Queue
 
 from greenroom_service.monitoring.tally import ROWS, Tally, blank_tally
 from greenroom_service.workers.queue import NAME
-from tests.operations.stored import frozen, logged, pids
+from tests.operations.stored import logged, pids
 from tests.support.client import Table, problem
 from tests.support.server import Server
+from tests.support.signals import frozen
 from tests.support.waiting import eventually
 
 ACCEPTED = "greenroom_commands_total accepted"
