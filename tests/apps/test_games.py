@@ -36,6 +36,21 @@ def test_a_user_has_one_seat_in_a_game(app):
     assert problem(again, 409) == "already_seated"
 
 
+def test_a_user_in_the_url_is_not_seated_as_nobody(app):
+    table = app.game(users=[])
+    seats = f"{table.path}/seats"
+    assert problem(app.post(seats, {"name": "Ann"}, user="ann"), 400) == "field_conflict"
+    assert ok(app.post(seats, {"name": "Ann", "user": "ann"}, user="ann"), 201)["seat"] == 0
+
+
+def test_a_slip_in_naming_the_user_is_pointed_out(app):
+    table = app.game()
+    move = {"type": "choose_objective", "prompt": 1, "key": 0}
+    assert "`?user=`" in app.post(f"{table.path}/commands", move).json()["detail"]
+    assert "%2B" in app.get(table.path, user="ann work@example.com").json()["detail"]
+    assert "Use one of: ended, " in app.get("/v1/app/games", status="active").json()["detail"]
+
+
 def test_games_are_listed_newest_first_and_filtered(app):
     lobby = app.game(users=["ann"])
     playing = app.game(setup={"title": "The Grail"})

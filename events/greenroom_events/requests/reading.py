@@ -13,6 +13,7 @@ import msgspec
 from greenroom_events import limits
 from greenroom_events.log.values import Name
 from greenroom_events.refusals import Malformed
+from greenroom_events.requests.choices import fields_at, values_at
 
 NESTING = 16
 # Spaces, and characters that print as nothing. The schema states the same set.
@@ -35,6 +36,7 @@ _lifted: ContextVar[tuple[int, list[str]]] = ContextVar("lifted")
 
 class Reader(Generic[V]):
     def __init__(self, kind: type[V] | Any) -> None:
+        self._kind = kind
         self._decode = msgspec.json.Decoder(kind, dec_hook=_lift).decode
 
     def read(self, body: bytes, first_text: int = 0) -> tuple[V, list[str]]:
@@ -46,7 +48,7 @@ class Reader(Generic[V]):
         try:
             return self._read(tidy, first_text)
         except msgspec.DecodeError as error:
-            raise malformed(str(error)) from None
+            raise malformed(str(error), self._kind, _decode_plain(tidy)) from None
 
     def _read(self, body: bytes, first_text: int) -> tuple[V, list[str]]:
         texts: list[str] = []
@@ -135,9 +137,19 @@ def _deeper_than(value: Any, depth: int) -> bool:
     return depth == 0 or any(_deeper_than(item, depth - 1) for item in inner)
 
 
-def malformed(message: str) -> Malformed:
-    """From msgspec's complaint."""
+def malformed(message: str, kind: Any, sent: Any) -> Malformed:
+    """From msgspec's complaint that `sent` is not a `kind`."""
     path, field = _PATH.search(message), _FIELD.search(message)
     name = ".".join(found[1][:60] for found in (path, field) if found and found[1])
     reason = _PATH.sub("", message)[:200]
-    return Malformed(name or None, f"`{name}`: {reason}." if name else f"The body: {reason}.")
+    detail = f"`{name}`: {reason}." if name else f"The body: {reason}."
+    try:
+        if reason.startswith("Object contains unknown field"):
+            advice, choices = "The fields are", fields_at(kind, sent, path[1] if path else "")
+        else:
+            advice, choices = "Use one of", values_at(kind, sent, name)
+    except (LookupError, TypeError, ValueError, AttributeError):
+        choices = []  # `sent` has the wrong shape too, or one of its keys poses as a path
+    if choices:
+        detail += f" {advice}: {', '.join(map(str, choices))}."
+    return Malformed(name or None, detail)

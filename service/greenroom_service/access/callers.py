@@ -81,4 +81,5 @@ def _recognise_app(stored: StoredGame, caller: Caller) -> By:
     for seat in stored.state.game.seats:
         if seat.token is not None and stored.users.get(seat.player) == caller.user:
             return _PLAYERS[seat.seat]
-    raise Forbidden("That user has no seat in this game.", "not_seated")
+    advice = " In a URL, write a + as %2B." if " " in caller.user else ""
+    raise Forbidden(f"That user has no seat in this game.{advice}", "not_seated")

@@ -86,7 +86,7 @@ class Call:
         except UnicodeError:
             raise Malformed(None, "The query string is not valid UTF-8.") from None
         except msgspec.ValidationError as error:
-            found = malformed(str(error))
+            found = malformed(str(error), kind, given)
             raise Malformed(found.field, f"Query parameter {found.detail}") from None
 
     async def content(self) -> bytes:

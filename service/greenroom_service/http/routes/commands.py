@@ -91,6 +91,8 @@ async def send_command(call: Call) -> Reply:
         if by and not (isinstance(command, c.Pause) if command else b"pause" in body):
             with suppress(Unavailable):
                 await _keep_refusal(call, game, by, command, refused, received)
+        if refused.code == "forbidden" and caller.app and caller.user is None:
+            refused.detail += " An app key acts as the host, unless you add `?user=`."
         raise
     if outcome.words is None or by is None:
         by = _repeater(game, caller, outcome)
@@ -104,7 +106,7 @@ def _read(game: StoredGame, body: bytes) -> tuple[Command, list[str]]:
     except Malformed as malformed:
         for other in RULESETS.values():
             if forms(other).is_command(body) and not forms(ruleset).is_command(body):
-                detail = f"{malformed.detail} That is for {other.title}, not {ruleset.title}."
+                detail = f"That is for {other.title}, not {ruleset.title}. {malformed.detail}"
                 raise Malformed(malformed.field, detail, "wrong_ruleset") from None
         raise
 

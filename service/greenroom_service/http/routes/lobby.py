@@ -21,7 +21,7 @@ from greenroom_events.rulesets import RULESETS
 from greenroom_projections.game.texts import render
 from greenroom_projections.proof.signatures import Receipt
 from greenroom_service.access.callers import Caller, Unauthorized, no_such_game, require_own_game
-from greenroom_service.http.call import GAME_ID, Call, UserId
+from greenroom_service.http.call import GAME_ID, AsUser, Call, UserId
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply
 from greenroom_service.store.game import StoredGame
@@ -149,6 +149,9 @@ async def take_seat(call: Call) -> Reply:
         field = "invite" if asked.invite is UNSET else "user"
         detail = "Without an app key, `invite` is required and `user` is not allowed."
         raise Malformed(field, detail, "field_conflict")
+    # Other routes take the user in the URL. To ignore it here would seat a player with no user.
+    if caller and call.parameters(AsUser).user not in (UNSET, asked.user):
+        raise Malformed("user", "To seat a user, send `user` in the body.", "field_conflict")
 
     async def draft(game: StoredGame) -> Draft:
         return await _join(call, game, caller, asked, name)
