@@ -86,6 +86,32 @@ def test_a_receipt_can_be_alone_in_a_list_or_in_a_reply(save):
     assert "no receipt" in run("verify", honest, "--receipt", save([]), exits=2)
 
 
+def test_replies_can_be_appended_to_one_file_with_refusals_among_them(save):
+    first, second = ({"receipt": GAME.shown(SERVER.receipt(GAME, n))} for n in (4, 8))
+    refusal = {"code": "stale_prompt", "detail": "Too late."}
+    honest, rewritten = save(exported(GAME)), save(exported(one_scene(bids=(1, 0, 0))))
+    for between in ("", "\r\n"):
+        kept = between.join(map(json.dumps, (first, refusal, second))).encode()
+        assert "your 2 receipts" in run("verify", honest, "--receipt", save(kept))
+        assert "rewritten" in run("verify", rewritten, "--receipt", save(kept), exits=1)
+        assert "cut short" in run("verify", honest, "--receipt", save(kept[:-9]), exits=2)
+    assert "error stale_prompt" in run("verify", honest, "--receipt", save(refusal), exits=2)
+
+
+def test_an_export_cannot_vouch_for_its_own_key(save):
+    file = save(exported(GAME))
+    assert "It is an export" in run("verify", file, "--key", file, exits=2)
+
+
+def test_a_file_saved_with_its_headers_is_named_as_such(save):
+    assert "HTTP headers" in run("verify", save(b"HTTP/1.1 200 OK\r\n\r\n{}"), exits=2)
+
+
+def test_replay_asks_for_a_seat_by_number(save):
+    for seat in ("North", "7"):
+        assert "from 0 to 2" in run("replay", save(exported(GAME)), "--seat", seat, exits=2)
+
+
 def test_an_invite_and_entropy_are_checked(save):
     file, invite = save(exported(GAME)), f"{seed_commitment(GAME.seed)}.token"
     run("verify", file, "--invite", invite, "--entropy", "North")

@@ -1,6 +1,7 @@
 """Reading an export, and the keys and receipts that a player kept, however they were saved."""
 
 import json
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, TypeVar
@@ -21,6 +22,7 @@ from greenroom_projections.proof.verdict import Fault, Unreadable
 # Room for the longest game, even indented.
 MAX_BYTES = 256 * 2**20
 UPGRADE = "A newer Greenroom may be able to check it."
+_NOT_SPACE = re.compile(r"[^\s\ufeff]")
 
 V = TypeVar("V")
 
@@ -36,11 +38,21 @@ class _Keys(Value):
     keys: list[PublicKey]
 
 
+class _Appended(json.JSONDecoder):
+    """Every value in a file that has been added to, as `>>` does."""
+
+    def decode(self, s: str, _w: Any = None) -> list[Any]:
+        values, end = [], 0
+        while start := _NOT_SPACE.search(s, end):
+            value, end = self.raw_decode(s, start.start())
+            values.append(value)
+        return values
+
+
 def read_export(document: bytes) -> Export:
     """Whatever the file's layout, each hashed part comes back in canonical form."""
     data = _parse(document)
-    if isinstance(data, dict) and "code" in data and "detail" in data:
-        raise Unreadable(f"It is not an export, but the API's error {str(data['code'])[:60]}.")
+    _refuse_error(data, "an export")
     if not isinstance(data, dict) or data.get("kind") != KIND:
         raise Unreadable(f'It is JSON, but not a Greenroom export: it lacks "kind": "{KIND}".')
     if type(format := data.get("format")) is int and format != FORMAT:
@@ -52,14 +64,20 @@ def read_export(document: bytes) -> Export:
 
 
 def read_keys(document: bytes) -> list[PublicKey]:
-    return _typed(_parse(document), _Keys, "a reply from GET /v1/signing-keys").keys
+    data, wanted = _parse(document), "a reply from GET /v1/signing-keys"
+    _refuse_error(data, wanted)
+    if isinstance(data, dict) and data.get("kind") == KIND:
+        raise Unreadable("It is an export, and a forged one would hold its forger's keys.")
+    return _typed(data, _Keys, wanted).keys
 
 
 def read_receipts(document: bytes) -> list[Kept]:
-    """A receipt, a reply that holds one, or a list of either."""
-    data = _parse(document)
-    items = data if isinstance(data, list) else [data]
+    """Receipts or replies, in a list or one after another. Refusals among them are passed over."""
+    values = _parse(document, _Appended)
+    saved = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    items = [item for item in saved if not _is_error(item)]
     if not items:
+        _refuse_error(saved[0] if saved else None, "a receipt")
         raise Unreadable("It holds no receipt.")
     replies = [i if isinstance(i, dict) and "receipt" in i else {"receipt": i} for i in items]
     return [_typed(reply, Kept, "a receipt") for reply in replies]
@@ -90,17 +108,28 @@ def read_record(
         raise Fault(f"It is not an entry of {ruleset.title}: {error}.", position) from None
 
 
-def _parse(document: bytes) -> Any:
+def _is_error(data: Any) -> bool:
+    return isinstance(data, dict) and "code" in data and "detail" in data
+
+
+def _refuse_error(data: Any, wanted: str) -> None:
+    if _is_error(data):
+        raise Unreadable(f"It is not {wanted}, but the API's error {str(data['code'])[:60]}.")
+
+
+def _parse(document: bytes, decoder: type[json.JSONDecoder] = json.JSONDecoder) -> Any:
     if len(document) > MAX_BYTES:
         raise Unreadable(f"It is larger than {MAX_BYTES // 2**20} MiB, which no export is.")
     if not document:
         raise Unreadable("It is empty.")
     try:
-        return json.loads(document, object_pairs_hook=_unambiguous, parse_float=_whole)
+        return json.loads(document, cls=decoder, object_pairs_hook=_unambiguous, parse_float=_whole)
     except json.JSONDecodeError as error:
         where = f"{error.msg}: line {error.lineno}, column {error.colno}"
         if error.doc.lstrip().startswith("{") and not error.msg.startswith("Extra"):
             raise Unreadable(f"Its JSON is cut short or damaged ({where}).") from None
+        if error.doc.startswith("HTTP/"):
+            raise Unreadable("It starts with HTTP headers. Save the body alone.") from None
         raise Unreadable(f"It is not JSON ({where}).") from None
     except UnicodeError:
         raise Unreadable("It is not text in UTF-8 or UTF-16, or is cut short.") from None

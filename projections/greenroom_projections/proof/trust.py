@@ -69,13 +69,19 @@ def check_kept(kept: Kept, record: Record) -> None:
 
 def check_invite(invite: str, created: GameCreated) -> None:
     if invite.strip().partition(".")[0].lower() != created.seed_commitment:
-        raise Fault("It commits to another seed than the one that your invite promised.")
+        raise Fault(
+            "It commits to another seed than the one that your invite promised. "
+            "Make sure that the invite is this game's."
+        )
 
 
 def check_entropy(entropy: str, game: AnyGame) -> None:
     """Given the game as it starts. Dice are out of the server's hands only if this holds."""
     if entropy_digest(entropy) not in [seat.entropy for seat in game.seats]:
-        raise Fault("The game starts here, and the entropy that you gave is not in its dice.")
+        raise Fault(
+            "The game starts here, and the entropy that you gave is not in its dice. "
+            "Case and spaces count, and a substitute's entropy is not used."
+        )
 
 
 def _by_id(keys: Sequence[PublicKey]) -> dict[str, bytes]:

@@ -84,10 +84,14 @@ class Viewer:
     def choose_seat(self, seat: str) -> None:
         choices = {"all": self.held, "none": []} | {str(n): [n] for n in self._choosable()}
         if seat not in choices:
-            raise click.UsageError(
-                f"This file can be replayed as {', '.join(choices)}. Until a game with secrets "
-                "has ended, an export holds only those of whoever asked for it."
+            seats = self.game.state(0).game.created.seats
+            why = (
+                "Until a game with secrets has ended, an export holds only those of whoever asked "
+                "for it."
+                if seat in map(str, range(seats))
+                else f"Give a seat by its number, from 0 to {seats - 1}."
             )
+            raise click.UsageError(f"This file can be replayed as {', '.join(choices)}. {why}")
         self.seats = choices[seat]
 
     def obey(self, asked: str) -> bool:

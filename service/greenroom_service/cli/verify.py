@@ -29,7 +29,7 @@ _INVITE = re.compile(r"([0-9a-f]{64})(?:\.|$)", re.IGNORECASE)
     "receipts",
     metavar="FILE",
     multiple=True,
-    help="A receipt that you kept, a whole reply that holds one, or a list of them. Repeatable.",
+    help="A receipt that you kept, a whole reply that holds one, or many of them. Repeatable.",
 )
 @click.option("--invite", help="Your invite, or its first 64 digits, which commit to the seed.")
 @click.option("--entropy", help="The entropy that you joined with, to check that the dice use it.")
