@@ -23,10 +23,11 @@ class Line(Value):
 
     text: str  # whole sentences; the rule's id is added to the last
     rule: str | None = None
-    ruling: bool = False  # whether a ruling or house rule, not the draft itself, decided it
+    ruling: bool = False  # whether a ruling, not the draft itself, decided it
     dice: tuple[tuple[int, int], ...] = ()  # the sides and face of each die that fell
     in_story: bool = False  # whether the transcript mentions it
     heading: str | None = None  # starts a section of the transcript, such as "Turn 3"
+    house_rule: bool = False  # whether the rule is an addition to the draft
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from greenroom_projections.game.texts import render
 from greenroom_projections.presenters import PRESENTERS
 from greenroom_projections.story.explanation import explain
 from greenroom_projections.story.phrases import duration
-from tests.proof.games import TRAGEDY, bidding, finished, one_scene
+from tests.proof.games import QUEST, TRAGEDY, bidding, finished, one_scene
 from tests.support.exports import play
 from tests.support.offline import OfflineGame
 
@@ -114,6 +114,39 @@ def test_voiding_gives_the_arbiters_reason():
     sentences = explained(game)["sentences"]
     assert sentences[1].endswith("The reason given is: “Two seats were one person.”")
     assert sentences[-1] == "The game is void, and nobody wins."
+
+
+def test_a_reason_ends_its_sentence():
+    game = bidding()
+    game.send("arbiter", "void", reason="collusion")
+    assert explained(game)["sentences"][1].endswith("“collusion”.")
+
+
+def test_the_terms_give_the_values_that_were_set():
+    game = OfflineGame(QUEST, 3, options={"refill": False}, timers={"bid": 90, "vote": None})
+    assert explained(game, 1)["sentences"][2].endswith(
+        "with refill set to false, 1 min 30 s for the bid phase "
+        "and no time limit for the vote phase."
+    )
+
+
+def test_a_house_rule_is_not_called_a_ruling():
+    game = OfflineGame(QUEST, 3, options={"max_turns": 1})
+    play(game, lambda game: game.state.game.status == "ended")
+    step = explained(game)["steps"][-1]
+    assert step["ruling"] and step["text"].endswith("(Q21, a house rule).")
+
+
+def test_erased_players_can_be_told_apart():
+    game = bidding()
+    for seat in (0, 1):
+        game.send("host", "erase_player", seat=seat)
+    assert "of the player in seat 1 are erased" in explained(game)["sentences"][1]
+    game.send(2, "bid", amount=1)
+    words = game.words | {seat.name: "[erased]" for seat in game.state.game.seats[:2]}
+    assert explained(game, words=words)["sentences"][-1] == (
+        "The game now waits for [erased] in seat 0 and [erased] in seat 1."
+    )
 
 
 def test_it_needs_no_narration_from_earlier_entries():

@@ -108,8 +108,8 @@ def test_a_scene_is_told_from_the_manoeuvre_to_the_end_of_the_turn():
     assert said(game) == [
         "Q17 East makes a secondary attack on Hate. Its D3 rolled 3 against Mind D6's 3. That is a "
         "tie, so Hate stays at 10.",
-        "Q18 The hero beat a die at least as large as their own, so Mind rises from D6 to D8. "
-        "Spirit, the highest, falls from D8 to D6.",
+        "Q18 In the manoeuvre the hero beat a die at least as large as their own, so Mind rises "
+        "from D6 to D8. Spirit, the highest, falls from D8 to D6.",
         "Q20 Everyone gains 1 Fate as income.",
         "Q6 Turn 2 opens with sealed bids.",
     ]

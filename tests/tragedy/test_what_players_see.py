@@ -82,7 +82,7 @@ def test_an_outcome_is_explained_rule_by_rule():
     assert said(game) == [("Ophelia takes 1 die from “Revenge” to aid Hamlet, and rolls 5.", "T9")]
     game.send(1, "place_aid", causes=[0])
     assert said(game) == [
-        ("Ophelia adds 5 to “Revenge” (now 15).", "T9"),
+        ("For Hamlet, Ophelia adds 5 to “Revenge” (now 15).", "T9"),
         ("“Revenge” sums to 15 and needed 15, so Hamlet gains a Consolation in it: 1 of 1.", "T11"),
         ("Hamlet finds Happiness in “Revenge”.", "T13"),
         ("Every 1 is discarded, so Hamlet loses 2 dice from “Revenge”.", "T12"),

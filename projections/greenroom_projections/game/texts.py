@@ -41,3 +41,8 @@ def texts_in(value: Any) -> set[int]:
 @lru_cache(maxsize=4096)
 def _second(seconds: int) -> str:
     return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%S")
+
+
+def seat_name(name: str, seat: int) -> str:
+    """Erased names all read alike, so the seat tells them apart."""
+    return f"{name} in seat {seat}" if name == ERASED_TEXT else name

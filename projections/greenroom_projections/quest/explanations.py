@@ -13,10 +13,16 @@ Now = Moment[QuestState, QuestOptions]
 ENDINGS = {
     "key": Line("An objective has reached the target, so its player wins.", "Q19", in_story=True),
     "dry": Line(
-        "Nobody holds any Fate, so the highest objective wins.", "Q21", ruling=True, in_story=True
+        "Nobody holds any Fate, so the highest objective wins.",
+        "Q21",
+        house_rule=True,
+        in_story=True,
     ),
     "clock": Line(
-        "That was the last turn, so the highest objective wins.", "Q21", ruling=True, in_story=True
+        "That was the last turn, so the highest objective wins.",
+        "Q21",
+        house_rule=True,
+        in_story=True,
     ),
 }
 _MARGINS = {
@@ -181,7 +187,8 @@ def _experience_gained(event: e.ExperienceGained, now: Now) -> Line:
     was = now.before.abilities
     why = "drawn by lot from the highest" if event.by_lot else "the highest"
     return Line(
-        f"The hero beat a die at least as large as their own, so {_ability(now, event.ability)} "
+        "In the manoeuvre the hero beat a die at least as large as their own, so "
+        f"{_ability(now, event.ability)} "
         f"rises from D{was[event.ability].die} to D{event.die}. {_ability(now, event.lowered)}, "
         f"{why}, falls from D{was[event.lowered].die} to D{event.lowered_die}.",
         "Q18",
@@ -191,14 +198,14 @@ def _experience_gained(event: e.ExperienceGained, now: Now) -> Line:
 
 
 def _income_paid(event: e.IncomePaid, now: Now) -> Line:
-    return Line(f"Everyone gains {event.amount} Fate as income.", "Q20", ruling=True)
+    return Line(f"Everyone gains {event.amount} Fate as income.", "Q20", house_rule=True)
 
 
 def _fate_refilled(event: e.FateRefilled, now: Now) -> Line:
     return Line(
         f"Fewer than two players hold any Fate, so anyone below {event.up_to} is brought up to it.",
         "Q20",
-        ruling=True,
+        house_rule=True,
         in_story=True,
     )
 

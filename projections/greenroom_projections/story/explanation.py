@@ -14,7 +14,7 @@ from greenroom_projections.contract import AnyPresenter, Line
 from greenroom_projections.game.texts import timestamp
 from greenroom_projections.story.changes import Change, changes
 from greenroom_projections.story.phrases import duration
-from greenroom_projections.story.telling import Told, player_name, tell
+from greenroom_projections.story.telling import Told, tell
 
 
 class DieShown(Value):
@@ -112,13 +112,16 @@ def explain(
 def _step(told: Told) -> Step:
     line, tag = told.line, str(told.event.__struct_config__.tag)
     dice = [DieShown(sides, face) for sides, face in line.dice]
-    return Step(tag, _cited(line), line.rule, line.ruling, dice, told.whispered_to)
+    return Step(
+        tag, _cited(line), line.rule, line.ruling or line.house_rule, dice, told.whispered_to
+    )
 
 
 def _cited(line: Line) -> str:
     if not (line.rule and line.text):
         return line.text
-    return f"{line.text.removesuffix('.')} ({line.rule}{', by ruling' if line.ruling else ''})."
+    source = ", a house rule" if line.house_rule else ", by ruling" if line.ruling else ""
+    return f"{line.text.removesuffix('.')} ({line.rule}{source})."
 
 
 def _command_type(record: Record, seats: Container[int]) -> str | None:
@@ -134,7 +137,9 @@ def _actor(by: By | None, state: AnyState, words: Mapping[int, str]) -> str:
         return "Someone at the table"
     if by.seat is None:
         return f"The {by.role}"
-    return f"{player_name(state.game, words, by.seat)}, the {by.role} in seat {by.seat},"
+    holder = state.game.seat(by.seat)
+    role = f"{by.role} in seat {by.seat}"
+    return f"{words[holder.name]}, the {role}," if holder else f"The {role}"
 
 
 def _opening(actor: str, command: str | None, at: int, deadline: int | None) -> str:

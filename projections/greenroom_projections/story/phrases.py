@@ -1,7 +1,10 @@
 """The events that all games share, in plain words."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
+
+from msgspec.structs import replace
 
 from greenroom_events.game import events as e
 from greenroom_projections.contract import AnyPresenter, Line, Moment
@@ -40,7 +43,8 @@ def shared_line(presenter: AnyPresenter, event: e.SharedEvent, moment: AnyMoment
             return Line(f"{player(event.seat)} leaves.", in_story=moment.game.status != "lobby")
         case e.RulingAdded():
             about = "" if event.position is None else f" on entry {event.position}"
-            return Line(f"The arbiter rules{about}: “{moment.words(event.reason)}”", in_story=True)
+            ruling = _closing_quote(moment.words(event.reason))
+            return Line(f"The arbiter rules{about}: {ruling}", in_story=True)
         case e.GameCreated():
             kind = "game" if event.script is None else "sandbox game, with scripted dice,"
             return Line(
@@ -49,7 +53,7 @@ def shared_line(presenter: AnyPresenter, event: e.SharedEvent, moment: AnyMoment
             )
     text = _clock(event, moment) or _table(event, moment)
     if (reason := getattr(event, "reason", None)) is not None:
-        text += f" The reason given is: “{moment.words(reason)}”"
+        text += f" The reason given is: {_closing_quote(moment.words(reason))}"
     return Line(text, in_story=type(event) is e.GameVoided)
 
 
@@ -72,7 +76,7 @@ def _ending(presenter: AnyPresenter, event: e.GameEnded, moment: AnyMoment) -> L
     if event.winners:
         verb = "wins" if len(event.winners) == 1 else "share the win"
         text += f" {listed(map(moment.player, event.winners))} {verb}."
-    return Line(text, line.rule, line.ruling, in_story=True, heading=line.heading or "The end")
+    return replace(line, text=text, in_story=True, heading=line.heading or "The end")
 
 
 def _clock(event: e.SharedEvent, moment: AnyMoment) -> str | None:
@@ -106,7 +110,8 @@ def _table(event: e.SharedEvent, moment: AnyMoment) -> str:
             return f"{player(event.seat)} owes the {event.kind} scene (scene {event.scene})."
         case e.TermsSet():
             terms = event.terms
-            changed = f", with changes to {listed(terms.overrides)}" if terms.overrides else ""
+            changes = [_override(terms, name) for name in terms.overrides]
+            changed = f", with {listed(changes)}" if changes else ""
             return f"The terms are the {terms.preset} preset at the {terms.pace} pace{changed}."
         case e.GameStarted():
             return "The game starts. Its dice now depend on the players' entropy too."
@@ -121,11 +126,13 @@ def _table(event: e.SharedEvent, moment: AnyMoment) -> str:
         case e.TextErased() if event.player is None:
             return f"Text {listed(map(str, event.texts))} is erased."
         case e.TextErased():
-            return f"Player {event.player}'s name and texts are erased, {len(event.texts)} in all."
+            seats = {seat.player: f"the player in seat {seat.seat}" for seat in moment.game.seats}
+            whose = seats.get(event.player or 0, f"a former player (number {event.player})")
+            return f"The name and texts of {whose} are erased, {len(event.texts)} in all."
         case e.ArbiterAppointed() if event.new_token:
-            return "The operator appoints an arbiter."
+            return "An arbiter is appointed."
         case e.ArbiterAppointed():
-            return "The operator issues the arbiter's token again."
+            return "The arbiter's token is issued again."
         case e.ArbiterLooked():
             return "The arbiter looks at the game's secrets, and can see them from now on."
         case e.GameVoided():
@@ -134,6 +141,19 @@ def _table(event: e.SharedEvent, moment: AnyMoment) -> str:
             votes = f"{event.votes} of the {event.needed} votes needed"
             return f"{player(event.seat)} votes to abandon the game, which makes {votes}."
     raise TypeError(f"no words for {type(event).__name__}")
+
+
+def _closing_quote(words: str) -> str:
+    """A quotation that ends its sentence, since the transcript runs sentences together."""
+    return f"“{words}”" if words.endswith((".", "!", "?", "…", "。")) else f"“{words}”."
+
+
+def _override(terms: e.Terms, name: str) -> str:
+    group, _, field = name.partition(".")
+    if group == "options":
+        return f"{field} set to {json.dumps(terms.options[field])}"
+    seconds = terms.timers[field]
+    return f"{duration(1000 * seconds) if seconds else 'no time limit'} for the {field} phase"
 
 
 def _until(deadline: int | None) -> str:

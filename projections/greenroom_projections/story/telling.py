@@ -8,6 +8,7 @@ from greenroom_events.game.play import AnyGame, AnyState
 from greenroom_events.log.messages import Event, Value, Whisper
 from greenroom_events.log.records import Record, fold, replaying
 from greenroom_projections.contract import AnyPresenter, Line, Moment
+from greenroom_projections.game.texts import seat_name
 from greenroom_projections.story.phrases import shared_line
 
 # These set the scene for an entry's whispers, so they are told first.
@@ -54,4 +55,4 @@ def tell(
 
 def player_name(game: AnyGame, words: Mapping[int, str], seat: int) -> str:
     holder = game.seat(seat)
-    return f"Seat {seat}" if holder is None else words[holder.name]
+    return f"Seat {seat}" if holder is None else seat_name(words[holder.name], seat)

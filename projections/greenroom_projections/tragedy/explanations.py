@@ -7,6 +7,7 @@ from greenroom_events.log.messages import Event
 from greenroom_events.tragedy import events as e
 from greenroom_events.tragedy.state import OPEN, SIDES, TRAGIC, TragedyOptions, TragedyTable
 from greenroom_projections.contract import Line, Moment
+from greenroom_projections.game.texts import seat_name
 
 At = Moment[TragedyTable, TragedyOptions]
 
@@ -114,7 +115,8 @@ def _aid_placed(event: e.AidPlaced, at: At) -> Line:
         f"{_title(at, taker.seat, id)} (now {taker.causes[id].sum})"
         for id in sorted(set(event.causes))
     ]
-    return Line(f"{_who(at, event.seat)} adds {_listed(parts)}.", "T9", in_story=True)
+    text = f"For {_who(at, taker.seat)}, {_who(at, event.seat)} adds {_listed(parts)}."
+    return Line(text, "T9", in_story=True)
 
 
 def _aid_declined(event: e.AidDeclined, at: At) -> Line:
@@ -192,7 +194,7 @@ def _character_died(event: e.CharacterDied, at: At) -> Line:
 
 
 def _who(at: At, seat: int) -> str:
-    return at.words(at.after.characters[seat].name)
+    return seat_name(at.words(at.after.characters[seat].name), seat)
 
 
 def _title(at: At, seat: int, cause: int) -> str:
