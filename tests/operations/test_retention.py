@@ -8,8 +8,9 @@ from greenroom_service.service import open_service
 from greenroom_service.settings import Settings
 from greenroom_service.upkeep.retention import DAY_MS, PAGE, Retention
 from tests.apps.backend import Backend
-from tests.operations.stored import damage, ended, index_of, of_games, verdict
+from tests.operations.stored import damage, ended, everything, index_of, of_games, verdict
 from tests.support.client import Table, ok, problem
+from tests.support.receiver import Receiver
 from tests.support.server import GREENROOM, SECRET, environment
 from tests.support.waiting import eventually
 
@@ -93,3 +94,38 @@ def test_a_damaged_game_is_kept_and_neither_it_nor_strays_hold_up_the_sweep(site
     assert len(emptied.client.keys("*:log")) == 1
     assert emptied.client.zrange(index, 0, -1) == [damaged.id.encode()]
     assert damaged.id in caplog.text
+
+
+@pytest.fixture
+def half_purged(site, emptied, run, monkeypatch):
+    """An app's game, whose purge died as soon as the log had gone."""
+
+    async def die(*_):
+        raise SystemExit(9)
+
+    app = Backend(site)
+    with Receiver() as receiver:
+        ok(app.call("PUT", "/v1/app/webhook", {"url": receiver.url, "types": ["game.ended"]}))
+        table = app.game(pace="untimed")
+        table.send("host", "abandon")
+        eventually(lambda: emptied.client.keys("*:deliveries:delivered"))
+    run("archive", "ended.gz")
+    with monkeypatch.context() as patch:
+        patch.setattr("greenroom_service.upkeep.purging.forget", die)
+        run("purge", "--game", table.id, status=9)
+    assert table.id in str(everything(emptied))
+    return table
+
+
+@pytest.mark.parametrize("by", ["sweep", "rebuild"])
+def test_a_purge_that_was_cut_short_is_finished(half_purged, emptied, run, by):
+    sweep(emptied) if by == "sweep" else run("rebuild")
+    assert half_purged.id not in str(everything(emptied))
+
+
+def test_a_game_restored_since_its_purge_was_cut_short_is_not_forgotten(half_purged, emptied, run):
+    run("restore", "ended.gz")
+    sweep(emptied)
+    (deliveries,) = emptied.client.keys("*:deliveries")
+    assert half_purged.id in str(emptied.client.hkeys(deliveries))
+    assert emptied.client.keys("*:purged") == []

@@ -29,6 +29,11 @@ def games(partition: int, stage: str) -> str:
     return in_partition(partition, f"games:{stage}")
 
 
+def purged(partition: int) -> str:
+    """`APP:GAME` for each deleted game that its app has yet to forget, by its last entry's time."""
+    return in_partition(partition, "purged")
+
+
 def lateness(partition: int) -> str:
     """How many deadlines closed how late, for the metrics."""
     return in_partition(partition, "lateness")

@@ -1,20 +1,25 @@
 """Deleting games, and every trace of them."""
 
 import asyncio
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
+from greenroom_service.apps import feed
+from greenroom_service.apps.indexes import places, unshelve
+from greenroom_service.apps.keys import AppKeys
 from greenroom_service.apps.upkeep import forget
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.service import Service
+from greenroom_service.store import keys
 from greenroom_service.store.effects import Effect
 from greenroom_service.store.game import Damaged, NoSuchGame, StoredGame
-from greenroom_service.upkeep.batches import Report, Trouble, for_each, indexes, patiently
+from greenroom_service.upkeep.batches import Report, Trouble, for_each, indexes, pages_of, patiently
 from greenroom_service.upkeep.files import Reader
 from greenroom_service.upkeep.lines import SavedGame
 from greenroom_service.upkeep.replays import Replay
+from greenroom_service.webhooks import outbox
 
 FORGET_AT = 2000
 
@@ -23,6 +28,7 @@ class Purge:
     """Within its `async with` block, apps forget purged games many at a time.
 
     They do so after the log has gone, since until then a webhook's delivery could be logged anew.
+    The step that deletes a log leaves a reminder, for `finish_purges` if this process dies first.
     """
 
     def __init__(self, service: Service) -> None:
@@ -37,10 +43,10 @@ class Purge:
 
     async def game(self, game: StoredGame) -> bool:
         """False, with nothing done, if its log is no longer the one that was read."""
-        service = self._service
+        service, changes = self._service, removal(game) + _leaving_its_app(game)
         # The second is for a game that has gone already, perhaps by a try whose reply was lost.
         for head in (game.state.hash, b""):
-            if await patiently(partial(service.games.at_head, game.keys, head, removal(game))):
+            if await patiently(partial(service.games.at_head, game.keys, head, changes)):
                 break
         else:
             return False
@@ -52,7 +58,42 @@ class Purge:
 
     async def _forget(self) -> None:
         gone, self._gone = self._gone, []
-        await patiently(partial(forget, self._service, gone))
+        await patiently(partial(_forget, self._service, gone))
+
+
+def _reminder(game: StoredGame) -> tuple[str, str]:
+    return keys.purged(game.keys.partition), f"{game.state.game.created.app}:{game.id}"
+
+
+def _leaving_its_app(game: StoredGame) -> list[Effect]:
+    if not game.state.game.created.app:
+        return []
+    reminders, name = _reminder(game)
+    return [("ZADD", reminders, game.state.at, name), *unshelve(places(game))]
+
+
+async def _forget(service: Service, games: Sequence[StoredGame]) -> None:
+    await forget(service, games)
+    done = (_reminder(game) for game in games if game.state.game.created.app)
+    await asyncio.gather(*(service.redis.call("ZREM", *reminder) for reminder in done))
+
+
+async def finish_purges(service: Service, partition: int) -> None:
+    """Clears feeds and webhook logs of the games whose purge was cut short."""
+    redis, reminders = service.redis, keys.purged(partition)
+    async for page in pages_of(redis, "ZSCAN", reminders):
+        gone: defaultdict[str, set[str]] = defaultdict(set)
+        for name, _ in page:
+            app, id = name.decode().rsplit(":", 1)
+            # One that has been restored since has new items, which its app needs.
+            if not await redis.call("EXISTS", keys.GameKeys(id, service.games.partitions).log):
+                gone[app].add(id)
+        latest = max((int(float(at)) for _, at in page), default=0)
+        for app, ids in gone.items():
+            await feed.forget(redis, AppKeys(app, partition), ids, latest)
+            await outbox.forget(redis, AppKeys(app, partition), ids)
+        if page:
+            await redis.call("ZREM", reminders, *(name for name, _ in page))
 
 
 def removal(game: StoredGame) -> list[Effect]:
@@ -110,9 +151,11 @@ async def discard(service: Service, id: str) -> bool:
     except NoSuchGame:
         return False
     except Damaged:
-        await asyncio.gather(*(service.redis.call(*effect) for effect in removal(game)))
+        leaving = _leaving_its_app(game) if replay.records else []
+        for effect in leaving + removal(game):
+            await service.redis.call(*effect)
         await _tell_listeners(service, game)
-        await forget(service, [game] if replay.records else [])
+        await _forget(service, [game] if replay.records else [])
     return True
 
 

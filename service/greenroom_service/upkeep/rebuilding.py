@@ -10,7 +10,7 @@ from greenroom_service.apps.keys import EVERY_INDEX
 from greenroom_service.apps.shelves import game_of
 from greenroom_service.service import Service
 from greenroom_service.store.game import Damaged, NoSuchGame
-from greenroom_service.store.keys import GameKeys, in_partition, partition_of
+from greenroom_service.store.keys import GameKeys, in_partition, partition_of, purged
 from greenroom_service.upkeep.batches import (
     AT_ONCE,
     Report,
@@ -21,7 +21,7 @@ from greenroom_service.upkeep.batches import (
     patiently,
     scan,
 )
-from greenroom_service.upkeep.purging import removal
+from greenroom_service.upkeep.purging import finish_purges, removal
 from greenroom_service.upkeep.replays import Replay
 
 
@@ -57,6 +57,8 @@ async def rebuild(service: Service, only: Sequence[str], report: Report) -> Coun
 async def _clear_strays(service: Service, partition: int) -> None:
     """What no game's own rebuilding would reach."""
     redis, partitions = service.redis, service.games.partitions
+    await _clear_if_not_sorted(service, purged(partition))
+    await finish_purges(service, partition)
     for index in indexes(partition):
         await _clear_if_not_sorted(service, index)
         async for page in pages_of(redis, "ZSCAN", index):

@@ -7,6 +7,7 @@ be in use, and the sweep moves it on when it finds a later one.
 import asyncio
 import logging
 import random
+from functools import partial
 
 from greenroom_events.game.commands import Abandon
 from greenroom_events.game.play import AnyState
@@ -17,7 +18,7 @@ from greenroom_service.service import Service
 from greenroom_service.store import effects, keys
 from greenroom_service.store.game import NoSuchGame, StoredGame
 from greenroom_service.store.orders import Draft
-from greenroom_service.upkeep.purging import Purge
+from greenroom_service.upkeep.purging import Purge, finish_purges
 
 DAY_MS = 86_400_000
 SWEEP_SECONDS = 60
@@ -45,9 +46,13 @@ class Retention:
 
     async def sweep(self) -> None:
         for partition in range(self._service.games.partitions):
-            for stage in self._limits:
+            chores = {"purged": partial(finish_purges, self._service, partition)} | {
+                stage: partial(self._sweep, keys.games(partition, stage), limit)
+                for stage, limit in self._limits.items()
+            }
+            for stage, chore in chores.items():
                 try:
-                    await self._sweep(keys.games(partition, stage), self._limits[stage])
+                    await chore()
                 except Unavailable as error:
                     logger.debug("put off the sweep: %s", error)
                 except Exception:
