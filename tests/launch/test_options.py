@@ -10,7 +10,7 @@ import redis
 from click.testing import CliRunner
 
 from greenroom_service.cli.main import COMMANDS, main
-from greenroom_service.cli.options import OPTIONS, operator_command, read_settings, setting_options
+from greenroom_service.cli.options import OPTIONS, founding_command, read_settings, setting_options
 from greenroom_service.launch.data_dir import SERVER, kept_secret
 from greenroom_service.launch.private_redis import borrowed_redis, private_url, socket_path
 from greenroom_service.settings import Settings, StartupError
@@ -43,6 +43,8 @@ def test_with_nothing_given_the_settings_are_the_defaults(tmp_path):
     ("name", "typed", "value"),
     [
         ("port", "0", 0),
+        ("idle_days", "30d", 30),
+        ("lobby_days", "1.5 Days", 1.5),
         ("rate_limits", "off", False),
         ("rate_limits", "False", False),
         ("require_app_key", "1", True),
@@ -75,6 +77,7 @@ def test_a_tilde_that_no_shell_expanded_is_home(monkeypatch, tmp_path):
         "--processes=0",
         "--idle-days=nan",
         "--lobby-days=0",
+        "--lobby-days=12h",
         "--trusted-proxies=nginx",
         "--cors-origins=example.com",
         "--cors-origins=https://example.com/play",
@@ -120,7 +123,7 @@ def test_verify_loads_no_server_code():
 
 @click.command()
 @click.option("--by", default=1)
-@operator_command
+@founding_command
 def count(settings, by):
     with redis.from_url(settings.redis_url) as client:
         return client.incr("count", by)
@@ -140,3 +143,31 @@ def test_an_operator_command_uses_a_servers_redis_and_leaves_it_running(data_dir
     with borrowed_redis(data_dir, SERVER), redis.from_url(private_url(data_dir)) as client:
         assert run_count(data_dir) == 2
         assert client.get("count") == b"2"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "backup b.gz",
+        "archive a.gz",
+        "purge --game a",
+        "check",
+        "rebuild",
+        "rotate-key",
+        "apps list",
+    ],
+)
+def test_a_command_run_from_the_wrong_folder_fails_and_makes_nothing(tmp_path, command):
+    def refusal(*flags):
+        done = CliRunner().invoke(main, [*command.split(), *flags], catch_exceptions=False)
+        assert done.exit_code == 1
+        return done.output
+
+    assert "No server has used" in refusal()
+    assert "There is no secret" in refusal("--redis-url", f"unix://{tmp_path}/redis.sock")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_an_app_can_be_made_before_the_first_server():
+    assert CliRunner().invoke(main, ["apps", "create", "early"]).exit_code == 0
+    assert "early" in CliRunner().invoke(main, ["apps", "list"]).output

@@ -190,12 +190,23 @@ def test_what_is_left_of_a_file_can_be_salvaged(site, spare, run):
 
 def test_a_backup_replaces_another_only_when_told_to(run):
     Path("kept").write_text("precious")
-    assert "exists" in run("backup", "kept", status=1)
-    assert "exists" in run("archive", "kept", status=1)
+    assert "exists. Choose a new name, or give --overwrite." in run("backup", "kept", status=1)
+    assert "exists. Choose a new name." in run("archive", "kept", status=1)
+    assert "is a folder" in run("backup", ".", "--overwrite", status=1)
     assert "Cannot write" in run("backup", "no/such/folder", status=1)
     assert Path("kept").read_text() == "precious"
     run("backup", "kept", "--overwrite")
     assert len(lines("kept")) == 2
+
+
+def test_a_backup_of_nothing_does_not_replace_one_that_holds_games(site, spare, run):
+    Table(site, "quest", 3)
+    run("backup", "nightly", "--overwrite")
+    good = Path("nightly").read_bytes()
+    assert "is kept" in run("backup", "nightly", "--overwrite", on=spare, status=1)
+    assert Path("nightly").read_bytes() == good
+    for _ in range(2):
+        run("backup", "empty", "--overwrite", on=spare)
 
 
 def test_a_damaged_game_stops_no_other_and_is_mended_from_an_older_backup(site, emptied, run):

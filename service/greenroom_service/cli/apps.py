@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from greenroom_projections.game.texts import timestamp
 from greenroom_service.apps.registry import TRUST_SECONDS, App
 from greenroom_service.cli.operating import operate
-from greenroom_service.cli.options import operator_command
+from greenroom_service.cli.options import founding_command, operator_command
 from greenroom_service.service import Service
 from greenroom_service.settings import Settings
 
@@ -20,7 +20,7 @@ def apps() -> None:
 
 
 @apps.command()
-@operator_command
+@founding_command
 @click.argument("name")
 def create(settings: Settings, name: str) -> None:
     """Let an app in, and print its key."""

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace as changed
 from pathlib import Path
 from typing import IO
@@ -15,7 +15,7 @@ import click
 from greenroom_projections.game.texts import timestamp
 from greenroom_service.access.keyring import Keyring
 from greenroom_service.cli.operating import operate
-from greenroom_service.cli.options import Days, operator_command
+from greenroom_service.cli.options import Days, founding_command, operator_command
 from greenroom_service.cli.reporting import Console, reporting
 from greenroom_service.cli.saved_files import CannotRead
 from greenroom_service.cli.upkeep import named_games
@@ -37,13 +37,15 @@ def backup(settings: Settings, file: str, overwrite: bool) -> None:
     GREENROOM_SECRET, without which it can't be restored.
     """
     with reporting() as console:
-        with _writing(file, overwrite) as output:
+        with _writing(file, overwrite, ", or give --overwrite") as output:
             outcomes = operate(settings, lambda service: saving.back_up(service, output, console))
+            if overwrite and not outcomes["saved"]:
+                _keep_if_it_holds_games(file, console)
         console.conclude(outcomes, "Backed up {saved}.", err=file == "-")
 
 
 @click.command()
-@operator_command
+@founding_command
 @click.argument("file")
 @named_games
 @click.option("--replace", is_flag=True, help="Delete the named games' present logs first.")
@@ -117,6 +119,18 @@ def purge(settings: Settings, archived: str | None, games: list[str], force: boo
             console.conclude(outcomes, "Purged {purged}.")
 
 
+def _keep_if_it_holds_games(file: str, console: Console) -> None:
+    """A nightly backup of a Redis that has lost its data must not replace the last good one."""
+    if file == "-":
+        return
+    with suppress(FileNotFoundError, BadFile), Path(file).expanduser().open("rb") as source:
+        if Reader(source, console.progress, salvage=True).games:
+            raise click.ClickException(
+                f"No game was saved, so {click.format_filename(file)}, which holds some, is kept. "
+                "Delete it if that is what you want."
+            )
+
+
 def _purge_archived(settings: Settings, file: str, console: Console) -> None:
     with _reading(file, settings, console) as saved:
         outcomes = operate(settings, lambda it: purging.purge_archived(it, saved, console))
@@ -126,8 +140,8 @@ def _purge_archived(settings: Settings, file: str, console: Console) -> None:
 
 
 @contextmanager
-def _writing(file: str, overwrite: bool) -> Iterator[IO[bytes]]:
-    path = Path(file).expanduser()
+def _writing(file: str, overwrite: bool, or_else: str = "") -> Iterator[IO[bytes]]:
+    path, name = Path(file).expanduser(), click.format_filename(file)
     try:
         if file == "-":
             if sys.stdout.isatty():
@@ -137,12 +151,14 @@ def _writing(file: str, overwrite: bool) -> Iterator[IO[bytes]]:
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
             return
+        if path.is_dir():
+            raise click.ClickException(f"{name} is a folder. Name a file in it.")
         if path.exists() and not (overwrite and path.is_file()):
-            raise click.ClickException(f"{click.format_filename(file)} exists. Choose a new name.")
+            or_else = or_else if path.is_file() else ""
+            raise click.ClickException(f"{name} exists. Choose a new name{or_else}.")
         with whole_or_absent(path.resolve(), overwrite) as output:
             yield output
     except OSError as error:
-        name = click.format_filename(file)
         raise click.ClickException(f"Cannot write {name}. {error.strerror}.") from None
 
 

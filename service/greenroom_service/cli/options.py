@@ -12,20 +12,25 @@ from typing import Any
 
 import click
 
-from greenroom_service.launch.data_dir import checked_secret, kept_secret
+from greenroom_service.launch.data_dir import checked_secret, kept_secret, lacks
 from greenroom_service.launch.private_redis import borrowed_redis, private_url
-from greenroom_service.settings import Settings
+from greenroom_service.settings import Settings, StartupError
 
 Callback = Callable[..., Any]
 
 
 class Days(click.FloatRange):
-    name = "days"
+    name = "number of days"
 
     def __init__(self) -> None:
         super().__init__(0, 36_500, min_open=True)
 
+    def get_metavar(self, *args: Any, **kwargs: Any) -> str:
+        return "DAYS"
+
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if isinstance(value, str):
+            value = re.sub(r"(?i)(?<=\d)\s*d(ays?)?\s*$", "", value)
         days = super().convert(value, param, ctx)
         if math.isnan(days):
             self.fail(f"{value} is not a number of days.", param, ctx)
@@ -131,9 +136,28 @@ def setting_options(names: Iterable[str], hidden: bool = False) -> Callable[[Cal
     return decorate
 
 
+def _data_dir(given: dict[str, Any]) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(given["data_dir"])))  # noqa: PTH111
+
+
+def _refuse_if_unused(given: dict[str, Any]) -> None:
+    """Run from the wrong folder, a command would make a new store or secret, and report on that."""
+    data_dir = _data_dir(given)
+    if not given["redis_url"] and lacks(data_dir, "appendonlydir"):
+        raise StartupError(
+            f"No server has used {data_dir}: run this where `greenroom serve` runs, "
+            "or give its --data-dir or --redis-url."
+        )
+    if not os.environ.get("GREENROOM_SECRET") and lacks(data_dir, "secret"):
+        raise StartupError(
+            f"There is no secret in {data_dir}: set GREENROOM_SECRET, "
+            "or give the --data-dir that holds the server's."
+        )
+
+
 def read_settings(given: dict[str, Any]) -> Settings:
     """With no `redis_url`, the settings name the private Redis, which may not be running yet."""
-    data_dir = Path(os.path.realpath(os.path.expanduser(given["data_dir"])))  # noqa: PTH111
+    data_dir = _data_dir(given)
     if secret := os.environ.get("GREENROOM_SECRET"):
         secret = checked_secret(secret, "GREENROOM_SECRET")
     resolved: dict[str, Any] = {
@@ -144,7 +168,7 @@ def read_settings(given: dict[str, Any]) -> Settings:
     return Settings(**given | resolved)
 
 
-def operator_command(command: Callback) -> Callback:
+def operator_command(command: Callback, founding: bool = False) -> Callback:
     """Put this under `@click.command()`: the function gets a `Settings` before its own options.
 
     With no `--redis-url`, the private Redis is up for as long as the function runs.
@@ -153,6 +177,8 @@ def operator_command(command: Callback) -> Callback:
     @functools.wraps(command)
     def connected(**options: Any) -> Any:
         given = {name: options.pop(name) for name in STORE + WORK}
+        if not founding:
+            _refuse_if_unused(given)
         settings = read_settings(given)
         if given["redis_url"]:
             return command(settings, **options)
@@ -160,3 +186,8 @@ def operator_command(command: Callback) -> Callback:
             return command(settings, **options)
 
     return setting_options(STORE)(setting_options(WORK, hidden=True)(connected))
+
+
+def founding_command(command: Callback) -> Callback:
+    """An `operator_command` that may come before the first `greenroom serve`."""
+    return operator_command(command, founding=True)

@@ -47,6 +47,13 @@ def using(data_dir: Path) -> Iterator[None]:
         ) from None
 
 
+def lacks(data_dir: Path, name: str) -> bool:
+    """False if that can't be told, so that whatever opens it says why."""
+    with suppress(OSError):
+        return not (data_dir / name).exists()
+    return False
+
+
 def checked_secret(text: str, source: str) -> str:
     secret = text.strip()
     if len(secret) < SHORTEST_SECRET or not secret.isprintable():
