@@ -5,7 +5,7 @@ from itertools import count
 
 from playwright.sync_api import expect
 
-from tests.browser.visitor import saying
+from tests.browser.visitor import PHONE, saying
 from tests.support.client import Table
 from tests.support.server import Server
 
@@ -185,3 +185,11 @@ def test_a_tab_out_of_sight_holds_no_stream_but_still_calls_its_player(visitor, 
     north.page.clock.fast_forward(5000)
     expect(north.page).to_have_title(saying("Your move · A game of Quest · Greenroom"))
     assert not [url for url in north.asked if "/stream" in url]
+
+
+def test_a_failure_is_brought_into_sight_on_a_phone(visitor):
+    guest = visitor(viewport=PHONE, failures=True).open()
+    refusal = {"code": "app_key_required", "detail": "Only for an app key."}
+    guest.page.route("**/v1/games", lambda route: route.fulfill(status=401, json=refusal))
+    guest.button("Play with bots").last.click()
+    expect(guest.page.get_by_text(refusal["detail"])).to_be_in_viewport(ratio=1)

@@ -68,6 +68,8 @@ def test_grave_moves_are_warned_of_and_the_dead_are_remembered(visitor, server):
     expect(general.story).to_contain_text("Let him keep it.")
     sheet = general.page.get_by_role("article", name="The Heir")
     expect(sheet).to_contain_text("Crowntragic")
+    life, player = (sheet.locator(part).bounding_box() for part in (".life", "header small"))
+    assert life["y"] + life["height"] <= player["y"]  # on a phone, Life is beside the name
     expect(sheet.get_by_role("img", name="4 dice")).to_be_visible()
 
     heir.pick("What will you do?", "Spend Life")

@@ -34,7 +34,7 @@ export function tokenForm(place) {
       { busy: errand.busy, submit: () => errand.run(enter) },
       !place.game && textField(draft, "game", "Game id or link", verbatim),
       textField(draft, "token", "Token", verbatim),
-      errand.failure && warning(errand.failure),
+      errand.notice(),
       h("div.actions", button("Enter", { class: "primary", busy: errand.busy })),
     );
 }

@@ -6,7 +6,7 @@ import { go, link } from "../client/links.js";
 import { forgetGame, savedGames } from "../client/saved.js";
 import { h, redraw } from "../dom.js";
 import { GAMES, rulesets } from "../games.js";
-import { button, drawer, hint, textField, warning } from "../props/controls.js";
+import { button, drawer, hint, textField } from "../props/controls.js";
 import { contentNote, Errand, house, pageTitle } from "../props/house.js";
 import { capital, gameTitle, isolate, partName } from "../props/words.js";
 import { tokenForm } from "./door.js";
@@ -65,7 +65,7 @@ export function foyerPage() {
         games.length > 0 &&
           h("section.stubs", h("h2.rubric", "Your games"), h("ul", games.map(stub))),
         h("div.billing", textField(me, "name", "Your name", { placeholder: "Player" })),
-        errand.failure && warning(errand.failure),
+        errand.notice(),
         h("div.playbills", Object.values(rulesets).map(playbill)),
         h(
           "footer",

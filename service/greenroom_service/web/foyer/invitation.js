@@ -7,7 +7,7 @@ import { go, link, replaceLink } from "../client/links.js";
 import { saveGame, tokenFor } from "../client/saved.js";
 import { h } from "../dom.js";
 import { rulesets } from "../games.js";
-import { button, form, hint, textField, warning } from "../props/controls.js";
+import { button, form, hint, textField } from "../props/controls.js";
 import { contentNote, Errand, house, pageTitle } from "../props/house.js";
 import { count, gameTitle, isolate, list } from "../props/words.js";
 import { PACES } from "./terms.js";
@@ -78,7 +78,7 @@ export function invitationPage({ game, invite, watch }) {
       h(
         "main.lone",
         invitation ? card() : pageTitle("Invitation"),
-        errand.failure && warning(errand.failure),
+        errand.notice(),
         tokenFor(game, "player") &&
           hint(
             "This browser has a seat here already. ",

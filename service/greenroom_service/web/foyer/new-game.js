@@ -4,7 +4,7 @@ import { createGame, takeSeat } from "../client/admission.js";
 import { Draft } from "../client/draft.js";
 import { go } from "../client/links.js";
 import { h } from "../dom.js";
-import { button, choice, form, textField, tickBox, warning } from "../props/controls.js";
+import { button, choice, form, textField, tickBox } from "../props/controls.js";
 import { contentNote, Errand, house, pageTitle } from "../props/house.js";
 import { range } from "../props/words.js";
 import { termsForm } from "./terms.js";
@@ -42,7 +42,7 @@ export function newGamePage(ruleset) {
           terms.fields,
           tickBox(draft, "plays", "I will play, as well as host", true),
           tickBox(draft, "when full", "Start as soon as every seat is taken", true),
-          errand.failure && warning(errand.failure),
+          errand.notice(),
           h("div.actions", button("Open the table", { class: "primary", busy: errand.busy })),
         ),
       ),

@@ -34,5 +34,12 @@ export class Errand {
     }
     this.busy = false;
     redraw();
+    // Once it is drawn. On a phone, it may be screens away from the button that was pressed.
+    if (this.failure)
+      queueMicrotask(() => document.querySelector(".failure")?.scrollIntoView({ block: "center" }));
+  }
+
+  notice() {
+    return this.failure && h("p.warning.failure", { role: "alert" }, this.failure);
   }
 }

@@ -7,7 +7,7 @@ import { savedGame, tokenFor } from "../client/saved.js";
 import { h } from "../dom.js";
 import { PACES, termsForm } from "../foyer/terms.js";
 import { GAMES, rulesets } from "../games.js";
-import { button, copyField, drawer, form, hint, textField, warning } from "../props/controls.js";
+import { button, copyField, drawer, form, hint, textField } from "../props/controls.js";
 import { contentNote, Errand } from "../props/house.js";
 import { capital } from "../props/words.js";
 
@@ -36,7 +36,7 @@ export function lobby(sitting) {
     return form(
       { busy: errand.busy, submit: () => errand.run(sit) },
       textField(me, "name", "Your name", { required: true }),
-      errand.failure && warning(errand.failure),
+      errand.notice(),
       h("div.actions", button("Take a seat", { busy: errand.busy })),
     );
   }
