@@ -193,3 +193,12 @@ def test_a_failure_is_brought_into_sight_on_a_phone(visitor):
     guest.page.route("**/v1/games", lambda route: route.fulfill(status=401, json=refusal))
     guest.button("Play with bots").last.click()
     expect(guest.page.get_by_text(refusal["detail"])).to_be_in_viewport(ratio=1)
+
+
+def test_a_tap_leaves_no_glow_that_could_pass_for_a_choice(visitor, server):
+    guest = visitor(viewport=PHONE, has_touch=True, is_mobile=True)
+    button = guest.sit(Table(server, "quest", 3), 0).button("Narrate")
+    colour = "(button) => getComputedStyle(button).backgroundColor"
+    plain = button.evaluate(colour)
+    button.hover()  # a phone keeps the pointer where the last tap was
+    assert button.evaluate(colour) == plain
