@@ -6,7 +6,7 @@ import time
 from functools import partial
 
 from tests.benchmarks import rivals
-from tests.benchmarks.meters import metered, p99
+from tests.benchmarks.meters import metered, p99, quiet
 from tests.benchmarks.stage import LANES, RULESETS, on_lanes
 
 COMMANDS = 300  # a lane, which plays one game after another
@@ -83,7 +83,9 @@ async def paced(stage, rate, commands=COMMANDS):
             await client.send(request)
             waits.append(time.perf_counter() - began)
 
-    await on_lanes(stage.port, await _rehearse(stage, False, commands), work)
+    lanes = await _rehearse(stage, False, commands)
+    await quiet(stage.pids)
+    await on_lanes(stage.port, lanes, work)
     return waits
 
 

@@ -23,8 +23,8 @@ class Game:
         self.presenter, self.state, self.seed = stored.presenter, stored.state, stored.seed
         self.whim = random.Random(number)
 
-    def view(self):
-        return request("GET", self.path, self.tokens[0])
+    def view(self, seat=0):
+        return request("GET", self.path, self.tokens[seat])
 
     def commands(self, most, narrate=True):
         """The next requests of sensible players, who tell each scene that they owe."""

@@ -7,7 +7,7 @@ from tests.benchmarks.meters import metered, resident_bytes
 from tests.benchmarks.stage import dealt, play
 
 LONG_GAMES = 8
-COMMANDS, VIEWS = 480, 800  # a lane, in one measurement: within a token's burst
+COMMANDS, VIEWS = 480, 800  # a lane, in one measurement: within the tokens' bursts
 YOUNG = range(20, 80)  # the commands of a game that count as "at entry 50"
 ENDLESS = {"rulesets": ["quest"], "options": {"max_turns": None}}
 
@@ -27,7 +27,7 @@ async def length(stage, rounds):
         for entry, games in {50: young, **aged}.items():
             shares = [games[lane::LONG_GAMES] for lane in range(LONG_GAMES)]
             commands = [[r for g in s for r in g.endless(COMMANDS // len(s))] for s in shares]
-            views = [[g.view() for g in s] * (VIEWS // len(s)) for s in shares]
+            views = [[s[n % len(s)].view(n // 8 % 4) for n in range(VIEWS)] for s in shares]
             for kind, lanes in (("command", commands), ("view", views)):
                 costs[kind, entry] = await _each(stage, lanes)
                 if entry == 50:
