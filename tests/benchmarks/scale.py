@@ -8,6 +8,7 @@ from tests.benchmarks.stage import dealt, play
 
 LONG_GAMES = 8
 COMMANDS, VIEWS = 480, 800  # a lane, in one measurement: within the tokens' bursts
+PARTS = 6  # in which the lengths take turns, since a shared machine's speed drifts
 YOUNG = range(20, 80)  # the commands of a game that count as "at entry 50"
 ENDLESS = {"rulesets": ["quest"], "options": {"max_turns": None}}
 
@@ -23,18 +24,26 @@ async def length(stage, rounds):
         young = await stage.games(LONG_GAMES * COMMANDS // len(YOUNG), **ENDLESS)
         await play(stage.backstage, [game.endless(YOUNG.start) for game in young])
         await stage.show(young)
-        costs = {}
+        work = {}
         for entry, games in {50: young, **aged}.items():
             shares = [games[lane::LONG_GAMES] for lane in range(LONG_GAMES)]
-            commands = [[r for g in s for r in g.endless(COMMANDS // len(s))] for s in shares]
-            views = [[s[n % len(s)].view(n // 8 % 4) for n in range(VIEWS)] for s in shares]
-            for kind, lanes in (("command", commands), ("view", views)):
-                costs[kind, entry] = await _each(stage, lanes)
-                if entry == 50:
-                    yield f"A {kind} at entry 50: CPU µs", 1e6 * costs[kind, 50]
-                else:
-                    ratio = costs[kind, entry] / costs[kind, 50]
-                    yield f"A {kind} at entry {entry:,}, against entry 50", ratio
+            work["command", entry] = [
+                [r for game in s for r in game.endless(COMMANDS // len(s))] for s in shares
+            ]
+            work["view", entry] = [
+                [s[n % len(s)].view(n // 8 % 4) for n in range(VIEWS)] for s in shares
+            ]
+        costs = dict.fromkeys(work, 0)
+        for part in range(PARTS):
+            for measure, lanes in work.items():
+                size = len(lanes[0]) // PARTS
+                sent = [lane[part * size :][:size] for lane in lanes]
+                costs[measure] += await _each(stage, sent) / PARTS
+        for (kind, entry), cost in costs.items():
+            if entry == 50:
+                yield f"A {kind} at entry 50: CPU µs", 1e6 * cost
+            else:
+                yield f"A {kind} at entry {entry:,}, against entry 50", cost / costs[kind, 50]
 
 
 async def cold(stage, rounds):
