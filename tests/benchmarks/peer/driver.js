@@ -24,6 +24,7 @@ async function seat() {
   }
   for (let player = 0; player < sockets; player++) {
     const socket = io(`${base}/wager`, { transports: ["websocket"], forceNew: true });
+    for (const failure of ["connect_error", "disconnect"]) socket.on(failure, () => process.exit(1));
     socket.emit("sync", id, `${player}`, match.credentials[player], 4);
     match.state = await new Promise((got) => socket.once("sync", (_, { state }) => got(state)));
     match.sockets.push(socket);

@@ -45,4 +45,8 @@ const [folder] = process.argv.slice(2);
 const db = folder && new FlatFile({ dir: folder, logging: false });
 Server({ games: [wager], db, origins: [] })
   .run({ port: { host: "127.0.0.1", port: 0 } })
-  .then(({ appServer }) => console.log(`port ${appServer.address().port}`));
+  .then(({ appServer }) => {
+    // Every two minutes the store would read all its files, and crash on one that is half written.
+    if (db) require("node-persist").stopExpiredKeysInterval();
+    console.log(`port ${appServer.address().port}`);
+  });
