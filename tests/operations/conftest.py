@@ -3,6 +3,7 @@ import os
 import pytest
 from click.testing import CliRunner
 
+from greenroom_service.cli import reporting
 from greenroom_service.cli.main import main
 from tests.support.redis import RedisServer
 from tests.support.server import SECRET, Server
@@ -43,6 +44,8 @@ def run(tmp_path, own_store, monkeypatch):
     for name in [name for name in os.environ if name.startswith("GREENROOM_")]:
         monkeypatch.delenv(name)
     monkeypatch.chdir(tmp_path)
+    # Or what a command prints would depend on how busy the machine is.
+    monkeypatch.setattr(reporting, "LINE_SECONDS", float("inf"))
 
     def run(*arguments, on=own_store, secret=SECRET, status=0):
         env = {"GREENROOM_SECRET": secret, "GREENROOM_REDIS_URL": on.url}
