@@ -31,10 +31,6 @@ class Hub:
         self._stale: set[str] = set()
         self._refreshing: dict[str, asyncio.Task[None]] = {}
 
-    @property
-    def listeners(self) -> int:
-        return self._allowances.total()
-
     @contextmanager
     def listen(self, game: StoredGame, allowance: object) -> Iterator[tuple[Audience, Listener]]:
         """Call it with a game that was opened just now, through `Games.open`."""
