@@ -66,6 +66,10 @@ class Launched:
     def pids(self, pattern):
         return {pid for pid, args in self.family().items() if re.search(pattern, args)}
 
+    def is_asleep(self):
+        state = subprocess.check_output(["ps", "-o", "stat=", "-p", str(self.pid)], text=True)
+        return state.strip().startswith("S")
+
     def kill_all(self):
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.pid, signal.SIGKILL)

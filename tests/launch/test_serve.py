@@ -9,7 +9,8 @@ import redis
 from greenroom_service.launch.private_redis import private_url, socket_path
 from tests.launch.launched import as_host
 
-API, WORKER, REDIS, GUARD = r"role api", r"role worker", r"(redis|valkey)-server ", r" guard \d+$"
+API, WORKER, GUARD = r"role api", r"role worker", r" guard \d+$"
+REDIS = r"(redis|valkey)-server (?!--version)"
 
 
 @pytest.fixture
@@ -70,6 +71,19 @@ def test_a_terminal_that_closes_during_start_up_leaves_nothing_behind(serve):
     server.until(lambda: server.pids(REDIS))
     os.killpg(server.pid, signal.SIGHUP)
     assert server.finished() == 0
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("busy", ["redis-server", "micromamba"])
+def test_stopping_while_redis_is_sought_leaves_nothing_behind(serve, tmp_path, busy, number):
+    (tmp_path / busy).write_text("#!/bin/sh\nexec /bin/sleep 600\n")
+    (tmp_path / busy).chmod(0o755)
+    server = serve(env={"PATH": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)})
+    # Only once it sleeps too is it waiting for its child, and no longer starting it.
+    server.until(lambda: server.pids("sleep 600") and server.is_asleep())
+    os.kill(server.pid, number)
+    assert server.finished() == 0
+    assert "Traceback" not in server.stderr.read_text()
 
 
 def test_it_starts_again_on_the_same_port_and_data_after_any_kill(serve):

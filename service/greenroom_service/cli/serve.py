@@ -10,7 +10,7 @@ from greenroom_service.launch.children import Role, say
 from greenroom_service.launch.data_dir import SERVER, owned
 from greenroom_service.launch.listener import is_ready, listen, url_of
 from greenroom_service.launch.private_redis import PrivateRedis
-from greenroom_service.launch.supervisor import Supervisor
+from greenroom_service.launch.supervisor import Supervisor, stoppable
 from greenroom_service.monitoring.tally import blank_tally
 
 
@@ -22,7 +22,7 @@ def serve(**given: Any) -> None:
     Servers that share a Redis and a GREENROOM_SECRET serve the same games.
     """
     private = not given["redis_url"]
-    with ExitStack() as stack:
+    with stoppable(), ExitStack() as stack:
         settings = read_settings(given)
         if private:
             stack.enter_context(owned(settings.data_dir, SERVER))

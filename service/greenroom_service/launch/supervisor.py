@@ -4,7 +4,8 @@ import select
 import signal
 import socket
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import NoReturn, Self
 
 from greenroom_service.launch.children import Child, say
@@ -29,8 +30,27 @@ def stop_together(children: Sequence[Child]) -> None:
         child.reap()
 
 
-class Stopped(Exception):
-    """A signal asked the supervisor to stop."""
+class Stopped(BaseException):
+    """A signal asked for a stop."""
+
+
+def _stop_signals() -> list[signal.Signals]:
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:  # as `nohup` leaves it
+        return [signal.SIGTERM, signal.SIGINT]
+    return [signal.SIGTERM, signal.SIGINT, signal.SIGHUP]
+
+
+@contextmanager
+def stoppable() -> Iterator[None]:
+    """Until a `Supervisor` takes over, a signal ends the block, and any program that it awaits."""
+
+    def stop(*_: object) -> NoReturn:
+        raise Stopped
+
+    with suppress(Stopped):
+        for number in _stop_signals():
+            signal.signal(number, stop)
+        yield
 
 
 class Supervisor:
@@ -47,10 +67,7 @@ class Supervisor:
         self.signals, self.waker = socket.socketpair()
         self.waker.setblocking(False)
         signal.set_wakeup_fd(self.waker.fileno(), warn_on_full_buffer=False)
-        heeded = [signal.SIGCHLD, signal.SIGTERM, signal.SIGINT]
-        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as `nohup` leaves it
-            heeded.append(signal.SIGHUP)
-        for number in heeded:
+        for number in (signal.SIGCHLD, *_stop_signals()):
             signal.signal(number, lambda *_: None)
         return self
 
