@@ -10,6 +10,9 @@ ENTRIES = 50_000
 TEXT_LENGTH = 8_000_000
 # A table that only ever passes would otherwise grow its log for ever.
 LAST_ENTRY = 100_000
+# An arbiter has more room, so that a full game can still be ruled on.
+ARBITER_ENTRIES = 101_000
+ARBITER_TEXT_LENGTH = 16_000_000
 
 PLAYERS = 200  # over a game's life, counting those who left and their substitutes
 PAUSES_PER_PROMPT = 3

@@ -100,6 +100,7 @@ def test_a_command_is_accepted_exactly_when_legal_offers_it(name):
 @every_game
 def test_the_same_holds_once_the_log_is_full_and_the_game_still_ends(name, monkeypatch):
     monkeypatch.setattr(limits, "ENTRIES", 15)
+    monkeypatch.setattr(limits, "ARBITER_ENTRIES", 25)
     prober, walk = Prober(name), Walk(name, 3, seed=0)
     prober.probe_walk(walk, share=1)
     assert walk.state.position > 2 * limits.ENTRIES

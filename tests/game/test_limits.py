@@ -3,6 +3,9 @@
 import pytest
 
 from greenroom_events import limits
+from greenroom_events.game.commands import AppointArbiter
+from greenroom_events.log.entry import OPERATOR
+from greenroom_events.refusals import Refused
 from tests.game.tables import bidding, offered
 
 
@@ -21,8 +24,42 @@ def full(request, monkeypatch):
 def test_a_full_log_takes_no_more_talk(full):
     assert full.refusal(0, "narrate", narration="Three").code == "log_full"
     assert full.refusal(0, "bid", amount=0, narration="Three").code == "log_full"
-    assert full.refusal(0, "pause").code == "log_full"
-    assert not {"narrate", "pause", "rotate_token"} & set(offered(full, 0))
+    assert full.refusal(0, "pause", narration="Three").code == "log_full"
+    assert "narrate" not in offered(full, 0)
+
+
+def test_no_amount_of_talk_takes_away_the_pause(full):
+    assert "pause" in offered(full, 1)
+    full.send(1, "pause")
+    assert full.view()["status"] == "paused"
+    full.send(2, "resume")
+
+
+@pytest.mark.parametrize("full", ["text"], indirect=True)
+def test_a_leaked_token_can_be_replaced_while_there_is_room_for_entries(full):
+    assert "rotate_token" in offered(full, 0)
+    full.send(0, "rotate_token")
+
+
+@pytest.mark.parametrize("full", ["entries"], indirect=True)
+def test_nobody_can_run_a_game_to_its_last_entry_by_rotating_a_token(full):
+    assert "rotate_token" not in offered(full, 0)
+    assert full.refusal(0, "rotate_token").code == "log_full"
+
+
+@pytest.mark.parametrize(
+    ("limit", "count"), [("ARBITER_ENTRIES", "position"), ("ARBITER_TEXT_LENGTH", "text_length")]
+)
+def test_an_arbiter_has_more_room_and_at_its_end_can_still_void(full, monkeypatch, limit, count):
+    monkeypatch.setattr(limits, limit, getattr(full.state, count) + 1)
+    full.send("arbiter", "add_ruling", reason="It stands.")
+    assert full.refusal("arbiter", "add_ruling", reason="Again.").code == "log_full"
+    assert full.refusal("arbiter", "erase_text", text=0, reason="More.").code == "log_full"
+    with pytest.raises(Refused, match="can only `void`"):
+        full.write(OPERATOR, AppointArbiter(replace=True))
+    assert set(offered(full, "arbiter")) == {"void"}
+    full.send("arbiter", "void", reason="Enough.")
+    full.send(0, "erase_player")
 
 
 def test_a_full_game_can_be_finished(full):

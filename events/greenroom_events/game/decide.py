@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from greenroom_events import limits
-from greenroom_events.game import arbitration, clock, lobby, seats, story
+from greenroom_events.game import arbitration, clock, lobby, room, seats, story
 from greenroom_events.game import commands as c
 from greenroom_events.game import events as e
-from greenroom_events.game.play import AnyPlay, AnyState
+from greenroom_events.game.play import AnyPlay
 from greenroom_events.log.entry import By
 from greenroom_events.log.messages import Command, Move
 from greenroom_events.refusals import Forbidden, Malformed, Refused
@@ -36,8 +36,6 @@ _SHARED: dict[type[Command], tuple[Callable[[AnyPlay, By, Any], None], tuple[str
     c.AddRuling: (arbitration.add_ruling, ("arbiter",)),
     c.Void: (arbitration.void, ("arbiter",)),
 }
-# What a full log turns down: none of it is needed to finish a game.
-OPTIONAL = frozenset({c.Narrate, c.Pause, c.Arrange, c.RotateToken, c.ReplaceInvite, c.Extend})
 
 
 def decide(play: AnyPlay, by: By, command: Command) -> None:
@@ -51,7 +49,7 @@ def decide(play: AnyPlay, by: By, command: Command) -> None:
     deadline = play.game.deadline
     if deadline is not None and play.at >= deadline and kind is not c.TimeOut:
         raise Refused("overdue", "The prompt's time ran out first.")
-    _require_room(play.before, by, command)
+    room.require_room(play.before, by, command)
 
     if command.narration is not None and kind is not c.Narrate:
         play.emit(e.Narrated(None if kind is c.Pause else by.seat, command.narration, None))
@@ -70,23 +68,6 @@ def credited(play: AnyPlay, by: By, command: Command) -> By | None:
     if type(command) is c.Join:
         return By("player", max(play.game.seats, key=lambda seat: seat.player).seat)
     return by
-
-
-def log_is_full(state: AnyState) -> bool:
-    return state.position >= limits.ENTRIES or state.text_length >= limits.TEXT_LENGTH
-
-
-def _require_room(state: AnyState, by: By, command: Command) -> None:
-    if not log_is_full(state):
-        return
-    # Erasing one text with a reason writes another, which could otherwise go on for ever.
-    reasoned = by.role != "arbiter" and getattr(command, "reason", None) is not None
-    if type(command) in OPTIONAL or command.narration is not None or reasoned:
-        raise Refused(
-            "log_full",
-            f"A game holds {limits.ENTRIES:,} entries and {limits.TEXT_LENGTH:,} characters. "
-            "You can still finish it, with moves that carry no narration or reason.",
-        )
 
 
 def _move(play: AnyPlay, by: By, command: Command) -> None:

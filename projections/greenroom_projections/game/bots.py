@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from greenroom_events.game.decide import log_is_full
 from greenroom_events.game.play import AnyState
+from greenroom_events.game.room import log_is_full
 from greenroom_events.game.state import Prompt
 from greenroom_events.game.story import scenes_owed
 from greenroom_projections.contract import AnyPresenter, SeatView, Whim

@@ -2,8 +2,8 @@
 
 from greenroom_events import limits
 from greenroom_events.game import arbitration, clock, lobby, seats
-from greenroom_events.game.decide import OPTIONAL, log_is_full
 from greenroom_events.game.play import AnyState
+from greenroom_events.game.room import log_is_full, turned_down
 from greenroom_events.game.state import ERASED
 from greenroom_events.game.story import author, scenes_owed
 from greenroom_events.log.entry import By
@@ -114,7 +114,6 @@ LEGAL = (
     MayReplaceInvite, MayRemovePlayer, MayOpenSeat, MayAddBot, MayAbandon, MayEraseText,
     MayErasePlayer, MayLook, MayExtend, MayAddRuling, MayVoid,
 )  # fmt: skip
-_OPTIONAL = {command.__struct_config__.tag for command in OPTIONAL}
 
 
 def shared_legal(state: AnyState, by: By) -> list[Legal]:
@@ -129,7 +128,8 @@ def shared_legal(state: AnyState, by: By) -> list[Legal]:
             legal.append(MayResume())
         legal += _BY_ROLE[by.role](state, by)
     if log_is_full(state):
-        return [item for item in legal if item.__struct_config__.tag not in _OPTIONAL]
+        tags = {kind.__struct_config__.tag for kind in turned_down(state, by)}
+        return [item for item in legal if item.__struct_config__.tag not in tags]
     return legal
 
 

@@ -155,6 +155,7 @@ async def get_inbox(call: Call) -> Reply:
     body=ArbiterRequest,
     reply=ArbiterAppointment,
     status=201,
+    errors=("log_full",),
 )
 async def appoint_arbiter(call: Call) -> Reply:
     """Get an arbiter's token for one of your games.
