@@ -46,6 +46,15 @@ def test_a_token_is_limited_by_itself_and_may_go_on_after_waiting(strict):
     ok(table.post(0, bid(1)))
 
 
+def test_a_new_token_starts_with_what_the_old_one_had_left(strict):
+    table = bidding(strict)
+    old = table.tokens[0]
+    time.sleep(flood(strict, table.path, table.headers(0))[1])
+    table.tokens[0] = table.send(0, "rotate_token")["token"]
+    assert table.tokens[0] != old
+    assert flood(strict, table.path, table.headers(0))[0] < 900
+
+
 def test_replaying_the_past_counts_for_more(strict):
     table = bidding(strict)
     passed, _ = flood(strict, f"{table.path}?at=7", table.headers(0))

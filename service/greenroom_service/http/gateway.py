@@ -8,7 +8,7 @@ from typing import Any
 
 from litestar import Litestar
 
-from greenroom_service.http import problems
+from greenroom_service.http import cors, problems
 from greenroom_service.http.call import GAME_ID, Api, Call
 from greenroom_service.http.exchange import Exchange
 from greenroom_service.http.routes.commands import send_command
@@ -48,6 +48,9 @@ class Gateway:
         return await exchange.answer(reply)
 
     async def _route(self, scope: Any, receive: Any, exchange: Exchange) -> None:
+        config = self._app.cors_config
+        if config and (refusal := cors.preflight_refusal(config, Call(scope, receive))):
+            return await exchange.answer(problems.reply(scope, refusal))
         scope["state"] |= {"exchange": exchange, "metrics": self._metrics}
         try:
             await self._app(scope, receive, exchange.send)

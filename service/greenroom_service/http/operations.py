@@ -30,9 +30,11 @@ class Operation:
     status: int = 200
     media_type: str = "application/json"
     errors: tuple[int | str, ...] = ()  # statuses or codes, besides those that follow from the rest
+    head: bool = False  # it answers HEAD as well, which is what many monitors send
 
     def route(self) -> HTTPRouteHandler:
-        return _route(self.method, self.path, self.handler, self.handler.__name__)
+        methods = [self.method, "HEAD"] if self.head else self.method
+        return _route(methods, self.path, self.handler, self.handler.__name__)
 
 
 def operation(method: str, path: str, **details: Any) -> Callable[[Handler], Operation]:

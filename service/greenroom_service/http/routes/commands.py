@@ -120,6 +120,8 @@ def _reply(call: Call, game: StoredGame, by: By, outcome: Outcome) -> CommandRep
         token = service.tokens.token(
             state.game, by.role, state.position, seat.player if seat else 0
         )
+        if isinstance(spender := call.allowance and call.allowance[0], Caller):
+            call.api.limits.hand_on(spender, service.tokens.read(game.id, token))
     elif tag in ("replace_invite", "open_seat"):
         invite = service.tokens.invite(state.game, state.position)
     receipt = service.signer.receipt(game.id, record)

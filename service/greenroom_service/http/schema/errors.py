@@ -39,7 +39,7 @@ _COMMAND_REFUSED = {
     "no_such_text": "There is no text with that id.",
     "no_such_player": "There has been no player with that number.",
     "already_erased": "There is nothing left there to erase.",
-    "log_full": "The log now takes only what ends the game, or erases text.",
+    "log_full": "The log has no room for that. The game can still be paused and finished.",
     # An arbiter's
     "already_looking": "The arbiter can see the secrets already.",
     "no_deadline": "The prompt has no deadline to extend.",
@@ -97,6 +97,7 @@ ERRORS: dict[int, dict[str, str]] = {
         "forbidden": "The caller's role may not do this.",
         "invalid_invite": "The invite is wrong, used or replaced.",
         "not_seated": "The app's `user` has no seat in this game.",
+        "cors_refused": "A browser asked leave for an origin, method or header that has none.",
         "look_first": "An arbiter must send `look` before seeing secrets.",
     },
     404: {
