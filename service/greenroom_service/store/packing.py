@@ -1,6 +1,6 @@
 """How entries, texts and snapshots are laid out in Redis."""
 
-import zlib
+import threading
 from collections.abc import Sequence
 from functools import cache
 from hashlib import sha256
@@ -8,31 +8,48 @@ from importlib.resources import files
 from typing import Any
 
 import msgspec
+import zstandard
 
 from greenroom_events.contract import AnyRuleset
 from greenroom_events.game.play import AnyState
 from greenroom_events.log.records import Words, codec
 from greenroom_events.rulesets import RULESETS
 
-# An entry is too short to compress alone, so deflate starts from a sample of typical ones.
-# Stored games need this file as it is, for ever. A better sample takes a new first byte.
-_SAMPLE = (files(__package__) / "deflate-1.txt").read_bytes()
-_WINDOW = -12
-_primed = zlib.compressobj(3, zlib.DEFLATED, _WINDOW, 4, zdict=_SAMPLE)
+# An entry is too short to compress alone, so zstd starts from a dictionary of typical ones.
+# Stored games need this file as it is, for ever. A better dictionary takes a new first byte.
+_DICTIONARY = (files(__package__) / "entries-1.zdict").read_bytes()
+_LARGEST = 16 * 2**20  # far above any entry, so that a damaged size can't exhaust memory
 _encode = msgspec.json.Encoder(enc_hook=int).encode
 
 SALT_BYTES = 16
 
 
+class _Zstd(threading.local):
+    """Its contexts can't be shared between threads."""
+
+    def __init__(self) -> None:
+        dictionary = zstandard.ZstdCompressionDict(_DICTIONARY)
+        self.compress = zstandard.ZstdCompressor(3, dictionary, write_dict_id=False).compress
+        self.decompress = zstandard.ZstdDecompressor(dictionary).decompress
+
+
+_zstd = _Zstd()
+
+
 def pack_parts(parts: Sequence[bytes]) -> bytes:
-    deflate = _primed.copy()
-    return b"\1" + deflate.compress(b"\n".join(parts)) + deflate.flush()
+    return b"\1" + _zstd.compress(b"\n".join(parts))
 
 
 def unpack_parts(packed: bytes) -> list[bytes]:
     if packed[:1] != b"\1":
         raise ValueError("it is packed in a way that this release does not know")
-    return zlib.decompressobj(_WINDOW, _SAMPLE).decompress(packed[1:]).split(b"\n")
+    frame = packed[1:]
+    try:
+        if not 0 < zstandard.frame_content_size(frame) <= _LARGEST:
+            raise ValueError("an entry can't be unpacked: its size is wrong")
+        return _zstd.decompress(frame, allow_extra_data=False).split(b"\n")
+    except zstandard.ZstdError as error:
+        raise ValueError(f"an entry can't be unpacked: {error}") from None
 
 
 def pack_text(text: Words) -> bytes:
