@@ -30,6 +30,7 @@ class Settings:
     app_rate: int = 2_000
     trusted_proxies: tuple[str, ...] = ()
     heartbeat_seconds: int = 15
+    keep_alive_seconds: int = 75
     cors_origins: tuple[str, ...] = ()
     require_app_key: bool = False
     private_webhooks: bool = False

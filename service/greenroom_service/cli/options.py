@@ -103,6 +103,10 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "type": click.IntRange(1, 300),
         "help": "How often a stream gets a comment. Keep it under any proxy's idle timeout.",
     },
+    "keep_alive_seconds": {
+        "type": click.IntRange(1, 86_400),
+        "help": "How long a connection may be idle. Keep it over any proxy's own.",
+    },
     "require_app_key": {"help": "Let only apps create games."},
     "private_webhooks": {"help": "Allow webhooks to private and loopback addresses."},
     "lobby_days": {"type": Days(), "help": "Days until an unstarted game expires."},

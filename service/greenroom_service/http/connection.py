@@ -1,5 +1,6 @@
 """One client's connection, up to the point where its bytes have become a request."""
 
+from asyncio import Transport
 from typing import Any
 
 import httptools
@@ -14,8 +15,8 @@ HEAD_BYTES = 32 * 1024  # the request line and headers together
 
 
 class Connection(HttpToolsProtocol):
-    """As uvicorn's, which puts no limit on headers, and loses the body of a request that offers
-    an upgrade. Java's HttpClient offers one to HTTP/2 by default."""
+    """As uvicorn's, which puts no limit on headers or on the wait for them, and loses the body of a
+    request that offers an upgrade. Java's HttpClient offers one to HTTP/2 by default."""
 
     def __init__(self, clock: Clock, **arguments: Any) -> None:
         super().__init__(**arguments)
@@ -23,8 +24,12 @@ class Connection(HttpToolsProtocol):
         self._room = HEAD_BYTES
         self._running: RequestResponseCycle | None = None
 
+    def connection_made(self, transport: Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._waiting_since = self.loop.time()
+        self._watch = self.loop.call_later(self.timeout_keep_alive, self._close_if_idle)
+
     def data_received(self, data: bytes) -> None:
-        self._unset_keepalive_if_required()
         while data and not self.transport.is_closing():
             piece, data = data[: self._room], data[self._room :]
             cycle = self.cycle
@@ -49,10 +54,29 @@ class Connection(HttpToolsProtocol):
     def connection_lost(self, exc: Exception | None) -> None:
         """uvicorn tells only the last of several pipelined requests, not the one under way."""
         self.cycle = self._running or self.cycle
+        self._watch.cancel()
         super().connection_lost(exc)
 
+    def on_response_complete(self) -> None:
+        """uvicorn's sets a timer here for every reply. One for the connection costs less."""
+        self._waiting_since = self.loop.time()
+        if not self.transport.is_closing():
+            self.flow.resume_reading()
+            if self.pipeline:
+                self._start_asgi_task(*self.pipeline.pop())
+
+    def _close_if_idle(self) -> None:
+        left: float = self.timeout_keep_alive
+        cycle = self._running
+        if cycle is None or cycle.response_complete or cycle.more_body:  # it is the client's turn
+            left -= self.loop.time() - self._waiting_since
+        if left > 0:
+            self._watch = self.loop.call_later(left, self._close_if_idle)
+        else:
+            self.transport.close()
+
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
-        self._running = cycle
+        self._running, self._waiting_since = cycle, self.loop.time()
         super()._start_asgi_task(cycle, app)
 
     def _should_upgrade(self) -> bool:

@@ -56,7 +56,7 @@ async def _serve(settings: Settings, listener: socket.socket, tally: Tally) -> N
             server_header=False,
             proxy_headers=bool(settings.trusted_proxies),
             forwarded_allow_ips=list(settings.trusted_proxies),
-            timeout_keep_alive=75,
+            timeout_keep_alive=settings.keep_alive_seconds,
             timeout_graceful_shutdown=GRACE_SECONDS,
             backlog=4096,
         )
