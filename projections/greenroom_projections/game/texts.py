@@ -31,6 +31,23 @@ def render(value: Any, words: Mapping[int, str]) -> bytes:
     )
 
 
+class Lexicon(dict[int, str]):
+    """Words by id, for `render`'s busiest caller: a text is looked up with no call into Python.
+
+    Any other number is a date or a text that it lacks. Ids stay far below any date of play.
+    """
+
+    __slots__ = ()
+
+    def __missing__(self, number: int) -> str:
+        if type(number) is Instant:
+            return timestamp(number)
+        raise KeyError(number)
+
+    def render(self, value: Any) -> bytes:
+        return msgspec.json.encode(value, enc_hook=self.__getitem__)
+
+
 def texts_in(value: Any) -> set[int]:
     """The id of every text that rendering `value` would need."""
     found: list[int] = []

@@ -1,7 +1,6 @@
 """A stored game as one process holds it: its folded state, and ways to read the rest."""
 
 import asyncio
-import zlib
 from collections.abc import AsyncIterator, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -26,7 +25,7 @@ from greenroom_service.store.keys import GameKeys
 PAGE = 256
 CHECKPOINT_EVERY = 512
 _READ = Script(__package__, "read")
-_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, zlib.error, ResponseError)
+_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ResponseError)
 
 Row = tuple[bytes, list[bytes]]  # a stream entry: its id, then h, hash, e, record, k, mark
 
@@ -48,7 +47,7 @@ class StoredGame:
     presenter: AnyPresenter
     state: AnyState
     seed: bytes
-    words: dict[int, str]  # the texts that views need
+    words: texts.Lexicon  # the texts that views need
 
     def __init__(self, id: str, keys: GameKeys, redis: Redis, keyring: Keyring, clock: Clock):
         self.id = id
@@ -66,13 +65,13 @@ class StoredGame:
         created = state.game.created
         self.presenter = PRESENTERS[created.ruleset]
         self.seed = self._keyring.seed(self.id, created.nonce)
-        self.words = texts.stock_words(self.presenter.ruleset)
+        self._forget_words()
         self.state, self.loaded = state, True
 
     def advance(self, record: Record, state: AnyState, words: Mapping[int, str] | None) -> None:
         """Move on by one durable entry. `words` are its texts, if they are to hand."""
         if not state.authors.startswith(self.state.authors):
-            self.words = texts.stock_words(self.presenter.ruleset)  # something was erased
+            self._forget_words()  # something was erased
         self.state = state
         if self.audience:
             self.audience.entry(record, words)
@@ -173,7 +172,7 @@ class StoredGame:
 
     def render_now(self, value: Any, written: Mapping[int, str] | None) -> bytes:
         """Raises `KeyError` if a text would have to be fetched."""
-        return texts.render(value, {**self.words, **written} if written else self.words)
+        return (texts.Lexicon({**self.words, **written}) if written else self.words).render(value)
 
     async def _take(self, snapshot: bytes, rows: list[Row]) -> bool:
         """Fold what `read.lua` returned. False if it does not carry on from what we hold."""
@@ -212,6 +211,9 @@ class StoredGame:
                 raise ValueError(f"entry {id.decode().partition('-')[0]} does not match its hash")
             yield read(parts, previous, fields[1])
             previous = fields[1]
+
+    def _forget_words(self) -> None:
+        self.words = texts.Lexicon(texts.stock_words(self.presenter.ruleset))
 
     def _unload(self) -> None:
         self.loaded = False

@@ -7,15 +7,14 @@
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 local position, mark = ARGV[2], ARGV[5]
-local key = string.sub(mark, 1, 12)
 
-if mark ~= '' and redis.call('HEXISTS', KEYS[2], key) == 1 then return {now} end
 local head = redis.call('XREVRANGE', KEYS[1], '+', '-', 'COUNT', '1')[1]
 if (head and head[2][2] or '') ~= ARGV[1] then return {now} end
 if now < tonumber(ARGV[6]) or now >= tonumber(ARGV[7]) then return {now} end
+local key = string.sub(mark, 1, 12)
+if mark ~= '' and redis.call('HSETNX', KEYS[2], key, position) == 0 then return {now} end
 
 redis.call('XADD', KEYS[1], position, 'h', ARGV[3], 'e', ARGV[4], 'k', mark)
-if mark ~= '' then redis.call('HSET', KEYS[2], key, position) end
 local at = 10
 for effect = 3, #KEYS do
   local last = at + 1 + ARGV[at]
