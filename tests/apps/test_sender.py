@@ -4,6 +4,7 @@ import asyncio
 import socket
 import ssl
 import subprocess
+import sys
 import time
 
 import pytest
@@ -19,13 +20,13 @@ def receiver():
         yield running
 
 
-def post(url, *, allow_private=True, seconds=30.0, asked=None):
+def post(url, *, allow_private=True, seconds=30.0, asked=None, addresses=("127.0.0.1",)):
     """Every name leads to loopback, but only for the stand-in resolver."""
 
     async def resolve(host):
         if asked is not None:
             asked.append(host)
-        return ["127.0.0.1"]
+        return addresses
 
     async def run():
         courier = Sender(resolve, allow_private=allow_private, seconds=seconds)
@@ -106,6 +107,16 @@ def test_a_port_that_takes_no_connection():
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         assert post(f"http://127.0.0.1:{ours.getsockname()[1]}/").error == "connection_failed"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a second loopback address")
+def test_the_next_address_is_tried_when_one_takes_no_connection(receiver):
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.2", receiver.port))
+        url = f"http://hooks.test:{receiver.port}/"
+        assert post(url, addresses=["127.0.0.2"]).error == "connection_failed"
+        assert post(url, addresses=["127.0.0.2", "127.0.0.1"]) == Answer(204)
+    assert len(receiver.received) == 1
 
 
 def test_the_certificate_must_be_trusted_and_the_names(tmp_path, monkeypatch):

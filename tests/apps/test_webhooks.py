@@ -3,11 +3,13 @@
 import base64
 import json
 import os
+from contextlib import nullcontext
 
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from tests.apps.backend import USERS, Backend
+from greenroom_service.webhooks.endpoints import Endpoints
+from tests.apps.backend import USERS, Backend, inside
 from tests.support.client import at_once, events, ok, problem, seconds
 from tests.support.waiting import eventually
 
@@ -109,6 +111,20 @@ def test_after_a_rotation_the_new_secret_and_the_last_one_both_verify(app, recei
     assert verified(second, started) == verified(third, started)
     with pytest.raises(WebhookVerificationError):
         verified(first, started)
+
+
+@pytest.mark.parametrize(("minutes", "verifies"), [(24 * 60 - 10, True), (24 * 60 + 1, False)])
+def test_a_replaced_secret_signs_for_24_hours(app, receiver, server, minutes, verifies):
+    async def rotate_then(service):
+        await Endpoints(service, app.id).rotate(1, service.clock.now() - 60_000 * minutes)
+
+    old = app.hook(receiver.url, "started")["secret"]
+    inside(server, rotate_then)
+    app.game()
+    (started,) = receiver.wait_for("game.started")
+    assert verified(ok(app.get("/v1/app/webhook"))["secret"], started)
+    with nullcontext() if verifies else pytest.raises(WebhookVerificationError):
+        assert verified(old, started)
 
 
 def test_an_endpoint_is_set_read_and_deleted_and_is_the_apps_own(app, rival, receiver, store):

@@ -67,6 +67,7 @@ def play_watched(players, watchers, midway):
             await_timeout(table)
             view = table.play(until=lambda view: view["table"]["turn"] == 2)
             before = table.log()
+            fed, cursor = watcher.feed()
             eventually(lambda: receiver.received)
             midway(table)
             receiver.release()
@@ -83,6 +84,7 @@ def play_watched(players, watchers, midway):
     assert last["status"] == "ended"
     assert len(before) < last["position"]
     assert heard == table.log() == [item["entry"] for item in watcher.feed()[0]]
+    assert heard == [item["entry"] for item in fed + watcher.feed(cursor)[0]]
     assert heard[: len(before)] == before
     assert [watcher.inbox(user) for user in USERS] == [[], [], []]
     assert verify(watching.get("spectator", "/export").content).sound
