@@ -18,11 +18,8 @@ def test_a_forgotten_game_is_in_none_of_the_apps_keys(app, store, receiver):
         await upkeep.forget(service, [await service.games.open(doomed.id)])
 
     inside(app.server, forget)
-    readers = {b"zset": lambda key: store.client.zrange(key, 0, -1), b"hash": store.client.hgetall}
-    held = [
-        readers.get(store.client.type(key), store.client.xrange)(key)
-        for key in store.client.scan_iter(f"*:app:{app.id}:*", count=10_000)
-    ]
+    held = list(store.values(f"*:app:{app.id}:*").values())
+    assert kept.id in str(held)
     assert doomed.id not in str(held)
     assert {item["game"] for item in app.feed(cursor)[0]} == {kept.id}
     assert {d["message"]["data"]["game"] for d in app.deliveries()} == {kept.id}

@@ -53,15 +53,7 @@ def damage(redis, table):
 
 def everything(redis):
     """Greenroom's keys and their values, in a form that can be compared."""
-    readers = {
-        b"hash": redis.client.hgetall,
-        b"string": redis.client.get,
-        b"set": redis.client.smembers,
-        b"list": lambda key: redis.client.lrange(key, 0, -1),
-        b"zset": lambda key: redis.client.zrange(key, 0, -1, withscores=True),
-        b"stream": redis.client.xrange,
-    }
-    return {key: readers[redis.client.type(key)](key) for key in redis.client.keys("gr:*")}
+    return redis.values("gr:*")
 
 
 def of_games(redis):

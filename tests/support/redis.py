@@ -65,19 +65,22 @@ class RedisServer:
     def frozen(self):
         return frozen(self.process.pid)
 
-    def contents(self):
-        """Every key and value as one run of bytes, to search for what should not be there."""
+    def values(self, pattern="*"):
+        """By key. A worker may delete one between the listing and the look, and it is left out."""
         readers = {
             b"hash": self.client.hgetall,
             b"string": self.client.get,
             b"set": self.client.smembers,
             b"list": lambda key: self.client.lrange(key, 0, -1),
-            b"zset": lambda key: self.client.zrange(key, 0, -1),
+            b"zset": lambda key: self.client.zrange(key, 0, -1, withscores=True),
             b"stream": self.client.xrange,
-            b"none": lambda key: b"",
         }
-        keys = list(self.client.scan_iter(count=1000))
-        return _flat([(key, readers[self.client.type(key)](key)) for key in keys])
+        kinds = ((key, self.client.type(key)) for key in self.client.keys(pattern))
+        return {key: readers[kind](key) for key, kind in kinds if kind != b"none"}
+
+    def contents(self):
+        """Every key and value as one run of bytes, to search for what should not be there."""
+        return _flat(self.values())
 
     def __enter__(self):
         return self.start()
@@ -98,4 +101,6 @@ class RedisServer:
 def _flat(value):
     if isinstance(value, bytes):
         return value
+    if isinstance(value, float):
+        return b"%f" % value
     return b"\n".join(map(_flat, value.items() if isinstance(value, dict) else value or ()))
