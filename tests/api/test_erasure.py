@@ -8,7 +8,6 @@ import pytest
 from tests.api.sweep import everything, sweep
 from tests.api.tables import appoint, assert_sound, bidding, say
 from tests.support.client import Table, at_once, events, ok, problem
-from tests.support.waiting import eventually
 
 
 def unique():
@@ -121,16 +120,10 @@ def test_reads_that_race_an_erasure_bring_nothing_back_and_each_export_verifies(
 
 def test_erased_text_stays_in_redis_files_until_they_are_rewritten(strict):
     redis, words = strict.store, unique()
-
-    def on_disk():
-        return b"".join(file.read_bytes() for file in (redis.folder / "appendonlydir").iterdir())
-
     table = bidding(strict)
     say(table, 1, words)
     table.send(1, "erase_player")
     say(table, 0, kept := unique())
-    assert words.encode() in on_disk()
-    redis.client.config_set("aof-use-rdb-preamble", "no")  # which would compress what we seek
-    redis.client.bgrewriteaof()
-    eventually(lambda: len(list((redis.folder / "appendonlydir").glob("*.1.*"))) == 0)
-    assert (words.encode() in on_disk(), kept.encode() in on_disk()) == (False, True)
+    assert words.encode() in redis.on_disk()
+    redis.rewrite()
+    assert (words.encode() in redis.on_disk(), kept.encode() in redis.on_disk()) == (False, True)

@@ -91,9 +91,6 @@ def test_a_damaged_game_is_neither_archived_nor_lost_and_can_be_forced_out(site,
 
 
 def test_erased_text_stays_in_older_files_until_redis_rewrites_its_own(site, emptied, run):
-    def files():
-        return b"".join(p.read_bytes() for p in (emptied.folder / "appendonlydir").iterdir())
-
     table = Table(site, "quest", 3)
     table.send(0, "narrate", narration="Timbuktu")
     position = table.send(0, "narrate", narration="Zanzibar")["position"]
@@ -102,10 +99,7 @@ def test_erased_text_stays_in_older_files_until_redis_rewrites_its_own(site, emp
     run("backup", "after")
     held = [b"Zanzibar" in gzip.decompress(Path(name).read_bytes()) for name in ("before", "after")]
     assert held == [True, False]
-    assert b"Zanzibar" in files()
+    assert b"Zanzibar" in emptied.on_disk()
 
-    emptied.client.config_set("rdbcompression", "no")  # or a search would prove nothing
-    emptied.client.bgrewriteaof()
-    eventually(lambda: not emptied.client.info()["aof_rewrite_in_progress"])
-    eventually(lambda: len(list((emptied.folder / "appendonlydir").iterdir())) == 3)
-    assert b"Timbuktu" in files() and b"Zanzibar" not in files()
+    emptied.rewrite()
+    assert b"Timbuktu" in emptied.on_disk() and b"Zanzibar" not in emptied.on_disk()
