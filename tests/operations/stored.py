@@ -32,10 +32,6 @@ def logged(server, reply):
     return eventually(found)
 
 
-def pids(server, role):
-    return [pid for pid, command in server.children().items() if f".role {role}" in command]
-
-
 def key_of(redis, table, name):
     (log,) = redis.client.keys(f"*:game:{table.id}:log")
     return log.removesuffix(b"log") + name.encode()

@@ -16,7 +16,6 @@ from tests.operations.stored import (
     everything,
     lengthen,
     of_games,
-    pids,
     verdict,
 )
 from tests.support.client import Table, ok, problem
@@ -66,7 +65,7 @@ def test_on_a_cluster_games_go_on_and_every_credential_still_works(site, emptied
         over = app.game(pace="untimed")
         over.send("host", "abandon")
         eventually(lambda: app.deliveries(status="pending"))
-        with frozen(*pids(site, "worker")):  # so that the deadline is still open in the file
+        with frozen(*site.pids("worker")):  # so that the deadline is still open in the file
             timed = Table(site, "quest", 3, pace="untimed", timers={"objective": 1})
             run("backup", "all.gz")
             app.unhook()

@@ -10,7 +10,7 @@ from rq import Queue
 
 from greenroom_service.monitoring.tally import ROWS, Tally, blank_tally
 from greenroom_service.workers.queue import NAME
-from tests.operations.stored import logged, pids
+from tests.operations.stored import logged
 from tests.support.client import Table, problem
 from tests.support.server import Server
 from tests.support.signals import frozen
@@ -37,7 +37,7 @@ def growth(before, after):
 
 def test_any_process_reports_the_commands_of_all_even_of_one_that_was_killed(site):
     table, before = Table(site, "quest", 3), scrape(site)
-    first, second = pids(site, "api")
+    first, second = site.pids("api")
     for stopped, serving in ((first, second), (second, first)):
         with frozen(stopped):
             with httpx.Client(base_url=site.url, trust_env=False, timeout=60) as table.http:

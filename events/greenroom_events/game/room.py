@@ -9,7 +9,7 @@ from greenroom_events.refusals import Refused
 
 Kinds = frozenset[type[Command]]
 
-# A pause is never among these, or one talkative player could take away the table's safety tool.
+# The table's pause is never turned down, or one talkative player could take its safety tool away.
 _WORDY: Kinds = frozenset({c.Narrate, c.Arrange, c.Extend})
 _ENDLESS: Kinds = _WORDY | {c.RotateToken, c.ReplaceInvite}
 _ARBITERS: Kinds = _ENDLESS | {c.AddRuling, c.Look, c.Pause, c.Resume, c.EraseText, c.ErasePlayer}

@@ -1,12 +1,13 @@
 """Quest's events in plain words. None of them states a balance."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 from greenroom_events.quest import events as e
 from greenroom_events.quest.options import QuestOptions
 from greenroom_events.quest.state import QuestState, keys_of
 from greenroom_projections.contract import Line, Moment
+from greenroom_projections.story.phrases import listed
 
 Now = Moment[QuestState, QuestOptions]
 
@@ -50,19 +51,14 @@ def _pair(now: Now, pair: int) -> str:
     return "/".join(_key(now, key) for key in keys_of(pair))
 
 
-def _listed(items: Iterable[str]) -> str:
-    *rest, last = items
-    return f"{', '.join(rest)} and {last}" if rest else last
-
-
 def _arranged(event: e.QuestArranged, now: Now) -> Line:
     told = [
         f"{label}: {now.words(text).rstrip('.')}. "
         for label, text in (("The heroes", event.heroes), ("The quest", event.quest))
         if text is not None
     ]
-    pairs = _listed(_pair(now, pair) for pair in range(len(event.keys) // 2))
-    abilities = _listed(f"{now.words(a.name)} D{a.die}" for a in now.after.abilities)
+    pairs = listed(_pair(now, pair) for pair in range(len(event.keys) // 2))
+    abilities = listed(f"{now.words(a.name)} D{a.die}" for a in now.after.abilities)
     return Line(
         f"{''.join(told)}The Keys are {pairs}, each at {event.key_value}. "
         f"The Abilities are {abilities}. Everyone starts with {event.starting_fate} Fate.",
@@ -76,7 +72,7 @@ def _turn_opened(event: e.TurnOpened, now: Now) -> Line:
 
 
 def _bids_shown(event: e.BidsShown, now: Now) -> Line:
-    bids = _listed(
+    bids = listed(
         f"{now.player(bid.seat)} {f'bid {bid.total}' if bid.total else 'passed'}"
         for bid in event.bids
     )
@@ -88,16 +84,16 @@ def _all_passed(event: e.AllPassed, now: Now) -> Line:
 
 
 def _rebid_called(event: e.RebidCalled, now: Now) -> Line:
-    names = _listed(map(now.player, event.seats))
+    names = listed(map(now.player, event.seats))
     if not now.before.rebidders:
         return Line(f"{names} bid highest, so they bid again.", "Q8")
     out = [now.player(seat) for seat in now.before.rebidders if seat not in event.seats]
-    dropped = f"{_listed(out)} fell below second place and dropped out. " if out else ""
+    dropped = f"{listed(out)} fell below second place and dropped out. " if out else ""
     return Line(f"{dropped}There is still a tie, so {names} bid again.", "Q9")
 
 
 def _rebids_shown(event: e.RebidsShown, now: Now) -> Line:
-    bids = _listed(
+    bids = listed(
         f"{now.player(bid.seat)} "
         + (f"added {bid.added} to make {bid.total}" if bid.added else f"stayed at {bid.total}")
         for bid in event.bids
@@ -177,7 +173,7 @@ def _secondary_forgone(event: e.SecondaryForgone, now: Now) -> Line:
 
 
 def _fate_won(event: e.FateWon, now: Now) -> Line:
-    names = _listed(map(now.player, event.seats))
+    names = listed(map(now.player, event.seats))
     if event.seats == (now.before.staged.winner,):
         return Line(f"The attack won, so {names} gains {event.amount} Fate.", "Q16")
     return Line(f"The hero won, so {names} each gain {event.amount} Fate.", "Q16")

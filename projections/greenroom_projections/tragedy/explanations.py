@@ -1,6 +1,6 @@
 """Each of Tragedy's events in plain words."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from greenroom_events.log.messages import Event
@@ -8,6 +8,7 @@ from greenroom_events.tragedy import events as e
 from greenroom_events.tragedy.state import OPEN, SIDES, TRAGIC, TragedyOptions, TragedyTable
 from greenroom_projections.contract import Line, Moment
 from greenroom_projections.game.texts import seat_name
+from greenroom_projections.story.phrases import listed
 
 At = Moment[TragedyTable, TragedyOptions]
 
@@ -25,7 +26,7 @@ def explain(event: Event, at: At) -> Line:
 
 def _character_made(event: e.CharacterMade, at: At) -> Line:
     plays = "is given the stock character" if event.stock else "plays"
-    causes = _listed([f"“{at.words(title)}”" for title in event.causes])
+    causes = listed([f"“{at.words(title)}”" for title in event.causes])
     return Line(
         f"{at.player(event.seat)} {plays} {at.words(event.name)}, who has "
         f"{_count(event.life, 'Life token')}, and {_dice(event.dice)} in each of {causes}.",
@@ -94,13 +95,13 @@ def _causes_rolled(event: e.CausesRolled, at: At) -> Line:
         total = f" = {sum(roll.faces) + sum(roll.memory_faces)}" if len(terms) > 1 else ""
         parts.append(f"{' + '.join(terms)}{total} for {_title(at, event.seat, roll.cause)}")
         fell += thrown + roll.memory_faces
-    return Line(f"{who} rolls {_listed(parts)}.", "T7", dice=_fell(fell), in_story=True)
+    return Line(f"{who} rolls {listed(parts)}.", "T7", dice=_fell(fell), in_story=True)
 
 
 def _aid_rolled(event: e.AidRolled, at: At) -> Line:
     return Line(
         f"{_who(at, event.seat)} takes {_shares(at, event.seat, event.take, 'from')} to aid "
-        f"{_who(at, at.after.active)}, and rolls {_listed([str(face) for face in event.faces])}.",
+        f"{_who(at, at.after.active)}, and rolls {listed([str(face) for face in event.faces])}.",
         "T9",
         dice=_fell(event.faces),
         in_story=True,
@@ -115,7 +116,7 @@ def _aid_placed(event: e.AidPlaced, at: At) -> Line:
         f"{_title(at, taker.seat, id)} (now {taker.causes[id].sum})"
         for id in sorted(set(event.causes))
     ]
-    text = f"For {_who(at, taker.seat)}, {_who(at, event.seat)} adds {_listed(parts)}."
+    text = f"For {_who(at, taker.seat)}, {_who(at, event.seat)} adds {listed(parts)}."
     return Line(text, "T9", in_story=True)
 
 
@@ -202,7 +203,7 @@ def _title(at: At, seat: int, cause: int) -> str:
 
 
 def _shares(at: At, seat: int, shares: Iterable[e.CauseDice], way: str) -> str:
-    return _listed([f"{_dice(s.dice)} {way} {_title(at, seat, s.cause)}" for s in shares])
+    return listed([f"{_dice(s.dice)} {way} {_title(at, seat, s.cause)}" for s in shares])
 
 
 def _fell(faces: Iterable[int]) -> tuple[tuple[int, int], ...]:
@@ -215,10 +216,6 @@ def _dice(count: int) -> str:
 
 def _count(count: int, one: str, many: str | None = None) -> str:
     return f"{count or 'no'} {one if count == 1 else many or one + 's'}"
-
-
-def _listed(parts: Sequence[str]) -> str:
-    return f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else parts[0]
 
 
 _LINES: dict[type[Event], Callable[[Any, At], Line]] = {

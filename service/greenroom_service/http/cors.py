@@ -12,7 +12,7 @@ def configure(settings: Settings) -> CORSConfig | None:
     if not settings.cors_origins:
         return None
     return CORSConfig(
-        allow_origins=[origin.rstrip("/") for origin in settings.cors_origins],
+        allow_origins=list(settings.cors_origins),
         allow_methods=["GET", "POST", "PUT", "DELETE"],
         allow_headers=[
             "Authorization",

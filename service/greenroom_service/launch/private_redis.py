@@ -14,7 +14,15 @@ from typing import IO
 from urllib.parse import quote
 
 from greenroom_service.launch.children import Child, say, spawn
-from greenroom_service.launch.data_dir import SERVER, InUse, open_lock, owned, try_lock, within
+from greenroom_service.launch.data_dir import (
+    SERVER,
+    InUse,
+    lacks,
+    open_lock,
+    owned,
+    try_lock,
+    within,
+)
 from greenroom_service.launch.redis_program import find_redis_server
 from greenroom_service.launch.supervisor import stop_together
 from greenroom_service.settings import StartupError
@@ -174,7 +182,7 @@ def borrowed_redis(data_dir: Path, command: str) -> Iterator[None]:
 @contextmanager
 def _temporary_redis(data_dir: Path) -> Iterator[None]:
     redis = PrivateRedis(data_dir)
-    if not (data_dir / "appendonlydir").exists():  # most often, a command run from the wrong folder
+    if lacks(data_dir, "appendonlydir"):
         say(f"No server has used {data_dir} yet, so it holds no games.")
     try:
         redis.start()

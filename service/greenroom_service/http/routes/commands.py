@@ -96,7 +96,10 @@ async def send_command(call: Call) -> Reply:
         raise
     if outcome.words is None or by is None:
         by = _repeater(game, caller, outcome)
-    return Reply(await game.render(_reply(call, game, by, outcome), outcome.words, keep=True))
+    reply = _reply(call, game, by, outcome)
+    if reply.token:
+        call.api.limits.hand_on(caller, service.tokens.read(game.id, reply.token))
+    return Reply(await game.render(reply, outcome.words, keep=True))
 
 
 def _read(game: StoredGame, body: bytes) -> tuple[Command, list[str]]:
@@ -120,8 +123,6 @@ def _reply(call: Call, game: StoredGame, by: By, outcome: Outcome) -> CommandRep
         token = service.tokens.token(
             state.game, by.role, state.position, seat.player if seat else 0
         )
-        if isinstance(spender := call.allowance and call.allowance[0], Caller):
-            call.api.limits.hand_on(spender, service.tokens.read(game.id, token))
     elif tag in ("replace_invite", "open_seat"):
         invite = service.tokens.invite(state.game, state.position)
     receipt = service.signer.receipt(game.id, record)
