@@ -3,10 +3,10 @@
 from litestar import Litestar
 
 from greenroom_service.http import cors, problems
+from greenroom_service.http.metrics_route import get_metrics
 from greenroom_service.http.operations import options_routes
 from greenroom_service.http.pages import get_table
 from greenroom_service.http.routes import OPERATIONS
-from greenroom_service.monitoring.route import get_metrics
 from greenroom_service.settings import Settings
 
 

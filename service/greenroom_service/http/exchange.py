@@ -13,7 +13,7 @@ from uvicorn.protocols.http.httptools_impl import STATUS_LINE, RequestResponseCy
 
 from greenroom_projections.game.texts import timestamp
 from greenroom_service.http.replies import Reply
-from greenroom_service.monitoring.requests import Requests, name_request
+from greenroom_service.http.requests import Requests, name_request
 from greenroom_service.store.clock import Clock
 
 

@@ -11,11 +11,11 @@ from litestar import Litestar
 from greenroom_service.http import cors, problems
 from greenroom_service.http.call import GAME_ID, Api, Call
 from greenroom_service.http.exchange import Exchange
+from greenroom_service.http.metrics import Metrics
+from greenroom_service.http.requests import Requests
 from greenroom_service.http.routes.commands import send_command
 from greenroom_service.http.routes.reading import get_view
 from greenroom_service.monitoring.logs import request_id
-from greenroom_service.monitoring.metrics import Metrics
-from greenroom_service.monitoring.requests import Requests
 
 _GAME_PATH = re.compile(f"/v1/games/({GAME_ID.pattern})(.*)")
 _DIRECT: dict[tuple[str, str], Any] = {

@@ -16,9 +16,9 @@ from greenroom_service.http.app import create_app
 from greenroom_service.http.call import Api
 from greenroom_service.http.connection import Connection
 from greenroom_service.http.gateway import Gateway
+from greenroom_service.http.metrics import Metrics
+from greenroom_service.http.requests import Requests
 from greenroom_service.live.hub import Hub
-from greenroom_service.monitoring.metrics import Metrics
-from greenroom_service.monitoring.requests import Requests
 from greenroom_service.monitoring.tally import Tally
 from greenroom_service.process import settle_in
 from greenroom_service.service import open_service

@@ -14,7 +14,8 @@ from prometheus_client.metrics_core import Metric
 from prometheus_client.registry import Collector
 from redis.exceptions import RedisError
 
-from greenroom_service.monitoring import lateness, requests
+from greenroom_service.http import requests
+from greenroom_service.monitoring import lateness
 from greenroom_service.monitoring.tally import Tally
 from greenroom_service.redis import topology
 from greenroom_service.redis.client import Redis
