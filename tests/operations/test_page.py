@@ -6,10 +6,10 @@ from tests.operations.stored import ended
 from tests.support.pages import DOCS
 from tests.support.redis import RedisServer
 
-PAGE = (DOCS / "operations.md").read_text()
+PAGES = "\n".join(page.read_text() for page in sorted((DOCS / "operating").glob("*.md")))
 
 
-def test_every_flag_is_on_the_page_with_its_default():
+def test_every_flag_is_on_the_pages_with_its_default():
     def shown(default):
         return {True: "on", False: "off"}[default] if type(default) is bool else str(default)
 
@@ -17,18 +17,18 @@ def test_every_flag_is_on_the_page_with_its_default():
         flag.opts[0]: "" if flag.default in (None, ()) else shown(flag.default)
         for flag in serve.params
     }
-    assert dict(re.findall(r"^\| `(--[\w-]+)` \|(?: `(.*?)`)? \|", PAGE, re.MULTILINE)) == flags
+    assert dict(re.findall(r"^\| `(--[\w-]+)` \|(?: `(.*?)`)? \|", PAGES, re.MULTILINE)) == flags
 
 
-def test_every_metric_is_on_the_page(site):
+def test_every_metric_is_on_the_pages(site):
     served = re.findall(r"^# TYPE (\S+)", site.http.get("/metrics").text, re.MULTILINE)
-    assert sorted(re.findall(r"^\| `(greenroom_\w+)`", PAGE, re.MULTILINE)) == sorted(served)
+    assert sorted(re.findall(r"^\| `(greenroom_\w+)`", PAGES, re.MULTILINE)) == sorted(served)
 
 
-def test_the_commands_on_the_page_work(site, emptied, run, monkeypatch):
+def test_the_commands_on_the_pages_work(site, emptied, run, monkeypatch):
     monkeypatch.setattr("greenroom_service.store.server_record.REREAD_SECONDS", 0)
     ended(site)
-    commands = re.findall(r"^greenroom (.*)", PAGE, re.MULTILINE)
+    commands = re.findall(r"^greenroom (.*)", PAGES, re.MULTILINE)
     assert len(commands) == 7
     with RedisServer(Path.cwd() / "copy") as copy:  # which may have its key rotated
         run("backup", "first")
