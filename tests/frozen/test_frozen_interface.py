@@ -1,0 +1,25 @@
+"""A program written against a release keeps working. Anything may be added, and nothing lost."""
+
+from tests.frozen.interface import cli, openapi, python
+from tests.frozen.releases import each_release, read
+
+
+def assert_none(breaks):
+    found = list(dict.fromkeys(breaks))
+    assert not found, "\n".join(["This would break a program written for the release:", *found])
+
+
+@each_release
+def test_its_python_names_stand(release):
+    then = read(release, "python")
+    assert_none(python.breaks(then, python.describe(then)))
+
+
+@each_release
+def test_its_commands_flags_variables_and_settings_stand(release):
+    assert_none(cli.breaks(read(release, "cli"), cli.describe()))
+
+
+@each_release
+def test_its_routes_and_schemas_stand(release):
+    assert_none(openapi.breaks(read(release, "openapi"), openapi.describe()))
