@@ -8,7 +8,7 @@ from greenroom_service.monitoring.logs import start_logging
 from greenroom_service.settings import Settings
 
 
-def settle_in(settings: Settings) -> None:
+def prepare_process(settings: Settings) -> None:
     start_logging(settings.log_level)
     # Each stream holds a descriptor, and the usual soft limit is 1,024 or less.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)

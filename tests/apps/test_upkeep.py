@@ -1,6 +1,7 @@
 """What purging and rebuilding do for an app."""
 
-from greenroom_service.apps import upkeep
+from greenroom_service.apps.indexes import add_to_indexes, filings
+from greenroom_service.upkeep import purging
 from tests.apps.backend import USERS, Backend, inside
 from tests.support.redis import RedisServer
 from tests.support.server import Server
@@ -15,7 +16,7 @@ def test_a_forgotten_game_is_in_none_of_the_apps_keys(app, store, receiver):
     eventually(lambda: len(app.deliveries()) == 8)
 
     async def forget(service):
-        await upkeep.forget(service, [await service.games.open(doomed.id)])
+        await purging.forget(service, [await service.games.open(doomed.id)])
 
     inside(app.server, forget)
     held = list(store.values(f"*:app:{app.id}:*").values())
@@ -42,7 +43,7 @@ def test_indexes_rebuilt_from_the_logs_are_those_that_appends_wrote(tmp_path):
         async def rebuild(service):
             redis.client.delete(*indexes())
             for table in tables:
-                for effect in upkeep.index_effects(await service.games.open(table.id)):
+                for effect in add_to_indexes(filings(await service.games.open(table.id))):
                     await service.redis.call(*effect)
 
         written, feed = indexes(), app.feed()

@@ -8,7 +8,6 @@ from contextlib import nullcontext
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from greenroom_service.webhooks.endpoints import Endpoints
 from tests.apps.backend import USERS, Backend, inside
 from tests.support.client import at_once, events, ok, problem, seconds
 from tests.support.waiting import eventually
@@ -116,7 +115,7 @@ def test_after_a_rotation_the_new_secret_and_the_last_one_both_verify(app, recei
 @pytest.mark.parametrize(("minutes", "verifies"), [(24 * 60 - 10, True), (24 * 60 + 1, False)])
 def test_a_replaced_secret_signs_for_24_hours(app, receiver, server, minutes, verifies):
     async def rotate_then(service):
-        await Endpoints(service, app.id).rotate(1, service.clock.now() - 60_000 * minutes)
+        await service.endpoints(app.id).rotate(1, service.clock.now() - 60_000 * minutes)
 
     old = app.hook(receiver.url, "started")["secret"]
     inside(server, rotate_then)

@@ -9,7 +9,7 @@ import uvicorn
 import uvloop
 from litestar import Litestar, Request, post
 
-from greenroom_service.process import settle_in
+from greenroom_service.process import prepare_process
 from greenroom_service.redis import topology
 from greenroom_service.redis.client import Redis
 from greenroom_service.settings import Settings
@@ -28,7 +28,7 @@ async def serve(url, port):
         return {"entry": entry.decode()}
 
     app = Litestar([append], openapi_config=None, logging_config=None)
-    settle_in(Settings(redis_url=url, secret=""))
+    prepare_process(Settings(redis_url=url, secret=""))
     config = uvicorn.Config(app, port=int(port), http="httptools", log_level="warning")
     await uvicorn.Server(config).serve()
 

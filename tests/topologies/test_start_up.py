@@ -2,8 +2,8 @@
 
 import pytest
 
+from greenroom_service.launch.preflight import check
 from greenroom_service.settings import Settings, StartupError
-from greenroom_service.store.preflight import check
 from tests.support.redis import RedisServer
 from tests.support.server import SECRET, Server
 from tests.support.topologies import Cluster, SentinelSet

@@ -1,1 +1,1 @@
-"""Who a caller is, and what the server signs."""
+"""Who a caller is, and how often they may call."""

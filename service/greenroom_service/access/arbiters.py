@@ -2,15 +2,16 @@
 
 from greenroom_events.game.commands import AppointArbiter
 from greenroom_events.log.entry import OPERATOR
-from greenroom_service.service import Service
+from greenroom_service.access.tokens import Tokens
+from greenroom_service.store.drafts import Outcome, fixed
 from greenroom_service.store.game import StoredGame
-from greenroom_service.store.orders import Outcome, fixed
+from greenroom_service.store.games import Games
 
 
 async def appoint(
-    service: Service, game: StoredGame, *, replace: bool, mark: bytes = b""
+    games: Games, tokens: Tokens, game: StoredGame, *, replace: bool, request_hash: bytes = b""
 ) -> tuple[str, Outcome]:
     """The game's arbiter token. With `replace` it is a new one, and the old one dies."""
-    outcome = await service.games.submit(game, fixed(OPERATOR, AppointArbiter(replace)), mark)
+    outcome = await games.submit(game, fixed(OPERATOR, AppointArbiter(replace)), request_hash)
     after = outcome.state.game
-    return service.tokens.token(after, "arbiter", after.arbiter_token or 0), outcome
+    return tokens.token(after, "arbiter", after.arbiter_token or 0), outcome

@@ -1,5 +1,7 @@
 """Who is calling, and whether a game still recognises them."""
 
+from msgspec import field
+
 from greenroom_events.game.play import AnyGame
 from greenroom_events.log.entry import ARBITER, HOST, SPECTATOR, By
 from greenroom_events.log.messages import Value
@@ -30,13 +32,13 @@ class Caller(Value):
     role: str
     player: int = 0
     issued: int | None = None
-    era: str = ""
+    game_nonce: str = field(default="", name="era")  # as tickets spell it
     app: str | None = None
     app_key: int = 0
     user: str | None = None
 
 
-def era(game: AnyGame) -> str:
+def short_nonce(game: AnyGame) -> str:
     """Tells a game from a purged one that had the same id."""
     return game.created.nonce[:8]
 
@@ -45,7 +47,7 @@ def recognise(stored: StoredGame, caller: Caller) -> By:
     game = stored.state.game
     if caller.issued is None:
         return _recognise_app(stored, caller)
-    if caller.era == era(game):
+    if caller.game_nonce == short_nonce(game):
         if caller.role == "player":
             for seat in game.seats:
                 if seat.token == caller.issued and seat.player == caller.player:

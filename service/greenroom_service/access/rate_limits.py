@@ -31,7 +31,7 @@ class RateLimits:
         self.per_app = Rate(settings.app_rate, APP_BURST_SECONDS * settings.app_rate)
         self._full_at: dict[Hashable, float] = {}
 
-    def hand_on(self, caller: Hashable, successor: Hashable) -> None:
+    def copy_bucket(self, caller: Hashable, successor: Hashable) -> None:
         """A copy, so that a revoked token can't go on to spend its successor's bucket."""
         if caller in self._full_at:
             self._full_at.setdefault(successor, self._full_at[caller])

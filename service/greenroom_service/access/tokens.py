@@ -7,20 +7,20 @@ from functools import lru_cache
 import msgspec
 
 from greenroom_events.game.play import AnyGame
-from greenroom_service.access.callers import Caller, era
-from greenroom_service.access.keyring import Keyring
+from greenroom_service.access.callers import Caller, short_nonce
+from greenroom_service.crypto.secret import ServerSecret
 
 TICKET_SECONDS = 300
 _LONGEST = 400
 
 
 class Tokens:
-    def __init__(self, keyring: Keyring) -> None:
-        self._keyring = keyring
+    def __init__(self, secret: ServerSecret) -> None:
+        self._secret = secret
         self.read = lru_cache(maxsize=100_000)(self._read)
 
     def token(self, game: AnyGame, role: str, issued: int, player: int = 0) -> str:
-        return self._seal(game.created.game, f"gr_{role}.{player}.{issued}.{era(game)}")
+        return self._seal(game.created.game, f"gr_{role}.{player}.{issued}.{short_nonce(game)}")
 
     def invite(self, game: AnyGame, issued: int) -> str:
         """It starts with the seed's commitment, which a player so has before adding entropy."""
@@ -57,14 +57,14 @@ class Tokens:
     def _read(self, game: str, token: str) -> Caller:
         """A game's token or an app's key. It raises for neither, so that only these are cached."""
         match self._open(game, token):
-            case [role, player, issued, era]:
-                return Caller(role.removeprefix("gr_"), int(player), int(issued), era)
+            case [role, player, issued, game_nonce]:
+                return Caller(role.removeprefix("gr_"), int(player), int(issued), game_nonce)
         if caller := self.read_app_key(token):
             return caller
         raise LookupError
 
     def _seal(self, game: str, facts: str) -> str:
-        return f"{facts}.{self._keyring.derive('token', game, facts)[:16].hex()}"
+        return f"{facts}.{self._secret.derive('token', game, facts)[:16].hex()}"
 
     def _open(self, game: str, sealed: str) -> list[str] | None:
         facts = sealed.rpartition(".")[0]

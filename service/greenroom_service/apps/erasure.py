@@ -1,16 +1,18 @@
 """Erasing one of an app's users: their name, their text, and the app's id for them."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 
 from greenroom_events.game.commands import ErasePlayer, Leave
 from greenroom_events.log.entry import OPERATOR, By
 from greenroom_events.refusals import Refused
-from greenroom_service.apps import shelves
-from greenroom_service.apps.feed import partitions
-from greenroom_service.service import Service
+from greenroom_service.apps.keys import AppKeys
+from greenroom_service.apps.labels import game_of, read_page
+from greenroom_service.redis.client import Redis
+from greenroom_service.store.drafts import Draft
 from greenroom_service.store.game import NoSuchGame, StoredGame
-from greenroom_service.store.orders import Draft
+from greenroom_service.store.games import Games
 
 AT_ONCE = 32
 
@@ -22,34 +24,34 @@ class _Erased(Refused):
         super().__init__("already_erased", "Nothing of that user is left in this game.")
 
 
-async def count_games(service: Service, app: str, user: str) -> int:
-    counts = [service.redis.call("ZCARD", k.games_of(user)) for k in partitions(service, app)]
+async def count_games(redis: Redis, partitions: Sequence[AppKeys], user: str) -> int:
+    counts = [redis.call("ZCARD", keys.games_of(user)) for keys in partitions]
     return sum(await asyncio.gather(*counts))
 
 
-async def erase(service: Service, app: str, user: str) -> None:
-    """Each game leaves the user's shelf as it is done, so running this again finishes the rest.
+async def erase(redis: Redis, games: Games, app: str, user: str) -> None:
+    """Each game leaves the user's index as it is done, so running this again finishes the rest.
 
     A game that fails does not stop the others. Its error is raised at the end.
     """
     failures: list[BaseException] = []
     cursor: str | None = ""
     while cursor is not None:
-        labels, cursor = await shelves.read(
-            service.redis,
-            partitions(service, app),
+        labels, cursor = await read_page(
+            redis,
+            AppKeys.all(app, games.partitions),
             lambda keys: [keys.games_of(user)],
             cursor,
             AT_ONCE,
             latest_first=True,
         )
-        work = (_erase_in(service, shelves.game_of(label), user) for label in labels)
+        work = (_erase_in(games, game_of(label), user) for label in labels)
         failures += filter(None, await asyncio.gather(*work, return_exceptions=True))
     if failures:
         raise failures[0]
 
 
-async def _erase_in(service: Service, id: str, user: str) -> None:
+async def _erase_in(games: Games, id: str, user: str) -> None:
     async def next_step(stored: StoredGame) -> Draft:
         # Someone who left and came back has been more than one player.
         player = next((player for player, known in stored.users.items() if known == user), None)
@@ -65,4 +67,4 @@ async def _erase_in(service: Service, id: str, user: str) -> None:
 
     with suppress(_Erased, NoSuchGame):
         while True:
-            await service.games.submit(service.games.cached(id), next_step)
+            await games.submit(games.cached(id), next_step)

@@ -16,8 +16,8 @@ import msgspec
 from greenroom_events.refusals import Malformed, Refused
 from greenroom_service.apps.indexes import FEED_LENGTH
 from greenroom_service.apps.keys import AppKeys
+from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.redis.client import Redis, Script
-from greenroom_service.service import Service
 
 _FEED = Script(__package__, "feed")
 _MAC_BYTES = 8
@@ -35,10 +35,11 @@ class Item(NamedTuple):
 
 
 class Feed:
-    def __init__(self, service: Service, app: str) -> None:
-        self._service = service
+    def __init__(self, redis: Redis, secret: ServerSecret, partitions: int, app: str) -> None:
+        self._redis = redis
+        self._secret = secret
         self._app = app
-        self._partitions = partitions(service, app)
+        self._partitions = AppKeys.all(app, partitions)
 
     async def start(self, *, now: bool) -> str:
         """A cursor for the present, or else for about the oldest item that is kept."""
@@ -68,7 +69,7 @@ class Feed:
     async def _read(self, numbers: list[int], count: int) -> list[tuple[int, list[Item]]]:
         replies = await asyncio.gather(
             *(
-                self._service.redis.run(_FEED, (keys.feed,), number, count)
+                self._redis.run(_FEED, (keys.feed,), number, count)
                 for keys, number in zip(self._partitions, numbers, strict=True)
             )
         )
@@ -94,11 +95,7 @@ class Feed:
 
     def _mac(self, packed: bytes) -> bytes:
         count = str(len(self._partitions))
-        return self._service.keyring.derive("feed", self._app, count, packed.hex())[:_MAC_BYTES]
-
-
-def partitions(service: Service, app: str) -> list[AppKeys]:
-    return [AppKeys(app, partition) for partition in range(service.games.partitions)]
+        return self._secret.derive("feed", self._app, count, packed.hex())[:_MAC_BYTES]
 
 
 async def forget(redis: Redis, keys: AppKeys, games: Container[str], latest: int) -> None:
@@ -114,4 +111,5 @@ async def forget(redis: Redis, keys: AppKeys, games: Container[str], latest: int
 
 
 def _item(partition: int, id: bytes, fields: list[bytes]) -> Item:
-    return Item(int(fields[5]), partition, int(id[2:]), fields[1].decode(), int(fields[3]))
+    _, game, _, position, _, at = fields
+    return Item(int(at), partition, int(id.removeprefix(b"0-")), game.decode(), int(position))

@@ -1,21 +1,21 @@
-"""What an append writes for an app's game: its listings, inboxes, feed and outbox."""
+"""What an append writes for an app's game: its listings, inboxes and feed."""
 
 from collections.abc import Mapping
 
-from greenroom_events.game.play import AnyState
+from greenroom_events.game.play import AnyGame, AnyState
+from greenroom_events.game.state import Seat
 from greenroom_events.log.records import Record
 from greenroom_service.apps.keys import AppKeys
-from greenroom_service.apps.shelves import NEVER, label
+from greenroom_service.apps.labels import NEVER, label
 from greenroom_service.store.effects import Effect
 from greenroom_service.store.game import StoredGame
-from greenroom_service.webhooks.notices import awaited, outbox_effects
 
 FEED_LENGTH = 65_536  # in each partition
 
-Places = set[tuple[str, str]]  # shelves, each with the game's label there
+Filings = set[tuple[str, str]]  # indexes, each with the game's label there
 
 
-def app_effects(
+def index_and_feed_effects(
     game: StoredGame, record: Record, after: AnyState, users: Mapping[int, str]
 ) -> list[Effect]:
     """`game.state` and `game.users` are still as they were before the entry."""
@@ -27,19 +27,21 @@ def app_effects(
     if after.game.status != before.game.status or users is not game.users or not before.position:
         was |= _listings(keys, before, game.users)
         now |= _listings(keys, after, users)
-    return (
-        effects
-        + unshelve(was - now)
-        + shelve(now - was)
-        + outbox_effects(keys, record, before, after)
-    )
+    return effects + remove_from_indexes(was - now) + add_to_indexes(now - was)
+
+
+def awaited(game: AnyGame) -> list[Seat]:
+    """The people who can, and must, move now."""
+    if game.prompt is None or game.status != "playing":
+        return []
+    return [s for s in game.seats if s.seat in game.prompt.waiting_on and s.token is not None]
 
 
 def keys_of(game: StoredGame) -> AppKeys:
     return AppKeys(game.state.game.created.app or "", game.keys.partition)
 
 
-def places(game: StoredGame) -> Places:
+def filings(game: StoredGame) -> Filings:
     """Everywhere that the game belongs now."""
     if not game.state.game.created.app:
         return set()
@@ -47,24 +49,24 @@ def places(game: StoredGame) -> Places:
     return _listings(keys, game.state, game.users) | _inboxes(keys, game.state, game.users)
 
 
-def shelve(places: Places) -> list[Effect]:
-    return [("ZADD", shelf, 0, name) for shelf, name in places]
+def add_to_indexes(filings: Filings) -> list[Effect]:
+    return [("ZADD", index, 0, name) for index, name in filings]
 
 
-def unshelve(places: Places) -> list[Effect]:
-    return [("ZREM", shelf, name) for shelf, name in places]
+def remove_from_indexes(filings: Filings) -> list[Effect]:
+    return [("ZREM", index, name) for index, name in filings]
 
 
-def _listings(keys: AppKeys, state: AnyState, users: Mapping[int, str]) -> Places:
+def _listings(keys: AppKeys, state: AnyState, users: Mapping[int, str]) -> Filings:
     if not state.position:
         return set()
     game = state.game
-    shelves = [keys.games(s, r) for s in (None, game.status) for r in (None, game.created.ruleset)]
-    shelves += map(keys.games_of, users.values())
-    return {(shelf, label(state.created_at, game.created.game)) for shelf in shelves}
+    indexes = [keys.games(s, r) for s in (None, game.status) for r in (None, game.created.ruleset)]
+    indexes += map(keys.games_of, users.values())
+    return {(index, label(state.created_at, game.created.game)) for index in indexes}
 
 
-def _inboxes(keys: AppKeys, state: AnyState, users: Mapping[int, str]) -> Places:
+def _inboxes(keys: AppKeys, state: AnyState, users: Mapping[int, str]) -> Filings:
     game = state.game
     name = label(game.deadline or NEVER, game.created.game)
     return {(keys.inbox(users[s.player]), name) for s in awaited(game) if s.player in users}

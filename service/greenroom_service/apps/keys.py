@@ -27,16 +27,20 @@ class AppKeys:
         self.partition = partition
         self._prefix = in_partition(partition, f"app:{app}:")
 
+    @classmethod
+    def all(cls, app: str, partitions: int) -> list["AppKeys"]:
+        return [cls(app, partition) for partition in range(partitions)]
+
     def games(self, status: str | None = None, ruleset: str | None = None) -> str:
-        """A shelf of games, by when they were created."""
+        """An index of games, by when they were created."""
         return f"{self._prefix}index:games:{status or 'any'}:{ruleset or 'any'}"
 
     def games_of(self, user: str) -> str:
-        """A shelf of the games in which a user has, or once had, a seat."""
+        """An index of the games in which a user has, or once had, a seat."""
         return f"{self._prefix}index:user:{self._hashed(user)}"
 
     def inbox(self, user: str) -> str:
-        """A shelf of the games that wait on a user, by deadline."""
+        """An index of the games that wait on a user, by deadline."""
         return f"{self._prefix}index:inbox:{self._hashed(user)}"
 
     @property
@@ -54,7 +58,7 @@ class AppKeys:
         return self._prefix + "deliveries"
 
     def delivery_log(self, status: str | None = None) -> str:
-        """A shelf of deliveries' ids, which begin with the time of their notice."""
+        """An index of deliveries' ids, which begin with the time of their notice."""
         return f"{self._prefix}deliveries:{status or 'any'}"
 
     def _hashed(self, user: str) -> str:

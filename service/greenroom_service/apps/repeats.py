@@ -6,13 +6,14 @@ import msgspec
 from msgspec.structs import replace
 
 from greenroom_service.apps.keys import of_app
-from greenroom_service.service import Service
-from greenroom_service.store.orders import KEY_BYTES, KeyReused
+from greenroom_service.redis.client import Redis
+from greenroom_service.store.clock import Clock
+from greenroom_service.store.drafts import KEY_BYTES, KeyReused
 
 KEPT_SECONDS = 30 * 24 * 3600
 
 
-class Begun(msgspec.Struct, frozen=True):
+class FirstRequest(msgspec.Struct, frozen=True):
     """What the first request found, from which it and every repeat make the same reply."""
 
     body: bytes  # a keyed hash
@@ -22,21 +23,26 @@ class Begun(msgspec.Struct, frozen=True):
 
 
 async def once(
-    service: Service, app: str, mark: bytes, number: int, work: Callable[[Begun], Awaitable[None]]
-) -> Begun:
-    """A repeat runs `work` again only if the first has not finished, and with the same `Begun`."""
-    begun = Begun(mark[KEY_BYTES:], service.clock.now(), number)
-    if not mark:
-        await work(begun)
-        return begun
-    redis, key = service.redis, of_app(app, f"repeat:{mark[:KEY_BYTES].hex()}")
-    packed = msgspec.json.encode(begun)
-    if first := await redis.call("SET", key, packed, "NX", "GET", "EX", KEPT_SECONDS):
-        begun = msgspec.json.decode(first, type=Begun)
-    if begun.body != mark[KEY_BYTES:]:
+    redis: Redis,
+    clock: Clock,
+    app: str,
+    request_hash: bytes,
+    number: int,
+    work: Callable[[FirstRequest], Awaitable[None]],
+) -> FirstRequest:
+    """A repeat runs `work` again only if the first has not finished, with the same argument."""
+    first = FirstRequest(request_hash[KEY_BYTES:], clock.now(), number)
+    if not request_hash:
+        await work(first)
+        return first
+    key = of_app(app, f"repeat:{request_hash[:KEY_BYTES].hex()}")
+    packed = msgspec.json.encode(first)
+    if stored := await redis.call("SET", key, packed, "NX", "GET", "EX", KEPT_SECONDS):
+        first = msgspec.json.decode(stored, type=FirstRequest)
+    if first.body != request_hash[KEY_BYTES:]:
         raise KeyReused
-    if not begun.done:
-        await work(begun)
-        done = msgspec.json.encode(replace(begun, done=True))
+    if not first.done:
+        await work(first)
+        done = msgspec.json.encode(replace(first, done=True))
         await redis.call("SET", key, done, "EX", KEPT_SECONDS)
-    return begun
+    return first

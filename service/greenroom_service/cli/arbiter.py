@@ -20,7 +20,8 @@ def arbiter(settings: Settings, game: str, replace: bool) -> None:
     """
 
     async def issue(service: Service) -> str:
-        token, _ = await appoint(service, await service.games.open(game.strip()), replace=replace)
+        stored = await service.games.open(game.strip())
+        token, _ = await appoint(service.games, service.tokens, stored, replace=replace)
         return token
 
     click.echo(operate(settings, issue))

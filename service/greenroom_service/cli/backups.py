@@ -13,16 +13,16 @@ from typing import IO
 import click
 
 from greenroom_projections.game.texts import timestamp
-from greenroom_service.access.keyring import Keyring
 from greenroom_service.cli.operating import operate
 from greenroom_service.cli.options import Days, founding_command, operator_command
 from greenroom_service.cli.reporting import Console, reporting
 from greenroom_service.cli.saved_files import CannotRead
 from greenroom_service.cli.upkeep import named_games
+from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.service import Service
 from greenroom_service.settings import Settings
 from greenroom_service.upkeep import purging, restoring, saving
-from greenroom_service.upkeep.files import BadFile, Reader, whole_or_absent
+from greenroom_service.upkeep.files import BackupReader, BadFile, whole_or_absent
 from greenroom_service.upkeep.retention import DAY_MS
 
 
@@ -124,7 +124,7 @@ def _keep_if_it_holds_games(file: str, console: Console) -> None:
     if file == "-":
         return
     with suppress(FileNotFoundError, BadFile), Path(file).expanduser().open("rb") as source:
-        if Reader(source, console.progress, salvage=True).games:
+        if BackupReader(source, console.progress, salvage=True).games:
             raise click.ClickException(
                 f"No game was saved, so {click.format_filename(file)}, which holds some, is kept. "
                 "Delete it if that is what you want."
@@ -165,7 +165,7 @@ def _writing(file: str, overwrite: bool, or_else: str = "") -> Iterator[IO[bytes
 @contextmanager
 def _reading(
     file: str, settings: Settings, console: Console, salvage: bool = False
-) -> Iterator[Reader]:
+) -> Iterator[BackupReader]:
     """The secret is checked before Redis is touched, since an empty one takes the first it sees."""
     try:
         with ExitStack() as stack:
@@ -176,8 +176,8 @@ def _reading(
             if not source.seekable():  # it is read twice
                 pipe, source = source, stack.enter_context(tempfile.TemporaryFile())
                 shutil.copyfileobj(pipe, source)
-            saved = Reader(source, console.progress, salvage=salvage)
-            if saved.start.fingerprint != Keyring(settings.secret).fingerprint():
+            saved = BackupReader(source, console.progress, salvage=salvage)
+            if saved.start.fingerprint != ServerSecret(settings.secret).fingerprint():
                 raise BadFile(
                     "was made under another secret. Set GREENROOM_SECRET to that one, or copy "
                     "the old data directory's `secret` file into this one."

@@ -35,7 +35,7 @@ def serve(**given: Any) -> None:
             supervisor.start([redis])
             supervisor.wait_until(redis.answers)
 
-        from greenroom_service.store.preflight import check  # slow to import for `--help`
+        from greenroom_service.launch.preflight import check  # slow to import for `--help`
 
         for warning in check(settings):
             say(f"Warning: {warning}")

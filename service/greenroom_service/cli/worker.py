@@ -17,7 +17,7 @@ def worker(**given: Any) -> None:
     It closes timed rounds, plays bots and delivers webhooks. With no --redis-url it joins
     the `greenroom serve` that runs in the data directory.
     """
-    from greenroom_service.store.preflight import check  # slow to import for `--help`
+    from greenroom_service.launch.preflight import check  # slow to import for `--help`
     from greenroom_service.workers.worker import run_worker
 
     settings = read_settings(given)

@@ -20,15 +20,14 @@ from greenroom_events.refusals import Malformed
 from greenroom_events.requests.reading import comparable, malformed
 from greenroom_service.access import rate_limits
 from greenroom_service.access.callers import Caller, Unauthorized, no_such_game, recognise
-from greenroom_service.access.keyring import Keyring
 from greenroom_service.access.rate_limits import Rate, RateLimits, TooFast
 from greenroom_service.http.problems import TooLarge
 from greenroom_service.live.audience import Audience, Listener
 from greenroom_service.live.hub import Hub
 from greenroom_service.service import Service
+from greenroom_service.store.drafts import KEY_BYTES
 from greenroom_service.store.game import StoredGame
 from greenroom_service.store.keys import GameKeys
-from greenroom_service.store.orders import KEY_BYTES
 
 BODY_BYTES = 64 * 1024
 KEY_LENGTH = 255
@@ -110,13 +109,13 @@ class Call:
             raise Malformed("Idempotency-Key", detail, "invalid_idempotency_key")
         return key
 
-    def mark(self, sender: str, key: str | None, body: bytes) -> bytes:
+    def request_hash(self, sender: str, key: str | None, body: bytes) -> bytes:
         """Keyed hashes of who sent what under which key. Neither can be read back."""
         if key is None:
             return b""
-        keyring: Keyring = self.service.keyring
-        name = keyring.derive("repeat", key, sender)[:KEY_BYTES]
-        return name + keyring.digest(b"body\0" + name + comparable(body))[:8]
+        secret = self.service.secret
+        name = secret.derive("repeat", key, sender)[:KEY_BYTES]
+        return name + secret.digest(b"body\0" + name + comparable(body))[:8]
 
     @property
     def game_id(self) -> str:

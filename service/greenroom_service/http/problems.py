@@ -14,8 +14,8 @@ from greenroom_service.access.callers import NotFound, Unauthorized, no_such_gam
 from greenroom_service.access.rate_limits import TooFast
 from greenroom_service.http.replies import Reply
 from greenroom_service.redis.link import Unavailable
+from greenroom_service.store.drafts import KeyReused
 from greenroom_service.store.game import Damaged, NoSuchGame
-from greenroom_service.store.orders import KeyReused
 
 MEDIA_TYPE = "application/problem+json"
 _STATUS = {Malformed: 400, Unauthorized: 401, Forbidden: 403, NotFound: 404}

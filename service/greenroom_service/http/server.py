@@ -20,7 +20,7 @@ from greenroom_service.http.metrics import Metrics
 from greenroom_service.http.requests import Requests
 from greenroom_service.live.hub import Hub
 from greenroom_service.monitoring.tally import Tally
-from greenroom_service.process import settle_in
+from greenroom_service.process import prepare_process
 from greenroom_service.service import open_service
 from greenroom_service.settings import Settings
 
@@ -41,7 +41,7 @@ def run_api(settings: Settings, listener: socket.socket, tally: Tally) -> None:
 
 async def _serve(settings: Settings, listener: socket.socket, tally: Tally) -> None:
     async with open_service(settings) as service, asyncio.TaskGroup() as tasks:
-        hub = Hub(service)
+        hub = Hub(settings, service.redis, service.games.origin)
         api = Api(service, hub, RateLimits(settings))
         requests, metrics = Requests(tally), Metrics(service, tally)
         config = uvicorn.Config(
@@ -69,7 +69,7 @@ async def _serve(settings: Settings, listener: socket.socket, tally: Tally) -> N
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop)
         background = [tasks.create_task(hub.run()), tasks.create_task(service.record.follow())]
-        settle_in(settings)
+        prepare_process(settings)
         await server.serve([listener])
         requests.flush()
         await metrics.close()

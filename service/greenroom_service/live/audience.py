@@ -52,13 +52,15 @@ class Listener:
 
 
 class Audience:
+    """A game's `Observer`, for as long as anyone is listening."""
+
     def __init__(self, game: StoredGame) -> None:
         self.game = game
         self.listeners: set[Listener] = set()
         # The last few entries, with their texts if known, and their frames once made.
         self._recent: dict[int, tuple[Record, Mapping[int, str], dict[int | None, bytes]]] = {}
 
-    def entry(self, record: Record, words: Mapping[int, str] | None) -> None:
+    def advanced(self, record: Record, words: Mapping[int, str] | None) -> None:
         for event in record.entry.events:
             if type(event) is TextErased:
                 self._recent.clear()
@@ -67,10 +69,13 @@ class Audience:
         for listener in self.listeners:
             listener.hear()
 
-    def jumped(self) -> None:
+    def reloaded(self) -> None:
         self._recent.clear()
         for listener in self.listeners:
             listener.wake()
+
+    def unloaded(self) -> None:
+        self.dismiss()
 
     def dismiss(self) -> None:
         self._recent.clear()
@@ -90,20 +95,22 @@ class Audience:
         except KeyError:
             record, written, made = self._recent[position]
         entry = narrow(record, own_seat(by), game.seed)
-        frame = made[_privy(record, by)] = _frame(position, await game.render(entry, written))
+        frame = made[_whispered_seat(record, by)] = _frame(
+            position, await game.render(entry, written)
+        )
         return frame, position
 
     def frame(self, by: By, position: int) -> bytes:
         """A recent entry. Raises `KeyError` if it, or a text in it, would have to be fetched."""
         record, written, made = self._recent[position]
-        seat = _privy(record, by)
+        seat = _whispered_seat(record, by)
         if seat not in made:
             entry = narrow(record, own_seat(by), self.game.seed)
             made[seat] = _frame(position, self.game.render_now(entry, written))
         return made[seat]
 
 
-def _privy(record: Record, by: By) -> int | None:
+def _whispered_seat(record: Record, by: By) -> int | None:
     """The caller's seat if the entry whispers to it. Everyone else gets the same bytes."""
     for secret in record.secrets:
         if secret.seat == by.seat:

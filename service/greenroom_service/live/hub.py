@@ -8,9 +8,10 @@ from contextlib import contextmanager
 
 from greenroom_service.access.rate_limits import TooFast
 from greenroom_service.live.audience import Audience, Listener
+from greenroom_service.redis.client import Redis
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.redis.subscription import Subscription
-from greenroom_service.service import Service
+from greenroom_service.settings import Settings
 from greenroom_service.store.game import Damaged, NoSuchGame, StoredGame
 from greenroom_service.store.keys import GAME_CHANNEL
 
@@ -21,10 +22,12 @@ logger = logging.getLogger(__name__)
 
 
 class Hub:
-    def __init__(self, service: Service) -> None:
+    def __init__(self, settings: Settings, redis: Redis, origin: bytes) -> None:
+        """`origin` is what this process's own appends publish."""
         self.closing = False
-        self._service = service
-        self._subscription = Subscription(service.redis, self._hear)
+        self._settings = settings
+        self._origin = origin
+        self._subscription = Subscription(redis, self._hear)
         self._audiences: dict[str, Audience] = {}
         self._allowances: Counter[object] = Counter()
         self._beats: dict[str, asyncio.TimerHandle] = {}
@@ -34,12 +37,10 @@ class Hub:
     @contextmanager
     def listen(self, game: StoredGame, allowance: object) -> Iterator[tuple[Audience, Listener]]:
         """Call it with a game that was opened just now, through `Games.open`."""
-        if self._service.settings.rate_limits and (
-            self._allowances[allowance] >= LISTENERS_PER_CALLER
-        ):
+        if self._settings.rate_limits and self._allowances[allowance] >= LISTENERS_PER_CALLER:
             raise TooFast(5, f"One token may have {LISTENERS_PER_CALLER} streams or polls open.")
         if not (audience := self._audiences.get(game.id)):
-            audience = game.audience = self._audiences[game.id] = Audience(game)
+            audience = game.observer = self._audiences[game.id] = Audience(game)
             self._subscription.add(game.keys.channel)
             self._plan_beat(audience)
         listener = Listener()
@@ -54,7 +55,7 @@ class Hub:
                 del self._allowances[allowance]
             audience.listeners.remove(listener)
             if not audience.listeners:
-                audience.game.audience = None
+                audience.game.observer = None
                 del self._audiences[game.id]
                 self._beats.pop(game.id).cancel()
                 self._subscription.remove(game.keys.channel)
@@ -70,7 +71,7 @@ class Hub:
 
     def _plan_beat(self, audience: Audience) -> None:
         """Each game keeps its own time, which spreads the work out."""
-        loop, seconds = asyncio.get_running_loop(), self._service.settings.heartbeat_seconds
+        loop, seconds = asyncio.get_running_loop(), self._settings.heartbeat_seconds
         self._beats[audience.game.id] = loop.call_later(seconds, self._beat, audience)
 
     def _beat(self, audience: Audience) -> None:
@@ -82,7 +83,7 @@ class Hub:
 
     def _hear(self, channel: str, origin: bytes | None) -> None:
         id = channel.removeprefix(GAME_CHANNEL)
-        if origin != self._service.games.origin and id in self._audiences:
+        if origin != self._origin and id in self._audiences:
             self._stale.add(id)
             if id not in self._refreshing:
                 self._refreshing[id] = asyncio.create_task(self._refresh(id))

@@ -5,7 +5,7 @@ from collections.abc import Container
 from functools import partial
 
 from greenroom_projections.proof.export import export
-from greenroom_service.access.signing import Signer
+from greenroom_service.crypto.signing import Signer
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.store.game import StoredGame
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Collection, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import msgspec
 from redis.exceptions import ResponseError
@@ -15,19 +15,18 @@ from greenroom_events.log.records import Record, Words, blank, codec, fold
 from greenroom_projections.contract import AnyPresenter
 from greenroom_projections.game import texts
 from greenroom_projections.presenters import PRESENTERS
-from greenroom_service.access.keyring import Keyring
+from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.redis.client import Redis, Script
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.store import packing
 from greenroom_service.store.clock import Clock
 from greenroom_service.store.keys import GameKeys
+from greenroom_service.store.packing import LogRow
 
 PAGE = 256
 CHECKPOINT_EVERY = 512
 _READ = Script(__package__, "read")
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ResponseError)
-
-Row = tuple[bytes, list[bytes]]  # a stream entry: its id, then h, hash, e, record, k, mark
 
 
 class NoSuchGame(Exception):
@@ -41,6 +40,19 @@ class Damaged(Exception):
         super().__init__(f"Game {game} can't be read: {cause}")
 
 
+class Observer(Protocol):
+    """Whatever must be told, at once, of each change to a `StoredGame`."""
+
+    def advanced(self, record: Record, words: Mapping[int, str] | None) -> None:
+        """It moved on by one entry."""
+
+    def reloaded(self) -> None:
+        """It was read afresh, and may have skipped entries."""
+
+    def unloaded(self) -> None:
+        """Its log is gone or damaged, or is no longer the one that was read."""
+
+
 class StoredGame:
     """`state` is only ever one that Redis has made durable. Change it only under `lock`."""
 
@@ -49,22 +61,22 @@ class StoredGame:
     seed: bytes
     words: texts.Lexicon  # the texts that views need
 
-    def __init__(self, id: str, keys: GameKeys, redis: Redis, keyring: Keyring, clock: Clock):
+    def __init__(self, id: str, keys: GameKeys, redis: Redis, secret: ServerSecret, clock: Clock):
         self.id = id
         self.keys = keys
         self.lock = asyncio.Lock()
         self.loaded = False
         self.users: dict[int, str] = {}
-        self.audience: Any = None  # its `live.audience.Audience`, while anyone is listening
+        self.observer: Observer | None = None
         self._redis = redis
-        self._keyring = keyring
+        self._secret = secret
         self._clock = clock
 
     def begin(self, state: AnyState) -> None:
         """Start over from a snapshot, or from before the first entry."""
         created = state.game.created
         self.presenter = PRESENTERS[created.ruleset]
-        self.seed = self._keyring.seed(self.id, created.nonce)
+        self.seed = self._secret.seed(self.id, created.nonce)
         self._forget_words()
         self.state, self.loaded = state, True
 
@@ -73,8 +85,8 @@ class StoredGame:
         if not state.authors.startswith(self.state.authors):
             self._forget_words()  # something was erased
         self.state = state
-        if self.audience:
-            self.audience.entry(record, words)
+        if self.observer:
+            self.observer.advanced(record, words)
 
     async def refresh(self, repeat_key: bytes = b"") -> int:
         """Catch up with the log's head. Returns where the idempotency key was used, or 0."""
@@ -91,9 +103,10 @@ class StoredGame:
                 if not head:
                     self._unload()
                     raise NoSuchGame(self.id)
-                if news and not await self._take(*news):
+                snapshot, rows = news or (b"", ())
+                if news and not await self._take(snapshot, [*map(packing.log_row, rows)]):
                     # Redis failed over to a shorter log, or the snapshot is no good.
-                    snapshots = snapshots and not news[0]
+                    snapshots = snapshots and not snapshot
                     self._unload()
                 elif self.state.position == head:
                     return int(repeated)
@@ -103,6 +116,13 @@ class StoredGame:
                 self._unload()
                 raise Damaged(self.id, error) from error
 
+    async def rows(self, first: int, last: int) -> list[LogRow]:
+        reply = await self._redis.call("XRANGE", self.keys.log, first, last)
+        try:
+            return [packing.log_row(row) for row in reply]
+        except ValueError as error:
+            raise Damaged(self.id, error) from error
+
     async def records(self, after: int, until: int) -> list[Record]:
         """The entries after one position, up to and including another that is in `state`."""
         return [record async for page in self.pages(after, until) for record in page]
@@ -110,10 +130,10 @@ class StoredGame:
     async def pages(self, after: int, until: int) -> AsyncIterator[list[Record]]:
         while after < until:
             last = min(until, after + PAGE)
-            rows = await self._redis.call("XRANGE", self.keys.log, after, last)
+            rows = await self.rows(after, last)
             if len(rows) != last - after + (after > 0):
                 raise Unavailable("The log changed while it was being read.")
-            previous = rows.pop(0)[1][1] if after else GENESIS
+            previous = rows.pop(0).hash if after else GENESIS
             try:
                 page = list(self._read(rows, previous))
             except _DAMAGE as error:
@@ -174,14 +194,14 @@ class StoredGame:
         """Raises `KeyError` if a text would have to be fetched."""
         return (texts.Lexicon({**self.words, **written}) if written else self.words).render(value)
 
-    async def _take(self, snapshot: bytes, rows: list[Row]) -> bool:
+    async def _take(self, snapshot: bytes, rows: list[LogRow]) -> bool:
         """Fold what `read.lua` returned. False if it does not carry on from what we hold."""
         start = self.state if self.loaded else None
         if snapshot and not (start := packing.unpack_snapshot(snapshot)):
             return False
         if start is None:
-            start = blank_before(packing.unpack_parts(rows[0][1][3])[0])
-        elif not rows or rows.pop(0)[1][1] != start.hash:
+            start = blank_before(packing.unpack_parts(rows[0].packed)[0])
+        elif not rows or rows.pop(0).hash != start.hash:
             return False
         fresh = not self.loaded or start is not self.state
         if fresh:
@@ -191,8 +211,8 @@ class StoredGame:
             await self._load_users()
         for record in records:
             self.advance(record, fold(self.presenter.ruleset, self.state, record), None)
-        if fresh and self.audience:
-            self.audience.jumped()
+        if fresh and self.observer:
+            self.observer.reloaded()
         return True
 
     async def _load_users(self) -> None:
@@ -203,22 +223,23 @@ class StoredGame:
             raise
         self.users = {int(k): v.decode() for k, v in zip(flat[::2], flat[1::2], strict=True)}
 
-    def _read(self, rows: Sequence[Row], previous: bytes) -> Iterable[Record]:
+    def _read(self, rows: Sequence[LogRow], previous: bytes) -> Iterable[Record]:
         read = codec(self.presenter.ruleset).read
-        for id, fields in rows:
-            parts = packing.unpack_parts(fields[3])
-            if entry_hash(previous, parts[0]) != fields[1]:
-                raise ValueError(f"entry {id.decode().partition('-')[0]} does not match its hash")
-            yield read(parts, previous, fields[1])
-            previous = fields[1]
+        for row in rows:
+            parts = packing.unpack_parts(row.packed)
+            if entry_hash(previous, parts[0]) != row.hash:
+                position = row.id.decode().partition("-")[0]
+                raise ValueError(f"entry {position} does not match its hash")
+            yield read(parts, previous, row.hash)
+            previous = row.hash
 
     def _forget_words(self) -> None:
         self.words = texts.Lexicon(texts.stock_words(self.presenter.ruleset))
 
     def _unload(self) -> None:
         self.loaded = False
-        if self.audience:
-            self.audience.dismiss()
+        if self.observer:
+            self.observer.unloaded()
 
 
 def changes_users(record: Record) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from weakref import WeakValueDictionary
 
 from greenroom_events.game import commands, lobby
@@ -12,17 +12,16 @@ from greenroom_events.log.entry import HOST, TIMER
 from greenroom_events.log.records import Record, Words
 from greenroom_events.refusals import Refused
 from greenroom_events.rulesets import RULESETS
-from greenroom_service.access.keyring import Keyring
-from greenroom_service.monitoring.lateness import closed_late
+from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.redis.client import Redis, Script
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.settings import Settings
 from greenroom_service.store import effects, packing
 from greenroom_service.store.clock import Clock
+from greenroom_service.store.drafts import KEY_BYTES, Draft, Drafter, KeyReused, Outcome, Rejection
 from greenroom_service.store.effects import Effect
 from greenroom_service.store.game import StoredGame
 from greenroom_service.store.keys import WAKE_CHANNEL, GameKeys
-from greenroom_service.store.orders import KEY_BYTES, Draft, Drafter, KeyReused, Outcome
 
 ATTEMPTS = 50
 # How far an entry's time may be from Redis's clock when it is appended, in milliseconds.
@@ -34,6 +33,8 @@ _AT_HEAD = Script(__package__, "at_head")
 
 # Given an app's game as it was, its new entry, and its state and users afterwards.
 AppEffects = Callable[[StoredGame, Record, AnyState, Mapping[int, str]], Iterable[Effect]]
+# Given a game's partition, and how many milliseconds after its deadline a prompt was closed.
+TimeoutEffects = Callable[[int, int], Iterable[Effect]]
 
 
 class Games:
@@ -41,18 +42,20 @@ class Games:
         self,
         settings: Settings,
         redis: Redis,
-        keyring: Keyring,
+        secret: ServerSecret,
         clock: Clock,
         partitions: int,
-        app_effects: AppEffects,
+        app_effects: Sequence[AppEffects],
+        timeout_effects: TimeoutEffects,
     ) -> None:
         self.partitions = partitions
         self.origin = os.urandom(6).hex().encode()  # lets a process ignore its own notices
         self._settings = settings
         self._redis = redis
-        self._keyring = keyring
+        self._secret = secret
         self._clock = clock
         self._app_effects = app_effects
+        self._timeout_effects = timeout_effects
         self._cache: OrderedDict[str, StoredGame] = OrderedDict()
         # A game that is still in use once it has left the cache. A second copy would have its own
         # lock, and its entries would not reach the first one's listeners.
@@ -66,44 +69,53 @@ class Games:
         return game
 
     async def submit(self, game: StoredGame, draft: Drafter, mark: bytes = b"") -> Outcome:
-        """Decide a command and append it, once only for a given idempotency `mark`."""
+        """`decide`, but a refusal is raised. `mark` is the released name of `request_hash`."""
+        result = await self.decide(game, draft, mark)
+        if isinstance(result, Rejection):
+            raise result.refused
+        return result
+
+    async def decide(
+        self, game: StoredGame, drafter: Drafter, request_hash: bytes = b""
+    ) -> Outcome | Rejection:
+        """Append a command or turn it down. A request with a hash is appended only once."""
         async with game.lock:
             # The append checks the head, so a cached game takes one round trip.
             checked = False
             for attempt in range(ATTEMPTS):
                 if attempt or not game.loaded:
-                    if repeated := await self._refresh(game, mark[:KEY_BYTES]):
-                        return await self._repeat(game, repeated, mark)
+                    if repeated := await self._refresh(game, request_hash[:KEY_BYTES]):
+                        return await self._repeat(game, repeated, request_hash)
                     checked = True
-                if not await self._settle(game):
+                if not await self._close_overdue(game):
                     continue
-                try:
-                    if outcome := await self._append(game, await draft(game), mark):
-                        return outcome
-                except Refused as refusal:
-                    if checked and refusal.code != "overdue":
-                        raise
+                result = await self._attempt(game, drafter, request_hash)
+                if isinstance(result, Outcome):
+                    return result
+                # A refusal stands only if it was judged at the log's head, and in time.
+                if result and checked and result.refused.code != "overdue":
+                    return result
         raise Unavailable("The game is too busy to take the command.")
 
-    async def settle(self, game: StoredGame) -> None:
+    async def close_overdue(self, game: StoredGame) -> None:
         """Close the open prompt if its time has run out."""
         async with game.lock:
-            while not await self._settle(game):
+            while not await self._close_overdue(game):
                 await self._refresh(game)
 
     async def create(
-        self, command: commands.Create, texts: list[str], mark: bytes = b""
+        self, command: commands.Create, texts: list[str], request_hash: bytes = b""
     ) -> tuple[StoredGame, Outcome]:
         for _ in range(ATTEMPTS):
             game = self.detached(command.game)
             game.begin(records.blank(RULESETS[command.ruleset], lobby.announcement(command)))
-            if outcome := await self._append(game, Draft(HOST, command, texts), mark):
+            if outcome := await self._append(game, Draft(HOST, command, texts), request_hash):
                 self._cache.setdefault(game.id, self._evicted.get(game.id, game))
                 self._trim()
                 return game, outcome
-            if mark and await self._redis.call("EXISTS", game.keys.log):
+            if request_hash and await self._redis.call("EXISTS", game.keys.log):
                 game = await self.open(command.game)
-                return game, await self._repeat(game, 1, mark)
+                return game, await self._repeat(game, 1, request_hash)
         raise Unavailable("Redis is too slow to take the game.")
 
     async def at_head(self, keys: GameKeys, head: bytes, changes: Iterable[Effect]) -> bool:
@@ -112,7 +124,7 @@ class Games:
         return bool(await self._redis.run(_AT_HEAD, (keys.log, *names), head, *arguments))
 
     def cached(self, id: str) -> StoredGame:
-        """The game as this process last saw it, if at all. Trust it only through `submit`."""
+        """The game as this process last saw it, if at all. Trust it only through `decide`."""
         if game := self._cache.get(id):
             self._cache.move_to_end(id)
             return game
@@ -123,19 +135,33 @@ class Games:
     def detached(self, id: str) -> StoredGame:
         """A game outside the cache, to be refreshed by whoever asked for it."""
         keys = GameKeys(id, self.partitions)
-        return StoredGame(id, keys, self._redis, self._keyring, self._clock)
+        return StoredGame(id, keys, self._redis, self._secret, self._clock)
 
     def due_at(self, state: AnyState) -> int | None:
         return effects.due_at(state, self._settings.bot_delay_ms)
 
-    async def _settle(self, game: StoredGame) -> bool:
+    async def _close_overdue(self, game: StoredGame) -> bool:
         """False if the prompt looked overdue, but Redis knew better."""
         prompt = game.state.game.prompt
         if prompt is None or prompt.deadline is None or self._clock.now() < prompt.deadline:
             return True
         return bool(await self._append(game, Draft(TIMER, commands.TimeOut(prompt.id)), b""))
 
-    async def _append(self, game: StoredGame, draft: Draft, mark: bytes) -> Outcome | None:
+    async def _attempt(
+        self, game: StoredGame, drafter: Drafter, request_hash: bytes
+    ) -> Outcome | Rejection | None:
+        try:
+            draft = await drafter(game)
+        except Refused as refused:
+            return Rejection(refused)
+        if isinstance(draft, Rejection):
+            return draft
+        try:
+            return await self._append(game, draft, request_hash)
+        except Refused as refused:
+            return Rejection(refused, draft.by, draft.command)
+
+    async def _append(self, game: StoredGame, draft: Draft, request_hash: bytes) -> Outcome | None:
         """None if the head had moved, the key had been used, or our clock was out."""
         before = game.state
         at = max(self._clock.now(), before.at)
@@ -154,7 +180,7 @@ class Games:
             after.position,
             record.hash,
             packing.pack_parts(record.parts),
-            mark,
+            request_hash,
             *_window(before, at),
             game.keys.channel,
             self.origin,
@@ -168,7 +194,7 @@ class Games:
         if draft.users is not None:
             game.users = dict(draft.users)
         game.advance(record, after, words)
-        return Outcome(record, after, words)
+        return Outcome(record, after, words, draft)
 
     def _effects(
         self,
@@ -186,21 +212,24 @@ class Games:
         if after.game.status != before.game.status or not before.position:
             changes += effects.stage(game, before, after)
         if draft.by is TIMER:
-            changes += closed_late(game.keys.partition, after.at - (before.game.deadline or 0))
+            changes += self._timeout_effects(
+                game.keys.partition, after.at - (before.game.deadline or 0)
+            )
         if after.position % effects.SNAPSHOT_EVERY == 0:
             changes.append(effects.snapshot(game, after))
         if after.game.created.app:
             users = game.users if draft.users is None else draft.users
             changes += effects.users(game, users)
-            changes += self._app_effects(game, record, after, users)
+            for effects_of in self._app_effects:
+                changes += effects_of(game, record, after, users)
         return changes
 
-    async def _repeat(self, game: StoredGame, position: int, mark: bytes) -> Outcome:
+    async def _repeat(self, game: StoredGame, position: int, request_hash: bytes) -> Outcome:
         """Replies are never stored, so a repeat's is rebuilt from the log."""
-        rows = await self._redis.call("XRANGE", game.keys.log, position, position)
+        rows = await game.rows(position, position)
         if not rows:
             raise Unavailable("The log changed while it was being read.")
-        if rows[0][1][5] != mark:
+        if rows[0].request_hash != request_hash:
             raise KeyReused
         (record,) = await game.records(position - 1, position)
         return Outcome(record, await game.state_at(position), None)

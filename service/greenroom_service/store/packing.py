@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import zstandard
@@ -24,6 +24,15 @@ _encode = msgspec.json.Encoder(enc_hook=int).encode
 SALT_BYTES = 16
 
 
+class LogRow(NamedTuple):
+    """An entry as the log's stream holds it. append.lua writes the same fields."""
+
+    id: bytes
+    hash: bytes
+    packed: bytes
+    request_hash: bytes  # empty if it came with no idempotency key
+
+
 class _Zstd(threading.local):
     """Its contexts can't be shared between threads."""
 
@@ -34,6 +43,12 @@ class _Zstd(threading.local):
 
 
 _zstd = _Zstd()
+
+
+def log_row(raw: tuple[bytes, list[bytes]]) -> LogRow:
+    """From one item of XRANGE's reply."""
+    id, (_, hash, _, packed, _, request_hash) = raw
+    return LogRow(id, hash, packed, request_hash)
 
 
 def pack_parts(parts: Sequence[bytes]) -> bytes:

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
 
-from greenroom_service.access.keyring import Keyring
-from greenroom_service.access.signing import Signer
+from greenroom_service.crypto.secret import ServerSecret
+from greenroom_service.crypto.signing import Signer
 from greenroom_service.redis.client import Redis, Script
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.settings import StartupError
@@ -18,12 +18,12 @@ _SERVER = Script(__package__, "server")
 
 class ServerRecord:
     def __init__(
-        self, redis: Redis, keyring: Keyring, signer: Signer, clock: Clock, partitions: int
+        self, redis: Redis, secret: ServerSecret, signer: Signer, clock: Clock, partitions: int
     ) -> None:
         self.partitions = partitions
         self.signing_keys = {0: 0}  # each generation, and when it came into use
         self._redis = redis
-        self._fingerprint = keyring.fingerprint()
+        self._fingerprint = secret.fingerprint()
         self._signer = signer
         self._clock = clock
 

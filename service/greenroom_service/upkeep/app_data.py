@@ -1,4 +1,9 @@
-"""Saving and restoring what apps have that no log holds."""
+"""Saving and restoring what apps have that no log holds.
+
+That is each app's record, its webhook endpoint, secret's generation and idempotency keys, its
+outbox and its delivery log. Listings and inboxes are rebuilt from logs. Feeds are not saved: a
+restore expires their cursors, and an app lists its games again.
+"""
 
 import asyncio
 import re

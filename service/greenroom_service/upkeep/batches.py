@@ -61,7 +61,7 @@ async def for_each(
             except (Unavailable, OSError):
                 raise
             except Exception as error:
-                report.trouble(_told(getattr(game, "id", game), error))
+                report.trouble(_describe(getattr(game, "id", game), error))
                 outcome = "failed"
             outcomes[outcome] += 1
             report.progress(doing, outcomes.total(), total)
@@ -76,7 +76,7 @@ async def for_each(
     return outcomes
 
 
-def _told(game: object, error: Exception) -> str:
+def _describe(game: object, error: Exception) -> str:
     match error:
         case Damaged():
             return str(error)

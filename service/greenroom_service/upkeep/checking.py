@@ -13,7 +13,7 @@ from greenroom_service.store import packing
 from greenroom_service.store.game import NoSuchGame
 from greenroom_service.upkeep.batches import Report, Trouble, every_game, for_each
 from greenroom_service.upkeep.purging import removal
-from greenroom_service.upkeep.replays import Replay
+from greenroom_service.upkeep.whole_game import WholeGame
 
 _MENDS = "`greenroom rebuild` mends that."
 
@@ -22,21 +22,21 @@ async def check(service: Service, only: Sequence[str], report: Report) -> Counte
     """It changes nothing."""
 
     async def check_one(id: str) -> str:
-        replay = Replay(service, id)
+        whole = WholeGame(service, id)
         try:
-            await replay.read()
-            while (wrong := await _wrongly_derived(replay)) is None:
-                await replay.read()
+            await whole.read()
+            while (wrong := await _wrongly_derived(whole)) is None:
+                await whole.read()
         except NoSuchGame:
             if only:
                 raise
-            if await _has_traces(service, replay):
+            if await _has_traces(service, whole):
                 raise Trouble(
                     "has keys or index entries, but no log. Restore it from a backup, or "
                     "`greenroom rebuild` clears them."
                 ) from None
             return "gone"
-        await asyncio.to_thread(_verify, service, replay)
+        await asyncio.to_thread(_verify, service, whole)
         if wrong:
             raise Trouble(f"is sound, but at odds with its {' and '.join(wrong)}. {_MENDS}")
         return "sound"
@@ -45,35 +45,35 @@ async def check(service: Service, only: Sequence[str], report: Report) -> Counte
     return await for_each(ids, check_one, report, "Checking", len(ids))
 
 
-def _verify(service: Service, replay: Replay) -> None:
+def _verify(service: Service, whole: WholeGame) -> None:
     """As `greenroom verify` would, but with every secret open."""
-    game, state, signer = replay.game, replay.game.state, service.signer
+    game, state, signer = whole.game, whole.game.state, service.signer
     seats, sign = range(state.game.created.seats), partial(signer.sign, at=state.at)
     verdict = verify(
-        export(replay.records, state, seats, game.seed, replay.texts, signer.public_keys, sign)
+        export(whole.records, state, seats, game.seed, whole.texts, signer.public_keys, sign)
     )
     if verdict.outcome != "sound":
         where = f" at entry {verdict.position}" if verdict.position else ""
         raise Trouble(f"is {verdict.outcome}{where}. {verdict.reason}")
-    for id in replay.texts:
+    for id in whole.texts:
         if not 0 <= id < len(state.authors) or state.authors[id] == ERASED:
             raise Trouble(f"still holds text {id}, which was erased or never written.")
 
 
-async def _wrongly_derived(replay: Replay) -> list[str] | None:
+async def _wrongly_derived(whole: WholeGame) -> list[str] | None:
     """None if the game has moved on since it was read."""
-    keys, filing = replay.game.keys, replay.filing()
-    members = [(effect[1], effect[-1]) for effect in filing]
-    _, head, found = await replay.beside([keys.repeats, keys.snapshots], members)
-    if head != replay.game.state.hash:
+    keys, index_effects = whole.game.keys, whole.index_effects()
+    members = [(effect[1], effect[-1]) for effect in index_effects]
+    _, head, found = await whole.read_at_head([keys.repeats, keys.snapshots], members)
+    if head != whole.game.state.hash:
         return None
     repeats, snapshots, *scores = found
     wrong = []
-    if repeats != {key: b"%d" % position for key, position in replay.repeats().items()}:
+    if repeats != {key: b"%d" % position for key, position in whole.repeats().items()}:
         wrong.append("idempotency keys")
     right = {
         str(name).encode(): packed
-        for _, _, *flat in replay.snapshots()
+        for _, _, *flat in whole.snapshots()
         for name, packed in zip(flat[::2], flat[1::2], strict=True)
     }
     for name, packed in snapshots.items():
@@ -82,13 +82,13 @@ async def _wrongly_derived(replay: Replay) -> list[str] | None:
         if state and not (type(expected) is bytes and state == packing.unpack_snapshot(expected)):
             wrong.append("snapshots")
     # Leases and the retention sweep move scores, so only membership can be judged.
-    if [effect[0] == "ZADD" for effect in filing] != [score is not None for score in scores]:
+    if [effect[0] == "ZADD" for effect in index_effects] != [score is not None for score in scores]:
         wrong.append("index entries")
     return list(dict.fromkeys(wrong))
 
 
-async def _has_traces(service: Service, replay: Replay) -> bool:
+async def _has_traces(service: Service, whole: WholeGame) -> bool:
     """Not so of a game that was purged a moment ago."""
     looks = {"UNLINK": "EXISTS", "ZREM": "ZSCORE"}
-    asked = (service.redis.call(looks[step[0]], *step[1:]) for step in removal(replay.game))
+    asked = (service.redis.call(looks[step[0]], *step[1:]) for step in removal(whole.game))
     return any(await asyncio.gather(*asked))

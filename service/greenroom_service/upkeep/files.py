@@ -13,7 +13,14 @@ from typing import IO
 
 import msgspec
 
-from greenroom_service.upkeep.lines import FORMAT, AnyLine, End, Line, SavedGame, Start
+from greenroom_service.upkeep.lines import (
+    FORMAT,
+    AnyLine,
+    BackupEnd,
+    BackupLine,
+    BackupStart,
+    SavedGame,
+)
 
 LONGEST_LINE = 2**29
 _GAME, _END = b'{"kind":"game"', b'{"kind":"end"'
@@ -45,25 +52,25 @@ def whole_or_absent(path: Path, overwrite: bool) -> Iterator[IO[bytes]]:
         os.close(folder)
 
 
-class Writer:
+class BackupWriter:
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self._gzip = zlib.compressobj(4, wbits=31)
         self._digest = sha256()
         self._games = 0
 
-    def write(self, line: Line) -> None:
+    def write(self, line: BackupLine) -> None:
         encoded = msgspec.json.encode(line) + b"\n"
         self._digest.update(encoded)
         self._games += type(line) is SavedGame
         self._file.write(self._gzip.compress(encoded))
 
     def end(self, signing_keys: dict[int, int]) -> None:
-        self.write(End(self._games, signing_keys, self._digest.hexdigest()))
+        self.write(BackupEnd(self._games, signing_keys, self._digest.hexdigest()))
         self._file.write(self._gzip.flush())
 
 
-class Reader:
+class BackupReader:
     """Reads the file through at once, so that a bad one is refused before anything is done.
 
     With `salvage`, what is wrong goes in `flaw`, and whatever can still be read is offered.
@@ -93,12 +100,12 @@ class Reader:
             if not self._salvage:
                 raise BadFile("changed while it was being read.") from None
 
-    def _start(self) -> Start:
+    def _start(self) -> BackupStart:
         try:
             first = msgspec.json.decode(next(self._lines(2**20), b""))
-            if first["kind"] == Start.__struct_config__.tag and first["format"] > FORMAT:
+            if first["kind"] == BackupStart.__struct_config__.tag and first["format"] > FORMAT:
                 raise BadFile(f"is in format {first['format']}, from a later release. Upgrade.")
-            start = msgspec.convert(first, Start, str_keys=True)
+            start = msgspec.convert(first, BackupStart, str_keys=True)
         except EOFError:
             raise BadFile("is cut short.") from None
         except (ValueError, LookupError, TypeError, RecursionError, zlib.error, gzip.BadGzipFile):
@@ -112,7 +119,7 @@ class Reader:
                 if end:
                     return "goes on after its last line"
                 if line.startswith(_END) and line.endswith(b"}\n"):
-                    end = msgspec.json.decode(line, type=End)
+                    end = msgspec.json.decode(line, type=BackupEnd)
                 else:
                     digest.update(line)
                     self.games += line.startswith(_GAME)

@@ -5,11 +5,11 @@ import msgspec
 FORMAT = 1
 
 
-class Line(msgspec.Struct, tag_field="kind", omit_defaults=True):
+class BackupLine(msgspec.Struct, tag_field="kind", omit_defaults=True):
     pass
 
 
-class Start(Line, tag="greenroom-backup"):
+class BackupStart(BackupLine, tag="greenroom-backup"):
     format: int
     made: int
     fingerprint: str
@@ -21,7 +21,7 @@ class SavedEntry(msgspec.Struct, omit_defaults=True):
     hash: str
     public: msgspec.Raw
     secrets: list[msgspec.Raw] = []
-    mark: str = ""
+    request_hash: str = msgspec.field(default="", name="mark")
 
 
 class SavedText(msgspec.Struct):
@@ -29,7 +29,7 @@ class SavedText(msgspec.Struct):
     text: str
 
 
-class SavedGame(Line, tag="game"):
+class SavedGame(BackupLine, tag="game"):
     """All of a game that can't be worked out again."""
 
     id: str
@@ -39,12 +39,12 @@ class SavedGame(Line, tag="game"):
     refusals: dict[str, str] = {}
 
 
-class SavedApp(Line, tag="app"):
+class SavedApp(BackupLine, tag="app"):
     id: str
     record: str
 
 
-class SavedKey(Line, tag="app_data"):
+class SavedKey(BackupLine, tag="app_data"):
     """Some of the contents of one of an app's keys."""
 
     app: str
@@ -55,10 +55,10 @@ class SavedKey(Line, tag="app_data"):
     expires: int | None = None
 
 
-class End(Line, tag="end"):
+class BackupEnd(BackupLine, tag="end"):
     games: int
     signing_keys: dict[int, int]
     sha256: str
 
 
-AnyLine = Start | SavedGame | SavedApp | SavedKey | End
+AnyLine = BackupStart | SavedGame | SavedApp | SavedKey | BackupEnd

@@ -2,23 +2,22 @@
 
 import asyncio
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
 from greenroom_service.apps import feed
-from greenroom_service.apps.indexes import places, unshelve
+from greenroom_service.apps.indexes import filings, keys_of, remove_from_indexes
 from greenroom_service.apps.keys import AppKeys
-from greenroom_service.apps.upkeep import forget
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.service import Service
 from greenroom_service.store import keys
 from greenroom_service.store.effects import Effect
 from greenroom_service.store.game import Damaged, NoSuchGame, StoredGame
 from greenroom_service.upkeep.batches import Report, Trouble, for_each, indexes, pages_of, patiently
-from greenroom_service.upkeep.files import Reader
+from greenroom_service.upkeep.files import BackupReader
 from greenroom_service.upkeep.lines import SavedGame
-from greenroom_service.upkeep.replays import Replay
+from greenroom_service.upkeep.whole_game import WholeGame
 from greenroom_service.webhooks import outbox
 
 FORGET_AT = 2000
@@ -69,7 +68,22 @@ def _leaving_its_app(game: StoredGame) -> list[Effect]:
     if not game.state.game.created.app:
         return []
     reminders, name = _reminder(game)
-    return [("ZADD", reminders, game.state.at, name), *unshelve(places(game))]
+    return [("ZADD", reminders, game.state.at, name), *remove_from_indexes(filings(game))]
+
+
+async def forget(service: Service, games: Iterable[StoredGame]) -> None:
+    """Takes loaded games out of all their apps' keys. Each feed is read once, so pass many."""
+    groups: defaultdict[tuple[str, int], list[StoredGame]] = defaultdict(list)
+    for game in games:
+        if app := game.state.game.created.app:
+            groups[app, game.keys.partition].append(game)
+    redis = service.redis
+    for group in groups.values():
+        own, ids = keys_of(group[0]), {game.id for game in group}
+        removals = [effect for game in group for effect in remove_from_indexes(filings(game))]
+        await asyncio.gather(*(redis.call(*effect) for effect in removals))
+        await feed.forget(redis, own, ids, max(game.state.at for game in group))
+        await outbox.forget(redis, own, ids)
 
 
 async def _forget(service: Service, games: Sequence[StoredGame]) -> None:
@@ -101,16 +115,16 @@ def removal(game: StoredGame) -> list[Effect]:
     return [*(("UNLINK", key) for key in game.keys.all()), *unfiled]
 
 
-async def purge_archived(service: Service, file: Reader, report: Report) -> Counter[str]:
+async def purge_archived(service: Service, file: BackupReader, report: Report) -> Counter[str]:
     """Only an ended game that the file could restore exactly as it now is."""
 
     async def purge_one(saved: SavedGame) -> str:
-        replay = Replay(service, saved.id)
-        await replay.take(saved)
-        if replay.game.state.game.status != "ended":
+        whole = WholeGame(service, saved.id)
+        await whole.take(saved)
+        if whole.game.state.game.status != "ended":
             return "unfinished"
-        there = await service.redis.call("EXISTS", replay.game.keys.log)
-        if not await purge.game(replay.game):
+        there = await service.redis.call("EXISTS", whole.game.keys.log)
+        if not await purge.game(whole.game):
             raise Trouble("has changed since it was archived, so it is kept. Archive it again.")
         return "purged" if there else "gone"
 
@@ -127,12 +141,12 @@ async def purge_named(
             if not await discard(service, id):
                 raise NoSuchGame(id)
             return "purged"
-        replay = Replay(service, id)
-        await replay.read()
-        if replay.game.state.game.status != "ended":
+        whole = WholeGame(service, id)
+        await whole.read()
+        if whole.game.state.game.status != "ended":
             raise Trouble("has not ended, so it is kept. --force deletes it all the same.")
-        while not await purge.game(replay.game):
-            await replay.read()
+        while not await purge.game(whole.game):
+            await whole.read()
         return "purged"
 
     async with Purge(service) as purge:
@@ -141,21 +155,21 @@ async def purge_named(
 
 async def discard(service: Service, id: str) -> bool:
     """Deletes a game in whatever state, even one that can't be read. False if there was none."""
-    replay = Replay(service, id)
-    game = replay.game
+    whole = WholeGame(service, id)
+    game = whole.game
     try:
-        await replay.read()
+        await whole.read()
         async with Purge(service) as purge:
             while not await purge.game(game):
-                await replay.read()
+                await whole.read()
     except NoSuchGame:
         return False
     except Damaged:
-        leaving = _leaving_its_app(game) if replay.records else []
+        leaving = _leaving_its_app(game) if whole.records else []
         for effect in leaving + removal(game):
             await service.redis.call(*effect)
         await _tell_listeners(service, game)
-        await _forget(service, [game] if replay.records else [])
+        await _forget(service, [game] if whole.records else [])
     return True
 
 

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from greenroom_service.apps.indexes import places
+from greenroom_service.apps.indexes import filings
 from greenroom_service.apps.keys import EVERY_INDEX
-from greenroom_service.apps.shelves import game_of
+from greenroom_service.apps.labels import game_of
 from greenroom_service.service import Service
 from greenroom_service.store.game import Damaged, NoSuchGame
 from greenroom_service.store.keys import GameKeys, in_partition, partition_of, purged
@@ -22,35 +22,35 @@ from greenroom_service.upkeep.batches import (
     scan,
 )
 from greenroom_service.upkeep.purging import finish_purges, removal
-from greenroom_service.upkeep.replays import Replay
+from greenroom_service.upkeep.whole_game import WholeGame
 
 
 async def rebuild(service: Service, only: Sequence[str], report: Report) -> Counter[str]:
     """Each game changes in one step, and no index is emptied first, so play goes on as it was."""
 
     async def rebuild_one(id: str) -> str:
-        replay = Replay(service, id)
-        game = replay.game
+        whole = WholeGame(service, id)
+        game = whole.game
         while True:
             try:
-                await replay.read()
+                await whole.read()
             except NoSuchGame:
                 if only:
                     raise
                 await service.games.at_head(game.keys, b"", removal(game))
                 return "gone"
-            if await service.games.at_head(game.keys, game.state.hash, replay.derived()):
+            if await service.games.at_head(game.keys, game.state.hash, whole.derived()):
                 return "rebuilt"
 
     if not only:
         for partition in range(service.games.partitions):
             await patiently(partial(_clear_strays, service, partition))
-        async for shelf in scan(service.redis, EVERY_INDEX):
-            await patiently(partial(_clear_if_not_sorted, service, shelf))
+        async for index in scan(service.redis, EVERY_INDEX):
+            await patiently(partial(_clear_if_not_sorted, service, index))
     ids = only or await every_game(service, report)
     outcomes = await for_each(ids, rebuild_one, report, "Rebuilding", len(ids))
     if not only:
-        await _weed_shelves(service, report)
+        await _remove_stray_labels(service, report)
     return outcomes
 
 
@@ -72,28 +72,28 @@ async def _clear_if_not_sorted(service: Service, index: str) -> None:
         await service.redis.call("UNLINK", index)
 
 
-async def _weed_shelves(service: Service, report: Report) -> None:
+async def _remove_stray_labels(service: Service, report: Report) -> None:
     """A game knows where it belongs in apps' indexes, but not where else it may have been put."""
     done = 0
-    async for shelf in scan(service.redis, EVERY_INDEX):
-        async for page in pages_of(service.redis, "ZSCAN", shelf):
+    async for index in scan(service.redis, EVERY_INDEX):
+        async for page in pages_of(service.redis, "ZSCAN", index):
             for at in range(0, len(page), AT_ONCE):
                 labels = [label for label, _ in page[at : at + AT_ONCE]]
                 await asyncio.gather(
-                    *(patiently(partial(_weed, service, shelf, n)) for n in labels)
+                    *(patiently(partial(_remove_if_stray, service, index, n)) for n in labels)
                 )
                 done += len(labels)
                 report.progress("Checking apps' index entries", done, 0)
 
 
-async def _weed(service: Service, shelf: str, label: bytes) -> None:
+async def _remove_if_stray(service: Service, index: str, label: bytes) -> None:
     games, name = service.games, label.decode(errors="replace")
-    id, removing = game_of(name), ("ZREM", shelf, label)
-    if not shelf.startswith(in_partition(partition_of(id, games.partitions), "")):
+    id, removing = game_of(name), ("ZREM", index, label)
+    if not index.startswith(in_partition(partition_of(id, games.partitions), "")):
         await service.redis.call(*removing)
         return
     try:
-        while (shelf, name) not in places(game := await games.open(id)):
+        while (index, name) not in filings(game := await games.open(id)):
             if await games.at_head(game.keys, game.state.hash, [removing]):
                 return
     except NoSuchGame:

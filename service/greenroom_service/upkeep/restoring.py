@@ -12,17 +12,17 @@ from greenroom_service.store.effects import Effect
 from greenroom_service.store.game import Damaged, NoSuchGame
 from greenroom_service.upkeep import app_data, purging
 from greenroom_service.upkeep.batches import Report, Trouble, for_each, patiently
-from greenroom_service.upkeep.files import Reader
+from greenroom_service.upkeep.files import BackupReader
 from greenroom_service.upkeep.lines import SavedApp, SavedGame, SavedKey
-from greenroom_service.upkeep.replays import Replay, filling
+from greenroom_service.upkeep.whole_game import WholeGame, hset_effects
 
 STEP = 500  # commands in one script, so that Redis is never held up for long
-DRAFT_SECONDS = 3600
+TEMPORARY_SECONDS = 3600
 _REPLACING = "To lose it for the file's, name it with --game and add --replace."
 
 
 async def restore(
-    service: Service, file: Reader, only: Collection[str], replace: bool, report: Report
+    service: Service, file: BackupReader, only: Collection[str], replace: bool, report: Report
 ) -> Counter[str]:
     """Adds what Redis lacks, so it can be run again after being cut short."""
     apps: list[SavedApp] = []
@@ -54,47 +54,59 @@ async def restore(
 
 
 async def _restore_game(service: Service, replace: bool, saved: SavedGame) -> str:
-    replay, stored = Replay(service, saved.id), Replay(service, saved.id)
-    await replay.take(saved)
+    whole, stored = WholeGame(service, saved.id), WholeGame(service, saved.id)
+    await whole.take(saved)
     if replace:
         await purging.discard(service, saved.id)
     try:
         await stored.read()
     except NoSuchGame:
-        await _write(service, replay)
+        await _write(service, whole)
         return "restored"
     except Damaged:
         raise Trouble(f"is in Redis, but damaged. {_REPLACING}") from None
-    ours = replay.records[-1]
+    ours = whole.records[-1]
     if [record.hash for record in stored.records[ours.entry.position - 1 :][:1]] != [ours.hash]:
         raise Trouble(f"is in Redis with a shorter or another log. {_REPLACING}")
     return "kept"
 
 
-async def _write(service: Service, replay: Replay) -> None:
+async def _write(service: Service, whole: WholeGame) -> None:
     """The game is built under other names, and then appears whole, or else they expire."""
-    keys, suffix = replay.game.keys, f":draft-{os.urandom(6).hex()}"
-    texts = [(id, packing.pack_text(text)) for id, text in replay.texts.items()]
+    keys, suffix = whole.game.keys, f":draft-{os.urandom(6).hex()}"
+    texts = [(id, packing.pack_text(text)) for id, text in whole.texts.items()]
     log: list[Effect] = [
-        ("XADD", keys.log, at, "h", record.hash, "e", packing.pack_parts(record.parts), "k", mark)
-        for at, (record, mark) in enumerate(zip(replay.records, replay.marks, strict=True), 1)
+        (
+            "XADD",
+            keys.log,
+            at,
+            "h",
+            record.hash,
+            "e",
+            packing.pack_parts(record.parts),
+            "k",
+            request_hash,
+        )
+        for at, (record, request_hash) in enumerate(
+            zip(whole.records, whole.request_hashes, strict=True), 1
+        )
     ]
     parts = {
         keys.log: log,
-        keys.texts: filling(keys.texts, texts),
-        keys.users: filling(keys.users, replay.game.users.items()),
-        keys.refusals: filling(keys.refusals, replay.refusals.items()),
+        keys.texts: hset_effects(keys.texts, texts),
+        keys.users: hset_effects(keys.users, whole.game.users.items()),
+        keys.refusals: hset_effects(keys.refusals, whole.refusals.items()),
     }
     steps: list[list[Effect]] = []
-    unveiling: list[Effect] = [("UNLINK", key) for key in parts]
+    switch: list[Effect] = [("UNLINK", key) for key in parts]
     for key, writes in parts.items():
-        draft, size = key + suffix, STEP if writes is log else 1
+        temporary, size = key + suffix, STEP if writes is log else 1
         for at in range(0, len(writes), size):
-            step: list[Effect] = [(w[0], draft, *w[2:]) for w in writes[at : at + size]]
-            steps.append([*step, ("EXPIRE", draft, DRAFT_SECONDS)])
+            step: list[Effect] = [(w[0], temporary, *w[2:]) for w in writes[at : at + size]]
+            steps.append([*step, ("EXPIRE", temporary, TEMPORARY_SECONDS)])
         if writes:
-            unveiling += [("RENAME", draft, key), ("PERSIST", key)]
+            switch += [("RENAME", temporary, key), ("PERSIST", key)]
     await service.redis.require_writable()  # the script would carry on past `maxmemory`
-    for step in (*steps, [*unveiling, *replay.derived()]):
+    for step in (*steps, [*switch, *whole.derived()]):
         if not await service.games.at_head(keys, b"", step):
             raise Unavailable("The game appeared while it was being restored.")

@@ -16,8 +16,8 @@ from greenroom_events.refusals import Refused
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.service import Service
 from greenroom_service.store import effects, keys
+from greenroom_service.store.drafts import Draft
 from greenroom_service.store.game import NoSuchGame, StoredGame
-from greenroom_service.store.orders import Draft
 from greenroom_service.upkeep.purging import Purge, finish_purges
 
 DAY_MS = 86_400_000

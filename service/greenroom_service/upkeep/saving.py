@@ -16,9 +16,9 @@ from greenroom_service.upkeep.batches import (
     pages_of,
     patiently,
 )
-from greenroom_service.upkeep.files import Writer
-from greenroom_service.upkeep.lines import FORMAT, Start
-from greenroom_service.upkeep.replays import Replay
+from greenroom_service.upkeep.files import BackupWriter
+from greenroom_service.upkeep.lines import FORMAT, BackupStart
+from greenroom_service.upkeep.whole_game import WholeGame
 
 
 async def back_up(service: Service, file: IO[bytes], report: Report) -> Counter[str]:
@@ -28,12 +28,12 @@ async def back_up(service: Service, file: IO[bytes], report: Report) -> Counter[
         writer.write(key)
 
     async def save(id: str) -> str:
-        replay = Replay(service, id)
+        whole = WholeGame(service, id)
         try:
-            await replay.read()
+            await whole.read()
         except NoSuchGame:
             return "gone"
-        writer.write(replay.saved())
+        writer.write(whole.saved())
         return "saved"
 
     ids = await every_game(service, report)
@@ -50,11 +50,11 @@ async def archive(
     writer = _begin(service, file)
 
     async def save(id: str) -> str:
-        replay = Replay(service, id)
-        await replay.read()
-        if replay.game.state.game.status != "ended":
+        whole = WholeGame(service, id)
+        await whole.read()
+        if whole.game.state.game.status != "ended":
             raise Trouble("has not ended, so it is not archived.")
-        writer.write(replay.saved())
+        writer.write(whole.saved())
         return "saved"
 
     outcomes = await for_each(ids, save, report, "Archiving", len(ids))
@@ -70,13 +70,13 @@ async def ended_by(service: Service, time: int) -> list[str]:
     return sorted(ids)
 
 
-def _begin(service: Service, file: IO[bytes]) -> Writer:
-    writer, record = Writer(file), service.record
-    now, fingerprint = service.clock.now(), service.keyring.fingerprint()
-    writer.write(Start(FORMAT, now, fingerprint, record.partitions, record.signing_keys))
+def _begin(service: Service, file: IO[bytes]) -> BackupWriter:
+    writer, record = BackupWriter(file), service.record
+    now, fingerprint = service.clock.now(), service.secret.fingerprint()
+    writer.write(BackupStart(FORMAT, now, fingerprint, record.partitions, record.signing_keys))
     return writer
 
 
-async def _end(service: Service, writer: Writer) -> None:
+async def _end(service: Service, writer: BackupWriter) -> None:
     await patiently(service.record.read)  # the key may have been rotated meanwhile
     writer.end(service.record.signing_keys)

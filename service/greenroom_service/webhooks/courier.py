@@ -7,26 +7,20 @@ connection, thread or queue, so a receiver can hold up nothing but its own app's
 import asyncio
 import logging
 import random
-from collections.abc import Awaitable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
+from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any
 
 from greenroom_projections.game.texts import render
-from greenroom_service.apps.keys import outboxes
+from greenroom_service.redis.client import Redis
 from greenroom_service.redis.link import Unavailable
-from greenroom_service.service import Service
+from greenroom_service.store.clock import Clock
 from greenroom_service.webhooks.endpoints import Endpoint, Endpoints, signed_headers
 from greenroom_service.webhooks.messages import message
-from greenroom_service.webhooks.outbox import (
-    AGENDA_LEASE_MS,
-    Attempt,
-    Delivery,
-    Outbox,
-    notice_named,
-)
+from greenroom_service.webhooks.outbox import Attempt, Delivery, Outbox, notice_named
 from greenroom_service.webhooks.sender import Answer, Sender
 from greenroom_service.webhooks.targets import Resolver
-from greenroom_service.workers.agenda import Agenda
 
 AT_ONCE = 16  # for one app, in one worker
 # A failure keeps its place this long, or a receiver that fails at once would take all our CPU.
@@ -39,33 +33,39 @@ EXPIRY_MS = 4 * 24 * 3_600_000
 logger = logging.getLogger(__name__)
 
 
-def agenda(service: Service) -> Agenda:
-    lanes: dict[str, Lane] = {}
+@dataclass(frozen=True)
+class Courier:
+    """One worker's lanes, and what they all need."""
 
-    async def visit(partition: int, app: str) -> None:
-        if app not in lanes:
-            lanes[app] = Lane(service, app)
-        lanes[app].expect(partition)
+    redis: Redis
+    clock: Clock
+    partitions: int
+    endpoints: Callable[[str], Endpoints]  # given an app
+    allow_private: bool
+    _lanes: dict[str, "Lane"] = field(default_factory=dict, init=False)
 
-    return Agenda("webhooks", outboxes, AGENDA_LEASE_MS, visit)
+    async def visit(self, partition: int, app: str) -> None:
+        if app not in self._lanes:
+            self._lanes[app] = Lane(self, app)
+        self._lanes[app].expect(partition)
 
 
 class Lane:
     """One app's deliveries. Whatever is cut short is claimed again when its lease ends."""
 
-    def __init__(self, service: Service, app: str) -> None:
-        self._service = service
+    def __init__(self, courier: Courier, app: str) -> None:
+        self._courier = courier
         self._app = app
-        self._endpoints = Endpoints(service, app)
-        self._sender = Sender(Resolver(), allow_private=service.settings.private_webhooks)
+        self._endpoints = courier.endpoints(app)
+        self._sender = Sender(Resolver(), allow_private=courier.allow_private)
         self._partitions: dict[int, None] = {}  # those with work, in the order of their turns
         self._sending: set[asyncio.Task[None]] = set()
         self._running: asyncio.Task[None] | None = None
-        self._stirred = asyncio.Event()
+        self._woken = asyncio.Event()
 
     def expect(self, partition: int) -> None:
         self._partitions[partition] = None
-        self._stirred.set()
+        self._woken.set()
         if self._running is None:
             self._running = asyncio.create_task(self._run())
 
@@ -74,15 +74,16 @@ class Lane:
             if self._partitions and len(self._sending) < AT_ONCE:
                 await self._contained(self._take_turn())
             else:
-                self._stirred.clear()
-                await self._stirred.wait()
+                self._woken.clear()
+                await self._woken.wait()
         self._running = None
         await self._sender.hang_up()
 
     async def _take_turn(self) -> None:
         partition = next(iter(self._partitions))
         del self._partitions[partition]
-        outbox, room = Outbox(self._service, self._app, partition), AT_ONCE - len(self._sending)
+        outbox = Outbox(self._courier.redis, self._courier.partitions, self._app, partition)
+        room = AT_ONCE - len(self._sending)
         # The endpoint is read after the notices, so none is dropped that came after it was set.
         names = await outbox.claim(room)
         if not names:
@@ -98,7 +99,7 @@ class Lane:
         if len(names) == room:
             self._partitions[partition] = None
             if endpoint is None:  # most apps have none, so clear theirs in bulk
-                backlog = await outbox.due(self._service.clock.now())
+                backlog = await outbox.due(self._courier.clock.now())
                 endpoint = await self._endpoints.in_use()
                 await outbox.drop([name for name in backlog if not _wanted(name, endpoint)])
 
@@ -106,7 +107,7 @@ class Lane:
         task = asyncio.create_task(self._contained(work))
         self._sending.add(task)
         task.add_done_callback(self._sending.discard)
-        task.add_done_callback(lambda _: self._stirred.set())
+        task.add_done_callback(lambda _: self._woken.set())
 
     async def _contained(self, work: Awaitable[None]) -> None:
         try:
@@ -123,12 +124,13 @@ class Lane:
         if delivery is None:
             await outbox.drop([name])
             return
-        at, began = self._service.clock.now(), monotonic()
+        at, began = self._courier.clock.now(), monotonic()
         if endpoint is None or at > delivery.since + EXPIRY_MS:
             attempt = Attempt(at, error="expired" if endpoint else "no_endpoint")
             await outbox.save(delivery.after(attempt, "failed"), stored, name)
             return
-        body = render(await message(self._service, delivery.notice), {})
+        courier = self._courier
+        body = render(await message(courier.redis, courier.partitions, delivery.notice), {})
         headers = signed_headers(delivery.id, at // 1000, body, secrets)
         answer = await self._sender.post(endpoint.url, headers, body)
         if answer.status == 410:

@@ -8,7 +8,10 @@ from base64 import b64encode
 import msgspec
 
 from greenroom_service.apps.keys import of_app
-from greenroom_service.service import Service
+from greenroom_service.apps.registry import Apps
+from greenroom_service.crypto.secret import ServerSecret
+from greenroom_service.redis.client import Redis
+from greenroom_service.store.clock import Clock
 
 OVERLAP_MS = 24 * 3_600_000  # how long a replaced secret goes on signing as well
 
@@ -25,9 +28,13 @@ class Endpoint(msgspec.Struct, frozen=True):
 class Endpoints:
     """Secrets are derived from the server's own. Only their generation is stored."""
 
-    def __init__(self, service: Service, app: str) -> None:
-        self._service = service
-        self._redis = service.redis
+    def __init__(
+        self, redis: Redis, secret: ServerSecret, clock: Clock, apps: Apps, app: str
+    ) -> None:
+        self._redis = redis
+        self._server_secret = secret
+        self._clock = clock
+        self._apps = apps
         self._app = app
         self._key = of_app(app, "webhook")
         self._rotations = of_app(app, "webhook:rotations")
@@ -41,7 +48,7 @@ class Endpoints:
 
     async def in_use(self) -> Endpoint | None:
         """None if nothing should be sent."""
-        endpoint, app = await asyncio.gather(self.get(), self._service.apps.get(self._app))
+        endpoint, app = await asyncio.gather(self.get(), self._apps.get(self._app))
         return endpoint if endpoint and not endpoint.gone and app and not app.revoked else None
 
     async def put(self, url: str, types: tuple[str, ...] | None) -> Endpoint:
@@ -69,14 +76,14 @@ class Endpoints:
 
     async def signing_secrets(self) -> list[bytes]:
         generation, since = await self.rotation()
-        overlapping = generation and self._service.clock.now() < since + OVERLAP_MS
+        overlapping = generation and self._clock.now() < since + OVERLAP_MS
         return [self._secret(generation - back) for back in ((0, 1) if overlapping else (0,))]
 
     def shown_secret(self, generation: int) -> str:
         return "whsec_" + b64encode(self._secret(generation)).decode()
 
     def _secret(self, generation: int) -> bytes:
-        return self._service.keyring.derive("webhook", self._app, str(generation))
+        return self._server_secret.derive("webhook", self._app, str(generation))
 
 
 def signed_headers(id: str, seconds: int, body: bytes, secrets: list[bytes]) -> dict[str, str]:

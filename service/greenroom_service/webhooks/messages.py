@@ -2,7 +2,7 @@
 
 from greenroom_events.log.messages import Value
 from greenroom_events.log.values import Instant
-from greenroom_service.service import Service
+from greenroom_service.redis.client import Redis
 from greenroom_service.store.keys import GameKeys
 from greenroom_service.webhooks.notices import Notice
 
@@ -31,12 +31,12 @@ class WebhookMessage(Value):
     data: WebhookData
 
 
-async def message(service: Service, notice: Notice) -> WebhookMessage:
+async def message(redis: Redis, partitions: int, notice: Notice) -> WebhookMessage:
     """The user's id is looked up each time, so that erasure reaches retries and the log."""
     user = None
     if notice.player is not None:
-        users = GameKeys(notice.game, service.games.partitions).users
-        user = await service.redis.call("HGET", users, notice.player)
+        users = GameKeys(notice.game, partitions).users
+        user = await redis.call("HGET", users, notice.player)
     data = WebhookData(
         notice.game,
         notice.ruleset,

@@ -1,5 +1,6 @@
 """What an entry gives an app to hear of. A notice holds only public numbers, and no user's id."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 import msgspec
@@ -8,8 +9,10 @@ from greenroom_events.game.events import TimedOut
 from greenroom_events.game.play import AnyGame, AnyState
 from greenroom_events.game.state import Seat
 from greenroom_events.log.records import Record
+from greenroom_service.apps.indexes import awaited, keys_of
 from greenroom_service.apps.keys import AppKeys, outboxes
 from greenroom_service.store.effects import Effect
+from greenroom_service.store.game import StoredGame
 
 LONGEST_WARNING_MS = 3_600_000
 
@@ -36,19 +39,14 @@ class Notice(msgspec.Struct, frozen=True, omit_defaults=True):
     winners: tuple[int, ...] | None = None
 
 
-def awaited(game: AnyGame) -> list[Seat]:
-    """The people who can, and must, move now."""
-    if game.prompt is None or game.status != "playing":
-        return []
-    return [s for s in game.seats if s.seat in game.prompt.waiting_on and s.token is not None]
-
-
 def outbox_effects(
-    keys: AppKeys, record: Record, before: AnyState, after: AnyState
+    game: StoredGame, record: Record, after: AnyState, users: Mapping[int, str]
 ) -> list[Effect]:
     """The append can't know whether the app has an endpoint. A worker drops what isn't wanted."""
+    before = game.state
     if after.game is before.game:
         return []
+    keys = keys_of(game)
     was, now = reminders(before.game), reminders(after.game)
     effects: list[Effect] = [("ZREM", keys.outbox, pack(notice)) for notice in was - now]
     if notices := [*_news(record, before.game, after), *(now - was)]:

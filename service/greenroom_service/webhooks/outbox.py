@@ -9,15 +9,14 @@ import msgspec
 from msgspec.structs import replace
 
 from greenroom_service.apps.keys import AppKeys, outboxes
-from greenroom_service.apps.shelves import game_of, label
+from greenroom_service.apps.labels import game_of, label
 from greenroom_service.redis.client import Redis, Script
-from greenroom_service.service import Service
 from greenroom_service.store.effects import Effect, flatten
 from greenroom_service.store.keys import GameKeys, partition_of
 from greenroom_service.webhooks.notices import Notice, call_worker, pack
 
 LEASE_MS = 20_000  # twice as long as an attempt may take
-AGENDA_LEASE_MS = 3_000
+SCHEDULE_LEASE_MS = 3_000
 KEPT = 2_000  # delivered, and as many failed, in each partition
 ATTEMPTS_KEPT = 20
 _SCAN = 1000
@@ -66,21 +65,21 @@ class Delivery(msgspec.Struct, frozen=True):
 class Outbox:
     """What it holds is named by a notice's JSON until the first attempt, and then by its id."""
 
-    def __init__(self, service: Service, app: str, partition: int) -> None:
+    def __init__(self, redis: Redis, partitions: int, app: str, partition: int) -> None:
         self.keys = AppKeys(app, partition)
-        self._redis = service.redis
-        self._partitions = service.games.partitions
+        self._redis = redis
+        self._partitions = partitions
 
     @classmethod
-    def holding(cls, service: Service, app: str, id: str) -> "Outbox":
-        return cls(service, app, partition_of(game_of(id), service.games.partitions))
+    def holding(cls, redis: Redis, partitions: int, app: str, id: str) -> "Outbox":
+        return cls(redis, partitions, app, partition_of(game_of(id), partitions))
 
     async def claim(self, most: int) -> list[bytes]:
         keys = self.keys
         names: list[bytes] = await self._redis.run(
             _CLAIM,
             (keys.outbox, outboxes(keys.partition)),
-            *(keys.app, LEASE_MS, most, AGENDA_LEASE_MS),
+            *(keys.app, LEASE_MS, most, SCHEDULE_LEASE_MS),
         )
         return names
 
@@ -121,8 +120,8 @@ class Outbox:
         log = GameKeys(delivery.notice.game, self._partitions).log
         work = [self._redis.run(_SAVE, (keys.deliveries, log, *names), id, stored, *arguments)]
         if delivery.due is None:
-            shelves = keys.delivery_log(delivery.status), keys.delivery_log()
-            work.append(self._redis.run(_TRIM, (*shelves, keys.deliveries), KEPT))
+            indexes = keys.delivery_log(delivery.status), keys.delivery_log()
+            work.append(self._redis.run(_TRIM, (*indexes, keys.deliveries), KEPT))
         outcome = (await asyncio.gather(*work))[0]
         if outcome == b"purged" and name:
             await self.drop([name])
@@ -149,14 +148,14 @@ def notice_named(name: bytes) -> Notice | None:
 async def forget(redis: Redis, keys: AppKeys, games: Container[str]) -> None:
     async for names in _scan(redis, keys.outbox):
         await _remove(redis, [("ZREM", keys.outbox)], [n for n in names if _game(n) in games])
-    # The shelf of all goes last, so that a run that is cut short can find the rest again.
+    # The index of all goes last, so that a run that is cut short can find the rest again.
     removals = [("HDEL", keys.deliveries)]
     removals += [("ZREM", keys.delivery_log(status)) for status in (*get_args(Status), None)]
     async for names in _scan(redis, keys.delivery_log()):
         await _remove(redis, removals, [name for name in names if _game(name) in games])
-    # This claims nothing, but takes the app off the agenda if its outbox is now empty.
-    agenda = outboxes(keys.partition)
-    await redis.run(_CLAIM, (keys.outbox, agenda), keys.app, 0, 0, 0)
+    # This claims nothing, but takes the app off the schedule if its outbox is now empty.
+    schedule = outboxes(keys.partition)
+    await redis.run(_CLAIM, (keys.outbox, schedule), keys.app, 0, 0, 0)
 
 
 def _game(name: bytes) -> str:

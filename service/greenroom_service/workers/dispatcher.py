@@ -16,14 +16,14 @@ from greenroom_service.redis.link import Unavailable
 from greenroom_service.redis.subscription import Subscription
 from greenroom_service.service import Service
 from greenroom_service.store.keys import WAKE_CHANNEL
-from greenroom_service.workers.agenda import Agenda
+from greenroom_service.workers.schedule import Schedule
 
 POLL_MS = 500  # under the shortest timer, so that every deadline is seen before it is due
 CLAIM = 128  # from one partition at a time
 COMPLAINT_SECONDS = 10  # between warnings, during an outage
 _CLAIM = Script(__package__, "claim")
 
-Item = tuple[str, int, str]  # an agenda's name, a partition, an id
+Item = tuple[str, int, str]  # a schedule's name, a partition, an id
 
 logger = logging.getLogger(__name__)
 
@@ -32,14 +32,14 @@ class Dispatcher:
     def __init__(
         self,
         service: Service,
-        agendas: Sequence[Agenda],
+        schedules: Sequence[Schedule],
         enqueue: Callable[[list[Item]], Awaitable[None]],
     ) -> None:
         self._service = service
-        self._agendas = {agenda.name: agenda for agenda in agendas}
+        self._schedules = {schedule.name: schedule for schedule in schedules}
         self._enqueue = enqueue
         partitions = range(service.games.partitions)
-        self._look_at = {(name, p): 0 for name in self._agendas for p in partitions}
+        self._look_at = {(name, p): 0 for name in self._schedules for p in partitions}
         self._wake = asyncio.Event()
         self._quiet_until: dict[str, float] = {}
 
@@ -70,10 +70,10 @@ class Dispatcher:
                 self._complain("could not queue work, which will be claimed again", error)
 
     async def _claim(self, name: str, partition: int) -> list[Item]:
-        agenda = self._agendas[name]
+        schedule = self._schedules[name]
         try:
             now, next_due, ids = await self._service.redis.run(
-                _CLAIM, (agenda.key(partition),), agenda.lease_ms, CLAIM
+                _CLAIM, (schedule.key(partition),), schedule.lease_ms, CLAIM
             )
         except (Unavailable, RedisError) as error:
             self._complain("could not look for work", error)

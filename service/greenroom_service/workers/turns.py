@@ -12,15 +12,15 @@ from greenroom_events.requests.forms import forms
 from greenroom_projections.game.bots import bot_command, next_bot
 from greenroom_service.service import Service
 from greenroom_service.store import effects, keys
+from greenroom_service.store.drafts import Draft
 from greenroom_service.store.game import Damaged, NoSuchGame, StoredGame
-from greenroom_service.store.orders import Draft
-from greenroom_service.workers.agenda import Agenda
+from greenroom_service.workers.schedule import Schedule
 
 LEASE_MS = 3000  # the longest that a dead worker holds up a deadline
 DAMAGED_MS = 60_000
 BOT_MOVES = 40  # in one visit
 
-_whim = random.Random()
+_random = random.Random()
 
 
 class _NothingToDo(Refused):
@@ -28,17 +28,17 @@ class _NothingToDo(Refused):
         super().__init__("not_awaited", "No bot has anything to do.")
 
 
-def agenda(service: Service) -> Agenda:
-    return Agenda("due", keys.due, LEASE_MS, partial(attend, service))
+def schedule(service: Service) -> Schedule:
+    return Schedule("due", keys.due, LEASE_MS, partial(handle_due, service))
 
 
-async def attend(service: Service, partition: int, id: str) -> None:
+async def handle_due(service: Service, partition: int, id: str) -> None:
     """Safe to run early, late, twice, or against a player's last-moment move."""
     games, due_key = service.games, keys.due(partition)
     try:
         game = await games.open(id)
         found = games.due_at(game.state)
-        await games.settle(game)
+        await games.close_overdue(game)
         await _move_bots(service, game)
     except NoSuchGame:
         await games.at_head(keys.GameKeys(id, games.partitions), b"", [("ZREM", due_key, id)])
@@ -68,5 +68,5 @@ async def _draft(game: StoredGame) -> Draft:
     seat = next_bot(game.state)
     if seat is None:
         raise _NothingToDo
-    body = msgspec.json.encode(bot_command(game.presenter, game.state, seat, _whim))
+    body = msgspec.json.encode(bot_command(game.presenter, game.state, seat, _random))
     return Draft(By("bot", seat), *forms(game.presenter.ruleset).read_command(body, game.state))

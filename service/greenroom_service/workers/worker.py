@@ -6,16 +6,19 @@ import signal
 
 import uvloop
 
-from greenroom_service.process import settle_in
+from greenroom_service.apps.keys import outboxes
+from greenroom_service.process import prepare_process
 from greenroom_service.redis import topology
 from greenroom_service.redis.link import Unavailable
-from greenroom_service.service import open_service
+from greenroom_service.service import Service, open_service
 from greenroom_service.settings import Settings
 from greenroom_service.upkeep.retention import Retention
-from greenroom_service.webhooks import courier
+from greenroom_service.webhooks.courier import Courier
+from greenroom_service.webhooks.outbox import SCHEDULE_LEASE_MS
 from greenroom_service.workers import turns
 from greenroom_service.workers.dispatcher import Dispatcher, Item
 from greenroom_service.workers.queue import WorkQueue
+from greenroom_service.workers.schedule import Schedule
 
 logger = logging.getLogger(__name__)
 
@@ -25,23 +28,23 @@ def run_worker(settings: Settings) -> None:
     uvloop.run(_run(settings))
 
 
+def _webhooks(service: Service) -> Schedule:
+    partitions, private = service.games.partitions, service.settings.private_webhooks
+    courier = Courier(service.redis, service.clock, partitions, service.endpoints, private)
+    return Schedule("webhooks", outboxes, SCHEDULE_LEASE_MS, courier.visit)
+
+
 async def _run(settings: Settings) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     async with open_service(settings) as service:
-        agendas = {
-            agenda.name: agenda
-            for agenda in (
-                turns.agenda(service),
-                courier.agenda(service),
-            )
-        }
+        schedules = {s.name: s for s in (turns.schedule(service), _webhooks(service))}
 
         async def handle(name: str, partition: int, id: str) -> None:
             """One item's failure never touches another's. Its lease brings it back."""
             try:
-                await agendas[name].handle(partition, id)
+                await schedules[name].handle(partition, id)
             except Unavailable as error:
                 logger.debug("put off %s for %s: %s", name, id, error)
             except Exception:
@@ -50,9 +53,9 @@ async def _run(settings: Settings) -> None:
         async def perform(items: list[Item]) -> None:
             await asyncio.gather(*(handle(*item) for item in items))
 
-        settle_in(settings)
+        prepare_process(settings)
         queue = WorkQueue(topology.parse(settings.queue_url or settings.redis_url), perform)
-        dispatcher = Dispatcher(service, list(agendas.values()), queue.enqueue)
+        dispatcher = Dispatcher(service, list(schedules.values()), queue.enqueue)
         async with asyncio.TaskGroup() as tasks:
             running = [tasks.create_task(job.run()) for job in (dispatcher, Retention(service))]
             await stop.wait()

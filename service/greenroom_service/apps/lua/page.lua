@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
--- Reads the labels that are on both shelves, walking the shorter one.
--- KEYS: one shelf or two. ARGV: the label to start after or '', how many, whether backwards.
+-- Reads the labels that are on both indexes, walking the shorter one.
+-- KEYS: one index or two. ARGV: the label to start after or '', how many, whether backwards.
 local walked, other, wanted = KEYS[1], KEYS[2], tonumber(ARGV[2])
 if other and redis.call('ZCARD', other) < redis.call('ZCARD', walked) then
   walked, other = other, walked

@@ -18,9 +18,9 @@ from greenroom_projections.game.texts import render
 from greenroom_projections.proof.signatures import Receipt
 from greenroom_service.access.arbiters import appoint
 from greenroom_service.access.callers import no_such_game, require_own_game
-from greenroom_service.apps import erasure, shelves
-from greenroom_service.apps.feed import partitions
+from greenroom_service.apps import erasure
 from greenroom_service.apps.keys import AppKeys
+from greenroom_service.apps.labels import game_of, read_page
 from greenroom_service.apps.repeats import once
 from greenroom_service.http.call import GAME_ID, Call
 from greenroom_service.http.operations import operation
@@ -132,8 +132,8 @@ async def list_games(call: Call) -> Reply:
     app, query = await app_of(call), call.parameters(GamesQuery)
 
     def wanted(keys: AppKeys) -> list[str]:
-        shelf = keys.games(query.status or None, query.ruleset or None)
-        return [shelf] if query.user is UNSET else [shelf, keys.games_of(query.user)]
+        index = keys.games(query.status or None, query.ruleset or None)
+        return [index] if query.user is UNSET else [index, keys.games_of(query.user)]
 
     return await _games_page(call, app, wanted, query, latest_first=True)
 
@@ -169,8 +169,10 @@ async def appoint_arbiter(call: Call) -> Reply:
         raise no_such_game()
     game = await service.games.open(call.game_id)
     require_own_game(game, caller)
-    mark = call.mark(f"appointer {caller.app}", key, body)
-    token, outcome = await appoint(service, game, replace=asked.replace, mark=mark)
+    request_hash = call.request_hash(f"appointer {caller.app}", key, body)
+    token, outcome = await appoint(
+        service.games, service.tokens, game, replace=asked.replace, request_hash=request_hash
+    )
     receipt = service.signer.receipt(game.id, outcome.record)
     return Reply(render(ArbiterAppointment(token, receipt), {}), 201)
 
@@ -185,10 +187,19 @@ async def erase_user(call: Call) -> Reply:
     service, app = call.service, await app_of(call)
     key, body = call.idempotency_key(), await call.content()
     user = _erasure_request.read(body)[0].user
-    count = await erasure.count_games(service, app, user)
-    mark = call.mark(f"erasure {app}", key, body)
-    begun = await once(service, app, mark, count, lambda _: erasure.erase(service, app, user))
-    return Reply(render(Erasure(begun.number), {}))
+    count = await erasure.count_games(
+        service.redis, AppKeys.all(app, service.games.partitions), user
+    )
+    request_hash = call.request_hash(f"erasure {app}", key, body)
+    first = await once(
+        service.redis,
+        service.clock,
+        app,
+        request_hash,
+        count,
+        lambda _: erasure.erase(service.redis, service.games, app, user),
+    )
+    return Reply(render(Erasure(first.number), {}))
 
 
 async def app_of(call: Call) -> str:
@@ -207,9 +218,9 @@ async def _games_page(
     latest_first: bool,
 ) -> Reply:
     service = call.service
-    labels, cursor = await shelves.read(
+    labels, cursor = await read_page(
         service.redis,
-        partitions(service, app),
+        AppKeys.all(app, service.games.partitions),
         wanted,
         paging.cursor or None,
         paging.limit,
@@ -218,7 +229,7 @@ async def _games_page(
     await call.spend(len(labels) // 2)
     games: list[Any] = []
     damaged = []
-    ids = [shelves.game_of(label) for label in labels]
+    ids = [game_of(label) for label in labels]
     work = (_summary(service, id) for id in ids)
     for id, found in zip(ids, await asyncio.gather(*work, return_exceptions=True), strict=True):
         if isinstance(found, bytes):

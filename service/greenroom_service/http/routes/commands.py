@@ -1,6 +1,9 @@
 """Sending a command."""
 
+import json
+import re
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -22,14 +25,15 @@ from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.store import refusals
+from greenroom_service.store.drafts import Draft, Outcome, Rejection
 from greenroom_service.store.game import StoredGame
-from greenroom_service.store.orders import Draft, Outcome
 
 # Their replies hold a credential, so whoever knows the idempotency key could ask for it again.
 _ISSUING = (c.RotateToken, c.ReplaceInvite, c.OpenSeat)
 # They revoke their own token, which must still be able to collect a reply that was lost.
 _PARTING = ("rotate_token", "leave")
 _LOOK_BACK = 64
+_TYPE_FIELD = re.compile(rb'"type"\s*:\s*"([^"]+)"')
 
 
 class CommandReply(Value, omit_defaults=True):
@@ -71,35 +75,43 @@ async def send_command(call: Call) -> Reply:
     key, body = call.idempotency_key(), await call.content()
     received = service.clock.now()
     game = service.games.cached(call.game_id)
-    by: By | None = None
-    command: Command | None = None
+    name = f"{caller.role} {caller.player} {caller.game_nonce} {caller.app} {caller.user!r}"
+    drafter = partial(_draft, call, caller, body)
+    result = await service.games.decide(game, drafter, call.request_hash(name, key, body))
+    if isinstance(result, Rejection):
+        # A record of a refused pause would say who had asked for one.
+        if result.by and not _is_pause(result.command, body):
+            with suppress(Unavailable):
+                await _keep_refusal(call, game, result.by, result, received)
+        if result.refused.code == "forbidden" and caller.app and caller.user is None:
+            result.refused.detail += " An app key acts as the host, unless you add `?user=`."
+        raise result.refused
+    by = result.draft.by if result.draft else _repeater(game, caller, result)
+    reply = _reply(call, game, by, result)
+    if reply.token:
+        call.api.limits.copy_bucket(caller, service.tokens.read(game.id, reply.token))
+    return Reply(await game.render(reply, result.words, keep=True))
 
-    async def draft(game: StoredGame) -> Draft:
-        nonlocal by, command
-        by = command = None
-        by = recognise(game, caller)
+
+async def _draft(call: Call, caller: Caller, body: bytes, game: StoredGame) -> Draft | Rejection:
+    by, command = recognise(game, caller), None
+    try:
         command, texts = _read(game, body)
         if isinstance(command, _ISSUING):
             call.idempotency_key(credential=True)
-        return Draft(by, command, texts)
-
-    name = f"{caller.role} {caller.player} {caller.era} {caller.app} {caller.user!r}"
-    try:
-        outcome = await service.games.submit(game, draft, call.mark(name, key, body))
     except Refused as refused:
-        # A record of a refused pause would say who had asked for one.
-        if by and not (isinstance(command, c.Pause) if command else b"pause" in body):
-            with suppress(Unavailable):
-                await _keep_refusal(call, game, by, command, refused, received)
-        if refused.code == "forbidden" and caller.app and caller.user is None:
-            refused.detail += " An app key acts as the host, unless you add `?user=`."
-        raise
-    if outcome.words is None or by is None:
-        by = _repeater(game, caller, outcome)
-    reply = _reply(call, game, by, outcome)
-    if reply.token:
-        call.api.limits.hand_on(caller, service.tokens.read(game.id, reply.token))
-    return Reply(await game.render(reply, outcome.words, keep=True))
+        return Rejection(refused, by, command)
+    return Draft(by, command, texts)
+
+
+def _is_pause(command: Command | None, body: bytes) -> bool:
+    """An unread command is judged by its `type`, or by all of it if no `type` can be found."""
+    if command:
+        return isinstance(command, c.Pause)
+    try:
+        return "pause" in str(json.loads(body)["type"]).lower()
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return b"pause" in (b" ".join(_TYPE_FIELD.findall(body)) or body).lower()
 
 
 def _read(game: StoredGame, body: bytes) -> tuple[Command, list[str]]:
@@ -146,9 +158,9 @@ def _tag(command: Any) -> str | None:
 
 
 async def _keep_refusal(
-    call: Call, game: StoredGame, by: By, command: Command | None, refused: Refused, received: int
+    call: Call, game: StoredGame, by: By, rejection: Rejection, received: int
 ) -> None:
-    state = game.state
+    state, command, refused = game.state, rejection.command, rejection.refused
     plain = msgspec.to_builtins(command, enc_hook=lambda text: None) or {}
     refusal = refusals.Refusal(
         Instant(received),

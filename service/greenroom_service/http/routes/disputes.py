@@ -17,10 +17,10 @@ from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import NO_STORE, Header, Reply
 from greenroom_service.http.routes.reading import (
     ENTRIES_PER_REQUEST,
-    Eyes,
-    eyes,
+    AsSeat,
     require_position,
     secrets_closed,
+    viewer_of,
 )
 from greenroom_service.store import refusals
 from greenroom_service.store.exports import export_game
@@ -35,7 +35,7 @@ class Refusals(Value):
 @operation(
     "GET",
     "/v1/games/{id}/log/{position}/explanation",
-    query=Eyes,
+    query=AsSeat,
     reply=Explanation,
     errors=(403, "no_such_position", "no_such_seat"),
 )
@@ -46,10 +46,10 @@ async def get_explanation(call: Call) -> Reply:
     It shows only what you may know, which is everything once the game has ended.
     """
     game, by = await call.open_game()
-    query, position = call.parameters(Eyes), _position(call)
+    query, position = call.parameters(AsSeat), _position(call)
     seats = known_seats(game.state.game, by)
     if query.seat is not UNSET:
-        seats = own_seat(eyes(game, by, query))
+        seats = own_seat(viewer_of(game, by, query))
     require_position(game, position)
     await call.spend(2)
     before = await game.state_at(position - 1)

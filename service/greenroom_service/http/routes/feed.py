@@ -71,7 +71,7 @@ async def get_feed(call: Call) -> Reply:
     Every entry comes once, and each game's come in order. With `wait` this is a long poll.
     """
     service, app, query = call.service, await app_of(call), call.parameters(FeedQuery)
-    feed = Feed(service, app)
+    feed = Feed(service.redis, service.secret, service.games.partitions, app)
     cursor = await feed.start(now=query.start == "now") if query.cursor is UNSET else query.cursor
     give_up = monotonic() + query.wait
     while True:

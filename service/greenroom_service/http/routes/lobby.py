@@ -24,8 +24,8 @@ from greenroom_service.access.callers import Caller, Unauthorized, no_such_game,
 from greenroom_service.http.call import GAME_ID, AsUser, Call, UserId
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply
+from greenroom_service.store.drafts import Draft
 from greenroom_service.store.game import StoredGame
-from greenroom_service.store.orders import Draft
 
 _BY_RULESET = {forms(ruleset).new_game: ruleset for ruleset in RULESETS.values()}
 AnyNewGame = union(list(_BY_RULESET))
@@ -101,11 +101,11 @@ async def create_game(call: Call) -> Reply:
     key, body = call.idempotency_key(credential=True), await call.content()
     asked, texts = _new_game.read(body)
     # The id follows from the key, so that a repeat finds its game with no index to consult.
-    id = (service.keyring.derive("game", app or "", key) if key else os.urandom(12))[:12].hex()
+    id = (service.secret.derive("game", app or "", key) if key else os.urandom(12))[:12].hex()
     nonce = os.urandom(16).hex()
-    seed = service.keyring.seed(id, nonce)
+    seed = service.secret.seed(id, nonce)
     command = forms(_BY_RULESET[type(asked)]).creation(asked, texts, id, nonce, seed, app)
-    _, outcome = await service.games.create(command, texts, call.mark("creator", key, body))
+    _, outcome = await service.games.create(command, texts, call.request_hash("creator", key, body))
     game, tokens = outcome.state.game, service.tokens
     made = GameMade(
         id,
@@ -157,8 +157,8 @@ async def take_seat(call: Call) -> Reply:
         return await _join(call, game, caller, asked, name)
 
     stored = service.games.cached(_game_id(call))
-    mark = call.mark(f"guest {caller.app if caller else ''}", key, body)
-    outcome = await service.games.submit(stored, draft, mark)
+    request_hash = call.request_hash(f"guest {caller.app if caller else ''}", key, body)
+    outcome = await service.games.submit(stored, draft, request_hash)
     game = outcome.state.game
     seat = max(game.seats, key=lambda seat: seat.player)
     token = service.tokens.token(game, "player", outcome.state.position, seat.player)

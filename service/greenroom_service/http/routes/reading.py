@@ -23,7 +23,7 @@ ENTRIES_PER_REQUEST = 50  # a read that folds or sends this many counts as one m
 After = Annotated[int, Meta(ge=0, description="The last position that you have.")]
 
 
-class Eyes(AsUser, frozen=True, kw_only=True):
+class AsSeat(AsUser, frozen=True, kw_only=True):
     seat: (
         Annotated[
             int,
@@ -37,11 +37,11 @@ class Eyes(AsUser, frozen=True, kw_only=True):
     ) = UNSET
 
 
-class ViewQuery(Eyes, frozen=True, kw_only=True):
+class ViewQuery(AsSeat, frozen=True, kw_only=True):
     at: Annotated[int, Meta(ge=0, description="A past position.")] | UnsetType = UNSET
 
 
-class LogQuery(Eyes, frozen=True, kw_only=True):
+class LogQuery(AsSeat, frozen=True, kw_only=True):
     after: After = 0
     limit: Annotated[int, Meta(ge=1, le=1000, description="The most entries to give.")] = 100
     wait: Annotated[
@@ -74,7 +74,7 @@ async def get_view(call: Call) -> Reply:
     """
     game, by = await call.open_game()
     query = call.parameters(ViewQuery) if call.scope["query_string"] else _NOW
-    viewer, state = eyes(game, by, query), game.state
+    viewer, state = viewer_of(game, by, query), game.state
     if query.at is not UNSET:
         require_position(game, query.at)
         await call.spend(2)
@@ -99,7 +99,7 @@ async def get_log(call: Call) -> Reply:
     caller = await call.caller()
     query = call.parameters(LogQuery)
     game = await call.service.games.open(call.game_id)
-    viewer = eyes(game, recognise(game, caller), query)
+    viewer = viewer_of(game, recognise(game, caller), query)
     require_cursor(game, query.after)
     if query.wait and query.after == game.state.position:
         with call.listen(game) as (_, listener), suppress(TimeoutError):
@@ -107,7 +107,7 @@ async def get_log(call: Call) -> Reply:
                 while query.after == game.state.position and not listener.dismissed:
                     await listener.wait()
         await call.service.apps.require_current(caller)
-        viewer = eyes(game, recognise(game, caller), query)
+        viewer = viewer_of(game, recognise(game, caller), query)
     head = game.state.position
     until = min(head, query.after + query.limit)
     await call.spend((until - query.after) // ENTRIES_PER_REQUEST)
@@ -116,7 +116,7 @@ async def get_log(call: Call) -> Reply:
     return Reply(await game.render(LogPage(entries, until < head)))
 
 
-def eyes(game: StoredGame, by: By, query: Eyes) -> By:
+def viewer_of(game: StoredGame, by: By, query: AsSeat) -> By:
     """Whom the caller asked to see as, if they may."""
     if query.seat is UNSET:
         return by

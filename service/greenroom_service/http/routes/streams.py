@@ -11,7 +11,7 @@ from greenroom_events.log.values import Instant
 from greenroom_events.refusals import Malformed, Refused
 from greenroom_projections.game.entries import EntryShown
 from greenroom_projections.game.texts import render
-from greenroom_service.access.callers import Caller, Unauthorized, era, recognise
+from greenroom_service.access.callers import Caller, Unauthorized, recognise, short_nonce
 from greenroom_service.access.tokens import TICKET_SECONDS
 from greenroom_service.http.call import AsUser, Call
 from greenroom_service.http.exchange import Exchange
@@ -53,7 +53,7 @@ async def create_ticket(call: Call) -> Reply:
     game = await call.service.games.open(call.game_id)
     seat = game.state.game.seat(recognise(game, caller).seat)
     if caller.user and seat:  # keeps the user's id out of the URL
-        facts = seat.player, seat.token, era(game.state.game), caller.app, caller.app_key
+        facts = seat.player, seat.token, short_nonce(game.state.game), caller.app, caller.app_key
         caller = Caller("player", *facts)
     expires = Instant(call.service.clock.now() + 1000 * TICKET_SECONDS)
     ticket = Ticket(call.service.tokens.ticket(game.id, caller, expires), expires)
@@ -94,13 +94,13 @@ async def get_stream(call: Call) -> ASGIApp:
             )
             # Whatever ends the stream, the client's next request will be told of it.
             with suppress(Refused, Unavailable, Damaged):
-                await _pour(call, audience, listener, caller, after, exchange)
+                await _send_entries(call, audience, listener, caller, after, exchange)
             await send({"type": "http.response.body", "body": b"", "more_body": False})
 
     return stream
 
 
-async def _pour(
+async def _send_entries(
     call: Call, audience: Audience, listener: Listener, caller: Caller, after: int, to: Exchange
 ) -> None:
     game = audience.game

@@ -15,16 +15,16 @@ from greenroom_events.refusals import Malformed, Refused
 from greenroom_events.requests.reading import Reader
 from greenroom_projections.game.texts import render
 from greenroom_service.access.callers import NotFound
-from greenroom_service.apps import shelves
-from greenroom_service.apps.feed import partitions
-from greenroom_service.apps.repeats import Begun, once
+from greenroom_service.apps.keys import AppKeys
+from greenroom_service.apps.labels import read_page
+from greenroom_service.apps.repeats import FirstRequest, once
 from greenroom_service.http.call import Call
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply
 from greenroom_service.http.routes.apps import APP_ONLY, Paging, app_of
 from greenroom_service.service import Service
 from greenroom_service.webhooks import targets
-from greenroom_service.webhooks.endpoints import Endpoint, Endpoints
+from greenroom_service.webhooks.endpoints import Endpoint
 from greenroom_service.webhooks.messages import WebhookMessage, message
 from greenroom_service.webhooks.notices import Kind
 from greenroom_service.webhooks.outbox import Delivery, Outbox, Status
@@ -129,14 +129,14 @@ async def set_webhook(call: Call) -> Reply:
                 "ask the operator for --private-webhooks.",
             ) from None
     types = asked.types and tuple(dict.fromkeys(asked.types))
-    return await _webhook(service, app, await Endpoints(service, app).put(str(url), types))
+    return await _webhook(service, app, await service.endpoints(app).put(str(url), types))
 
 
 @operation("GET", "/v1/app/webhook", credentials=APP_ONLY, reply=Webhook, errors=("no_webhook",))
 async def get_webhook(call: Call) -> Reply:
     """See your endpoint and its secret."""
     app = await app_of(call)
-    if (endpoint := await Endpoints(call.service, app).get()) is None:
+    if (endpoint := await call.service.endpoints(app).get()) is None:
         raise NotFound("no_webhook", "You have no endpoint. Set one with PUT /v1/app/webhook.")
     return await _webhook(call.service, app, endpoint)
 
@@ -147,7 +147,7 @@ async def delete_webhook(call: Call) -> Reply:
 
     What falls due while you have no endpoint is not kept for later. The feed still has it all.
     """
-    await Endpoints(call.service, await app_of(call)).delete()
+    await call.service.endpoints(await app_of(call)).delete()
     return Reply(b"", 204)
 
 
@@ -158,13 +158,18 @@ async def rotate_webhook_secret(call: Call) -> Reply:
     For 24 hours each webhook is signed with both this one and the one before.
     """
     service, app = call.service, await app_of(call)
-    endpoints = Endpoints(service, app)
-    mark = call.mark(f"secret {app}", call.idempotency_key(), b"")
+    endpoints = service.endpoints(app)
+    request_hash = call.request_hash(f"secret {app}", call.idempotency_key(), b"")
     generation, _ = await endpoints.rotation()
-    begun = await once(
-        service, app, mark, generation + 1, lambda b: endpoints.rotate(b.number, b.at)
+    first = await once(
+        service.redis,
+        service.clock,
+        app,
+        request_hash,
+        generation + 1,
+        lambda b: endpoints.rotate(b.number, b.at),
     )
-    return Reply(render(WebhookSecret(endpoints.shown_secret(begun.number)), {}), 201)
+    return Reply(render(WebhookSecret(endpoints.shown_secret(first.number)), {}), 201)
 
 
 @operation(
@@ -180,16 +185,18 @@ async def list_deliveries(call: Call) -> Reply:
     A webhook is listed from the end of its first attempt.
     """
     service, app, query = call.service, await app_of(call), call.parameters(DeliveriesQuery)
-    ids, cursor = await shelves.read(
+    ids, cursor = await read_page(
         service.redis,
-        partitions(service, app),
+        AppKeys.all(app, service.games.partitions),
         lambda keys: [keys.delivery_log(query.status or None)],
         query.cursor or None,
         query.limit,
         latest_first=True,
     )
     await call.spend(len(ids) // 4)
-    found = await asyncio.gather(*(Outbox.holding(service, app, id).find(id) for id in ids))
+    found = await asyncio.gather(
+        *(Outbox.holding(service.redis, service.games.partitions, app, id).find(id) for id in ids)
+    )
     shown = await asyncio.gather(*(_shown(service, delivery) for delivery, _ in found if delivery))
     return Reply(render(DeliveriesPage(shown, cursor), {}))
 
@@ -209,23 +216,26 @@ async def redeliver_webhook(call: Call) -> Reply:
     """
     service, app = call.service, await app_of(call)
     id = str(call.scope["path_params"]["delivery"])
-    mark = call.mark(f"redelivery {app}", call.idempotency_key(), msgspec.json.encode(id))
-    outbox = Outbox.holding(service, app, id)
+    request_hash = call.request_hash(
+        f"redelivery {app}", call.idempotency_key(), msgspec.json.encode(id)
+    )
+    outbox = Outbox.holding(service.redis, service.games.partitions, app, id)
     delivery = (await outbox.find(id))[0] if _DELIVERY_ID.fullmatch(id) else None
     if delivery is None:
         raise NotFound("no_such_delivery", "Your delivery log has no such id.")
 
-    async def work(begun: Begun) -> None:
-        await outbox.send_again(id, begun.number, begun.at)
+    async def work(first: FirstRequest) -> None:
+        await outbox.send_again(id, first.number, first.at)
 
-    begun = await once(service, app, mark, delivery.count, work)
-    return Reply(render(Redelivery(id, Instant(begun.at)), {}), 202)
+    first = await once(service.redis, service.clock, app, request_hash, delivery.count, work)
+    return Reply(render(Redelivery(id, Instant(first.at)), {}), 202)
 
 
 async def _webhook(service: Service, app: str, endpoint: Endpoint) -> Reply:
-    endpoints, now = Endpoints(service, app), service.clock.now()
+    endpoints, now = service.endpoints(app), service.clock.now()
     secret = endpoints.shown_secret((await endpoints.rotation())[0])
-    counts = [service.redis.call("ZCOUNT", k.outbox, 0, now) for k in partitions(service, app)]
+    partitions = AppKeys.all(app, service.games.partitions)
+    counts = [service.redis.call("ZCOUNT", keys.outbox, 0, now) for keys in partitions]
     backlog = sum(await asyncio.gather(*counts))
     shown = Webhook(endpoint.url, endpoint.types, secret, not endpoint.gone, backlog)
     return Reply(render(shown, {}))
@@ -235,7 +245,7 @@ async def _shown(service: Service, delivery: Delivery) -> WebhookDelivery:
     return WebhookDelivery(
         delivery.id,
         delivery.status,
-        await message(service, delivery.notice),
+        await message(service.redis, service.games.partitions, delivery.notice),
         [
             DeliveryAttempt(Instant(a.at), a.milliseconds, a.status, a.error)
             for a in delivery.attempts

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- Leases what is due in an app's outbox, and says when a worker must look there again.
--- KEYS: the outbox, the agenda. ARGV: the app, the lease, the most to take, the agenda's lease.
+-- KEYS: the outbox, the schedule. ARGV: the app, the lease, the most to take, the schedule's lease.
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
 local taken = redis.call('ZRANGE', KEYS[1], '-inf', now, 'BYSCORE', 'LIMIT', 0, ARGV[3])

@@ -1,6 +1,6 @@
 #!lua flags=allow-oom
 -- Leases the ids that are due, by moving them into the future.
--- KEYS: the agenda. ARGV: the lease in milliseconds, the most to take.
+-- KEYS: the schedule. ARGV: the lease in milliseconds, the most to take.
 -- Returns {time, when the next id is due or 0, the ids}.
 local clock = redis.call('TIME')
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)

@@ -3,7 +3,7 @@
 from hashlib import blake2b, sha256
 
 
-class Keyring:
+class ServerSecret:
     def __init__(self, secret: str) -> None:
         self._keyed = blake2b(key=sha256(secret.encode()).digest(), digest_size=32)
 

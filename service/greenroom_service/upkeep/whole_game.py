@@ -9,27 +9,27 @@ import msgspec
 from greenroom_events.game.play import AnyState
 from greenroom_events.log.entry import GENESIS, entry_hash
 from greenroom_events.log.records import Record, Words, codec, fold
-from greenroom_service.apps.upkeep import index_effects
+from greenroom_service.apps.indexes import add_to_indexes, filings
 from greenroom_service.redis.client import Script
 from greenroom_service.redis.link import Argument, Unavailable
 from greenroom_service.service import Service
 from greenroom_service.store import effects, packing
+from greenroom_service.store.drafts import KEY_BYTES
 from greenroom_service.store.effects import SNAPSHOT_EVERY, STAGES, Effect
 from greenroom_service.store.game import CHECKPOINT_EVERY, PAGE, Damaged, NoSuchGame, blank_before
-from greenroom_service.store.orders import KEY_BYTES
 from greenroom_service.upkeep.lines import SavedEntry, SavedGame, SavedText
 
 _BESIDE = Script(__package__, "beside")
 _FIELDS = 500  # in one HSET, since Lua can pass only some thousands of arguments
 
 
-class Replay:
+class WholeGame:
     """`game` is as far as the log could be read, even once that has raised `Damaged`."""
 
     def __init__(self, service: Service, id: str) -> None:
         self.game = service.games.detached(id)
         self.records: list[Record] = []
-        self.marks: list[bytes] = []
+        self.request_hashes: list[bytes] = []
         self.texts: dict[int, Words] = {}
         self.refusals: dict[str, str] = {}
         self._service = service
@@ -40,7 +40,7 @@ class Replay:
         """Catch up with Redis, to one moment in the game's life. It may be called again."""
         keys = self.game.keys
         try:
-            head, hash, found = await self.beside([keys.texts, keys.users, keys.refusals])
+            head, hash, found = await self.read_at_head([keys.texts, keys.users, keys.refusals])
             texts, users, refusals = found
             self.texts = {int(id): packing.unpack_text(text) for id, text in texts.items()}
             self.game.users = {int(player): user.decode() for player, user in users.items()}
@@ -51,7 +51,7 @@ class Replay:
                 if not rows:
                     raise ValueError(f"entry {at + 1} is missing")
                 # Folding a long game here would keep Redis's replies waiting past their limit.
-                await asyncio.to_thread(self._fold, map(_stored, rows))
+                await asyncio.to_thread(self._fold, map(_stored, map(packing.log_row, rows)))
         except (NoSuchGame, Unavailable):
             raise
         except Exception as error:
@@ -69,7 +69,7 @@ class Replay:
         except Exception as error:
             raise Damaged(self.game.id, error) from error
 
-    async def beside(
+    async def read_at_head(
         self, hashes: Sequence[str], members: Sequence[tuple[str, Argument]] = ()
     ) -> tuple[int, bytes, list[Any]]:
         """The head's position and hash, with those hashes and those members' scores as of then."""
@@ -79,30 +79,34 @@ class Replay:
         )
         if not head:
             raise NoSuchGame(self.game.id)
-        whole = [dict(zip(flat[::2], flat[1::2], strict=True)) for flat in found[: len(hashes)]]
-        return head, hash, whole + found[len(hashes) :]
+        maps = [dict(zip(flat[::2], flat[1::2], strict=True)) for flat in found[: len(hashes)]]
+        return head, hash, maps + found[len(hashes) :]
 
     def saved(self) -> SavedGame:
         entries = [
-            SavedEntry(record.hash.hex(), parts[0], parts[1:], mark.hex())
-            for record, mark in zip(self.records, self.marks, strict=True)
+            SavedEntry(record.hash.hex(), parts[0], parts[1:], request_hash.hex())
+            for record, request_hash in zip(self.records, self.request_hashes, strict=True)
             for parts in [list(map(msgspec.Raw, record.parts))]
         ]
         texts = {id: SavedText(text.salt.hex(), text.words) for id, text in self.texts.items()}
         return SavedGame(self.game.id, entries, texts, self.game.users, self.refusals)
 
     def repeats(self) -> dict[bytes, int]:
-        return {mark[:KEY_BYTES]: at for at, mark in enumerate(self.marks, 1) if mark}
+        return {
+            request_hash[:KEY_BYTES]: at
+            for at, request_hash in enumerate(self.request_hashes, 1)
+            if request_hash
+        }
 
     def snapshots(self) -> list[Effect]:
         return [effects.snapshot(self.game, state) for state in self._snapshots]
 
-    def filing(self) -> list[Effect]:
+    def index_effects(self) -> list[Effect]:
         """Puts the game in each index that it belongs in, and takes it out of the others."""
         game = self.game
         assert self._staged, "a game that was read has an entry"
         due = effects.schedule(game, self._service.games.due_at(game.state))
-        return [due, *effects.stage(game, None, self._staged), *index_effects(game)]
+        return [due, *effects.stage(game, None, self._staged), *add_to_indexes(filings(game))]
 
     def derived(self) -> list[Effect]:
         """Replaces all that follows from the log."""
@@ -110,14 +114,14 @@ class Replay:
         return [
             ("UNLINK", keys.repeats),
             ("UNLINK", keys.snapshots),
-            *filling(keys.repeats, self.repeats().items()),
+            *hset_effects(keys.repeats, self.repeats().items()),
             *self.snapshots(),
-            *self.filing(),
+            *self.index_effects(),
         ]
 
     def _fold(self, entries: Iterable[tuple[bytes, list[bytes], bytes]]) -> None:
         game = self.game
-        for hash, parts, mark in entries:
+        for hash, parts, request_hash in entries:
             position = len(self.records) + 1
             previous = game.state.hash if self.records else GENESIS
             if entry_hash(previous, parts[0]) != hash:
@@ -131,7 +135,7 @@ class Replay:
             record = codec(ruleset).read(parts, previous, hash)
             game.state = state = fold(ruleset, game.state, record)
             self.records.append(record)
-            self.marks.append(mark)
+            self.request_hashes.append(request_hash)
             if not self._staged or STAGES[self._staged.game.status] != STAGES[state.game.status]:
                 self._staged = state
             if position % SNAPSHOT_EVERY == 0:
@@ -139,16 +143,15 @@ class Replay:
                 self._snapshots = [*kept, state]
 
 
-def filling(key: str, fields: Iterable[tuple[Argument, Argument]]) -> list[Effect]:
+def hset_effects(key: str, fields: Iterable[tuple[Argument, Argument]]) -> list[Effect]:
     flat = [part for field in fields for part in field]
     return [("HSET", key, *flat[at : at + 2 * _FIELDS]) for at in range(0, len(flat), 2 * _FIELDS)]
 
 
-def _stored(row: tuple[bytes, list[bytes]]) -> tuple[bytes, list[bytes], bytes]:
-    _, (_, hash, _, packed, _, mark) = row
-    return hash, packing.unpack_parts(packed), mark
+def _stored(row: packing.LogRow) -> tuple[bytes, list[bytes], bytes]:
+    return row.hash, packing.unpack_parts(row.packed), row.request_hash
 
 
 def _saved(entry: SavedEntry) -> tuple[bytes, list[bytes], bytes]:
     parts = [bytes(part) for part in (entry.public, *entry.secrets)]
-    return bytes.fromhex(entry.hash), parts, bytes.fromhex(entry.mark)
+    return bytes.fromhex(entry.hash), parts, bytes.fromhex(entry.request_hash)

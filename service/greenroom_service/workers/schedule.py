@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Agenda:
+class Schedule:
     """A claimed id comes due again when its lease ends, so `handle` must be safe to repeat.
 
     Publishing "NAME PARTITION DUE" on the wake channel gets it claimed without waiting for a poll.

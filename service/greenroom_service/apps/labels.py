@@ -1,4 +1,4 @@
-"""A shelf is a sorted set in each partition, whose labels are a time and then a game's id.
+"""An app's index is a sorted set in each partition, whose labels are a time and then a game's id.
 
 Every score is 0, so Redis orders the labels as text, and the last one read is a cursor.
 """
@@ -21,19 +21,19 @@ def game_of(label: str) -> str:
     return label[12:36]
 
 
-async def read(
+async def read_page(
     redis: Redis,
     partitions: Sequence[AppKeys],
-    shelves: Callable[[AppKeys], Sequence[str]],
+    indexes: Callable[[AppKeys], Sequence[str]],
     after: str | None,
     limit: int,
     *,
     latest_first: bool,
 ) -> tuple[list[str], str | None]:
-    """A page of the labels that are on every one of the shelves, and the next page's cursor."""
+    """A page of the labels that are on every one of the indexes, and the next page's cursor."""
     pages = await asyncio.gather(
         *(
-            redis.run(_PAGE, shelves(keys), after or "", limit + 1, int(latest_first))
+            redis.run(_PAGE, indexes(keys), after or "", limit + 1, int(latest_first))
             for keys in partitions
         )
     )

@@ -8,14 +8,14 @@ from greenroom_events.log.entry import key_id, receipt_message
 from greenroom_events.log.records import Record
 from greenroom_events.log.values import Instant
 from greenroom_projections.proof.signatures import PublicKey, Receipt
-from greenroom_service.access.keyring import Keyring
+from greenroom_service.crypto.secret import ServerSecret
 
 
 class Signer:
     """An entry is always signed by the key of its own time, so a repeat gets the same receipt."""
 
-    def __init__(self, keyring: Keyring) -> None:
-        self._keyring = keyring
+    def __init__(self, secret: ServerSecret) -> None:
+        self._secret = secret
         self._keys: list[tuple[PublicKey, bytes]] = []  # newest first
         self.learn({0: 0})
 
@@ -29,7 +29,7 @@ class Signer:
             return
         keys = []
         for generation in sorted(since, reverse=True):
-            seed = self._keyring.derive("signing", str(generation))
+            seed = self._secret.derive("signing", str(generation))
             public, private = crypto_sign_seed_keypair(seed)
             start = Instant(since[generation])
             keys.append((PublicKey(key_id(public), "ed25519", public.hex(), start), private))

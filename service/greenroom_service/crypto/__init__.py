@@ -1,0 +1,1 @@
+"""What is derived from the server's secret, and what the server signs with it."""

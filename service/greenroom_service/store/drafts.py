@@ -1,0 +1,61 @@
+"""What goes into the write path, and what comes out."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from greenroom_events.game.play import AnyState
+from greenroom_events.log.entry import By
+from greenroom_events.log.messages import Command
+from greenroom_events.log.records import Record
+from greenroom_events.refusals import Refused
+from greenroom_service.store.game import StoredGame
+
+# A request's hash is this many bytes for its idempotency key, and then some for its body.
+KEY_BYTES = 12  # append.lua knows this too
+
+
+@dataclass(slots=True)
+class Draft:
+    """A command, ready to be decided against the state that it was drafted from."""
+
+    by: By
+    command: Command
+    texts: Sequence[str] = ()
+    users: Mapping[int, str] | None = None  # the game's users afterwards, if that changes them
+
+
+@dataclass(slots=True)
+class Rejection:
+    """A refusal, with who sent the command and what it was, as far as either could be told."""
+
+    refused: Refused
+    by: By | None = None
+    command: Command | None = None
+
+
+# Called again whenever another append gets in first. It may raise `Refused`, or return a
+# `Rejection` to say whose command it turned down.
+Drafter = Callable[[StoredGame], Awaitable[Draft | Rejection]]
+
+
+@dataclass(slots=True)
+class Outcome:
+    """An entry and the state after it. A repeat appended nothing, and has no `words` or `draft`."""
+
+    record: Record
+    state: AnyState
+    words: Mapping[int, str] | None
+    draft: Draft | None = None  # it names the sender even where the entry does not
+
+
+class KeyReused(Exception):
+    """The idempotency key was used before, with another body."""
+
+
+def fixed(by: By, command: Command) -> Drafter:
+    """For a command that is the same whatever the state, and has no text."""
+
+    async def draft(game: StoredGame) -> Draft:
+        return Draft(by, command)
+
+    return draft
