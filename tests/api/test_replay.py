@@ -3,6 +3,8 @@
 import json
 import random
 
+import pytest
+
 from greenroom_projections.proof.verify import verify
 from tests.api.tables import appoint, bid, bidding, operator, rolling, say
 from tests.support.client import Table, events, ok, problem
@@ -107,6 +109,25 @@ def test_refused_commands_are_kept_for_their_sender_and_nobody_can_crowd_out_ano
     assert problem(table.get("arbiter", "/refusals"), 403) == "look_first"
     table.send("arbiter", "look", reason="A complaint.")
     assert kept("arbiter") == kept(1) + kept(0)
+
+
+@pytest.mark.parametrize(
+    ("body", "kept"),
+    [
+        (b'{"type": "bid", "amount": "two", "narration": "She pauses."}', True),
+        (b'{"type": "bid", "amount": , "narration": "She pauses."}', True),
+        (b'{"type": "narrate", "narration": "pause", "pause": true}', True),
+        (b'{"type": "pause", "reason": ""}', False),
+        (b'{"type": "\\u0070ause", "reason": ""}', False),
+        (b'{"type": "Pause"}', False),
+        (b'{"type": "pause", "reason": "Too dark', False),
+        (b'{"command": "pause"}', False),
+    ],
+)
+def test_a_malformed_command_is_kept_unless_it_was_meant_as_a_pause(server, body, kept):
+    table = bidding(server)
+    problem(table.http.post(f"{table.path}/commands", content=body, headers=table.headers(1)), 400)
+    assert len(ok(table.get(1, "/refusals"))["refusals"]) == kept
 
 
 def test_an_export_holds_what_its_caller_may_know_and_agrees_with_their_receipts(server, tmp_path):
