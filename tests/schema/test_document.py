@@ -11,7 +11,8 @@ import schemathesis
 
 from greenroom_events.requests.forms import forms
 from greenroom_events.rulesets import RULESETS
-from greenroom_service.http.routes.reference import schema_json
+from greenroom_service.http import routes
+from greenroom_service.http.schema.document import document_json
 from tests.schema.published import DOCUMENT, FILE, OPERATIONS, SCHEMAS, errors, ref
 from tests.support.server import GREENROOM
 
@@ -21,7 +22,7 @@ NEVER_SENT = {"already_created", "not_due", "overdue", "no_such_app", "too_many_
 
 
 def test_the_committed_document_is_current():
-    current = FILE.read_bytes() == schema_json()
+    current = FILE.read_bytes() == document_json(routes.OPERATIONS)
     assert current, "Run `./run openapi`, and commit the change."
 
 
@@ -32,7 +33,8 @@ def test_the_command_writes_it_anywhere_and_says_when_it_cannot(tmp_path):
         )
 
     assert openapi().returncode == 0
-    assert (tmp_path / "openapi/openapi.json").read_bytes() == openapi("-").stdout == schema_json()
+    written = (tmp_path / "openapi/openapi.json").read_bytes()
+    assert written == openapi("-").stdout == document_json(routes.OPERATIONS)
     refused = openapi("openapi/openapi.json/under-a-file")
     assert refused.returncode == 1
     assert refused.stderr.startswith(b"Error: Can't write")

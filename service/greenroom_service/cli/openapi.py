@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from greenroom_service.http.routes.reference import schema_json
+from greenroom_service.http.routes import OPERATIONS
+from greenroom_service.http.schema.document import document_json
 
 
 @click.command()
@@ -17,11 +18,11 @@ def openapi(file: str) -> None:
     FILE is openapi/openapi.json unless you name another, or - for standard output.
     """
     if file == "-":
-        click.echo(schema_json(), nl=False)
+        click.echo(document_json(OPERATIONS), nl=False)
         return
     try:
         Path(file).parent.mkdir(parents=True, exist_ok=True)
-        Path(file).write_bytes(schema_json())
+        Path(file).write_bytes(document_json(OPERATIONS))
     except OSError as error:
         raise click.ClickException(f"Can't write {file}: {error.strerror}.") from None
     click.echo(f"Wrote {file}.")

@@ -26,8 +26,8 @@ OPERATIONS = [
         apps,
         feed,
         webhooks,
-        reference,
     )
     for value in vars(module).values()
     if isinstance(value, Operation)
 ]
+OPERATIONS += reference.describing(OPERATIONS)

@@ -1,45 +1,57 @@
 """This reference, as a page and as an OpenAPI document."""
 
 import asyncio
-import json
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, partial
 from typing import Any
 
+from litestar.exceptions import NotFoundException
+from msgspec import Struct
+
 from greenroom_service.http.call import Call
-from greenroom_service.http.operations import operation
+from greenroom_service.http.operations import Operation, operation
 from greenroom_service.http.replies import Reply, tagged
+from greenroom_service.http.schema import viewer
+from greenroom_service.http.schema.document import document_json
 
-_COST = 10  # in requests, since each is some hundreds of kilobytes
+_COST = 10  # in requests, since most of these are some hundreds of kilobytes
+_PAGE_HEADERS = (
+    (b"content-security-policy", viewer.POLICY),
+    (b"x-content-type-options", b"nosniff"),
+    (b"referrer-policy", b"no-referrer"),
+)
 
 
-@operation("GET", "/openapi.json", credentials=("none",), reply=dict[str, Any], errors=(304, 429))
-async def get_schema(call: Call) -> Reply:
-    """Download the OpenAPI document, from which to generate a client."""
-    await call.spend(_COST)
-    return tagged(await asyncio.to_thread(schema_json), call.header(b"if-none-match"))
+class PagePart(Struct, frozen=True):
+    """How the page asks for its scripts and styles. It is no part of the API."""
+
+    file: str = viewer.PAGE
+
+
+def describing(others: Sequence[Operation]) -> list[Operation]:
+    """The routes that describe `others`, and themselves."""
+
+    @operation(
+        "GET", "/openapi.json", credentials=("none",), reply=dict[str, Any], errors=(304, 429)
+    )
+    async def get_schema(call: Call) -> Reply:
+        """Download the OpenAPI document, from which to generate a client."""
+        await call.spend(_COST)
+        return tagged(await asyncio.to_thread(written), call.header(b"if-none-match"))
+
+    own = [get_schema, get_reference]
+    written = cache(partial(document_json, [*others, *own]))
+    return own
 
 
 @operation("GET", "/docs", credentials=("none",), media_type="text/html", errors=(304, 429))
 async def get_reference(call: Call) -> Reply:
-    """Read the reference in a browser. It runs no script, and loads nothing else."""
+    """Read this reference in a browser, and try its requests."""
     await call.spend(_COST)
-    page = await asyncio.to_thread(_page)
-    return tagged(page, call.header(b"if-none-match"), b"text/html; charset=utf-8")
-
-
-# The document describes these routes too, so it can be imported only once they all exist.
-
-
-@cache
-def schema_json() -> bytes:
-    from greenroom_service.http.schema.document import document
-
-    return f"{json.dumps(document(), indent=2, ensure_ascii=False)}\n".encode()
-
-
-@cache
-def _page() -> bytes:
-    from greenroom_service.http.schema.document import document
-    from greenroom_service.http.schema.page import page
-
-    return page(document()).encode()
+    name = call.parameters(PagePart).file
+    if name not in viewer.MEDIA_TYPES:
+        raise NotFoundException
+    body = await asyncio.to_thread(viewer.read, name)
+    reply = tagged(body, call.header(b"if-none-match"), viewer.MEDIA_TYPES[name])
+    reply.headers += _PAGE_HEADERS
+    return reply

@@ -1,13 +1,15 @@
 """The whole OpenAPI 3.1 document."""
 
+import json
 import sys
+from collections.abc import Iterable
 from importlib.resources import files
 
 from greenroom_events import limits
 from greenroom_events.requests.reading import NESTING
 from greenroom_service.access.tokens import TICKET_SECONDS
 from greenroom_service.http.call import BODY_BYTES
-from greenroom_service.http.routes import OPERATIONS
+from greenroom_service.http.operations import Operation
 from greenroom_service.http.schema import paths
 from greenroom_service.http.schema.components import Schema, docstring
 from greenroom_service.http.schema.shapes import shared_components
@@ -41,11 +43,15 @@ _CREDENTIALS = {
 }
 
 
-def document() -> Schema:
+def document_json(operations: Iterable[Operation]) -> bytes:
+    return f"{json.dumps(document(operations), indent=2, ensure_ascii=False)}\n".encode()
+
+
+def document(operations: Iterable[Operation]) -> Schema:
     parts = shared_components()
     routes: dict[str, Schema] = {}
     tags: dict[str, str] = {}
-    for operation in OPERATIONS:
+    for operation in operations:
         module = operation.handler.__module__
         tag = module.rpartition(".")[2]
         tags[tag] = docstring(sys.modules[module])
