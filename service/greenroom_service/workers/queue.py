@@ -66,15 +66,6 @@ class _Worker(SimpleWorker):
         if pipeline is not None:
             super().set_state(state, pipeline)
 
-    def check_for_suspension(self, burst: bool) -> None:
-        """Deadlines don't wait for `rq suspend`."""
-
-    def _install_signal_handlers(self) -> None:
-        """The event loop, in the main thread, takes the signals."""
-
-    def subscribe(self) -> None:
-        """Nothing sends these workers rq's remote commands."""
-
 
 class WorkQueue:
     def __init__(
@@ -98,7 +89,6 @@ class WorkQueue:
         """A job that is cut short loses nothing: its leases end, and it is claimed again."""
         self._stopping.set()
         if worker := self._worker:
-            worker._stop_requested = True
             signing_off = threading.Thread(target=self._sign_off, args=(worker,), daemon=True)
             signing_off.start()
             await asyncio.to_thread(signing_off.join, 1)
@@ -125,22 +115,31 @@ class WorkQueue:
     def _work(self) -> None:
         _perform.set(self._run)
         while not self._stopping.is_set():
-            # rq gives up when Redis goes away in the middle of a job.
             try:
-                queue = self._open()
-                self._worker = _Worker(
-                    [queue],
-                    connection=queue.connection,
-                    serializer=JSONSerializer,
-                    worker_ttl=16,  # rq then waits 1 s at a time for a job
-                    maintenance_interval=60,
-                )
-                self._worker.work(logging_level="WARNING")
+                self._take_jobs()
             except RedisError as error:
                 logger.debug("the queue is away: %s", error)
             except Exception:
                 logger.exception("rq failed, and is being started again")
             self._stopping.wait(0.25)
+
+    def _take_jobs(self) -> None:
+        """In place of `Worker.work`, which needs the main thread, for its signals."""
+        queue = self._open()
+        worker = self._worker = _Worker(
+            [queue],
+            connection=queue.connection,
+            serializer=JSONSerializer,
+            worker_ttl=16,  # rq then waits 1 s at a time for a job
+            maintenance_interval=60,
+        )
+        worker.register_birth()  # type: ignore[no-untyped-call]
+        try:
+            while not self._stopping.is_set():
+                if taken := worker.dequeue_job_and_maintain_ttl(worker.dequeue_timeout):
+                    worker.execute_job(*taken)
+        finally:
+            self._sign_off(worker)
 
     def _run(self, items: list[Item]) -> None:
         if not self._stopping.is_set():
