@@ -4,6 +4,7 @@ import gc
 import resource
 from contextlib import suppress
 
+from greenroom_service.monitoring.descriptors import watch_descriptors
 from greenroom_service.monitoring.logs import start_logging
 from greenroom_service.settings import Settings
 
@@ -15,6 +16,7 @@ def prepare_process(settings: Settings) -> None:
     with suppress(ValueError, OSError):
         most = 65_536 if hard == resource.RLIM_INFINITY else hard
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))
+    watch_descriptors()
     # Full collections over the imported code were most of the slowest replies' time.
     gc.freeze()
     # The middle generation is kept small: under 10,000 streams a large one took 300 ms to collect.

@@ -17,7 +17,7 @@ def strict(tmp_path_factory):
         "workers": 0,
         "rate_limits": "on",
         "app_rate": 250,
-        "trusted_proxies": "127.0.0.1",
+        "trusted_proxies": "127.0.0.5/24",
         "cors_origins": PAGE,
         "heartbeat_seconds": 1,
         "cached_games": 1,

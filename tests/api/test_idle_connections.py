@@ -1,6 +1,9 @@
 """A connection is closed when its client keeps it waiting, and never when the server does."""
 
 import time
+from contextlib import ExitStack
+from http.client import HTTPResponse
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +11,7 @@ from tests.api.tables import bidding, say
 from tests.api.wire import connect, read_reply, request_head
 from tests.support.client import ok
 from tests.support.server import Server
+from tests.support.waiting import eventually
 
 
 @pytest.fixture(scope="module")
@@ -49,3 +53,50 @@ def test_a_long_poll_and_a_stream_outlast_the_limit(impatient):
         assert ok(read_reply(poll))["entries"] == []
         say(table)
         assert b"id: 8\n" in stream.makefile("rb")
+
+
+@pytest.fixture(scope="module")
+def long_game(impatient):
+    table = bidding(impatient)
+    for n in range(60):
+        say(table, n % 3, "🎭" * 3900 + "." * 4000)
+    return table
+
+
+def cut_off(connection):
+    """By the kernel's table, since a client that read anything would not have stalled."""
+    port = f":{connection.getsockname()[1]:04X}"
+    rows = [row.split() for row in Path("/proc/net/tcp").read_text().splitlines()]
+    return not any(row[2].endswith(port) and row[9] != "0" for row in rows)  # no process has it
+
+
+def test_a_reader_that_stalls_on_any_reply_is_dropped(impatient, long_game):
+    path, headers = long_game.path, long_game.headers(0)
+    asks = [
+        request_head("GET", f"{path}/log", headers),
+        request_head("GET", f"{path}/log", headers | {"Connection": "close"}),
+        request_head("GET", f"{path}/stream", headers),
+        request_head("GET", path, headers) * 300,
+    ]
+    with ExitStack() as held:
+        stalled = [held.enter_context(connect(impatient, buffer=4096)) for _ in asks]
+        for connection, ask in zip(stalled, asks, strict=True):
+            connection.sendall(ask)
+            assert connection.recv(12) == b"HTTP/1.1 200"
+        eventually(lambda: all(map(cut_off, stalled)))
+
+
+def test_a_reader_that_is_slow_but_steady_gets_it_all(store, tmp_path, long_game):
+    whole = long_game.get(0, "/log").content
+    assert len(whole) > 1_000_000
+    with (
+        Server(tmp_path, store.url, workers=0, keep_alive_seconds=2) as server,
+        connect(server, buffer=16_384) as connection,
+    ):
+        connection.sendall(request_head("GET", f"{long_game.path}/log", long_game.headers(0)))
+        reply, read = HTTPResponse(connection), b""
+        reply.begin()
+        while piece := reply.read(25_000):
+            read += piece
+            time.sleep(0.1)
+    assert read == whole

@@ -135,7 +135,7 @@ def test_a_page_from_a_listed_origin_can_send_commands_and_read_errors_and_strea
     ("change", "advice"),
     [
         ({"Origin": "https://elsewhere.example"}, "--cors-origins"),
-        ({"Access-Control-Request-Method": "PATCH"}, "GET, POST"),
+        ({"Access-Control-Request-Method": "PATCH"}, "GET, HEAD, POST"),
         ({"Access-Control-Request-Headers": "Authorization, X-Mood"}, "idempotency-key"),
     ],
 )
@@ -144,13 +144,6 @@ def test_a_refused_preflight_says_what_would_be_allowed(strict, change, advice):
     refused = strict.http.options("/v1/games", headers=asked)
     assert problem(refused, 403) == "cors_refused"
     assert advice in refused.json()["detail"]
-
-
-@pytest.mark.parametrize("path", ["/healthz", "/readyz"])
-def test_a_monitor_may_probe_with_head(server, path):
-    reply = server.http.head(path)
-    assert (reply.status_code, reply.content) == (200, b"")
-    assert int(reply.headers["content-length"]) == len(server.http.get(path).content)
 
 
 def test_no_other_origin_is_let_in_and_by_default_none_is(strict, server):

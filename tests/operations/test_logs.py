@@ -2,18 +2,23 @@ import json
 import logging
 import os
 import re
+import resource
 import subprocess
 import sys
 import uuid
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 
 from greenroom_service.monitoring import logs
+from tests.api.wire import connect
 from tests.operations.stored import damage, log_lines, logged
 from tests.support.client import Table, ok, problem
 from tests.support.server import SECRET, Server
+from tests.support.waiting import eventually
 
 OURS = re.compile("[0-9a-f]{16}")
 
@@ -86,6 +91,26 @@ def test_at_its_most_talkative_the_log_holds_no_credential_and_no_text(tmp_path,
         assert private not in server.output
 
 
+def test_each_process_says_once_that_it_is_out_of_file_descriptors(tmp_path, spare):
+    def complaints():
+        lines = log_lines(server)
+        return sorted(x["pid"] for x in lines if "out of file descriptors" in x["message"])
+
+    with Server(tmp_path, spare.url) as server:
+        (api,), (worker,) = server.pids("api"), server.pids("worker")
+        eventually(lambda: spare.client.scard("rq:workers"))  # it has started
+        resource.prlimit(worker, resource.RLIMIT_NOFILE, (3, 3))
+        resource.prlimit(api, resource.RLIMIT_NOFILE, (64, 64))
+        with ExitStack() as held:
+            for _ in range(64):
+                held.enter_context(connect(server))
+            eventually(lambda: complaints() == sorted([api, worker]))
+        eventually(lambda: len(list(Path(f"/proc/{api}/fd").iterdir())) < 50)
+        ok(server.http.get("/readyz"))
+        assert complaints() == sorted([api, worker])
+        assert "This process may have 64: raise `ulimit -n`" in server.output
+
+
 def test_a_traceback_names_the_code_and_quotes_no_data():
     words = "Zanz" + "ibar"
     try:
@@ -102,37 +127,45 @@ def test_a_traceback_names_the_code_and_quotes_no_data():
     assert words not in line["error"]
 
 
-def test_a_reader_that_stalls_costs_lines_and_is_told_how_many(caplog):
+def test_a_reader_that_stalls_costs_lines_and_is_told_how_many():
     reading, writing = os.pipe()
-    outlet, batch = logs.Outlet(writing), (b"x" * 1023 + b"\n") * 64
-    outlet.open()
+    backlog, line = logs.Backlog(writing), b"x" * 1023
     for _ in range(200):  # nothing is reading, so a write that waited would never return
-        outlet.write(batch)
+        backlog.handle(logging.makeLogRecord({"lines": (line + b"\n") * 64}))
     with os.fdopen(reading, "rb") as pipe, ThreadPoolExecutor() as threads:
         heard = threads.submit(pipe.read)
-        outlet.close(seconds=60)
+        backlog.flush(seconds=60)
         os.close(writing)
-        dropped = sum(record.args[0] for record in caplog.records)
-        assert dropped > 0
-        assert heard.result() == batch[:1024] * (200 * 64 - dropped)
+        lines = heard.result().splitlines()
+    notices = [json.loads(other)["message"] for other in lines if other != line]
+    dropped = sum(int(re.match(r"dropped (\d+) lines", notice)[1]) for notice in notices)
+    assert dropped > 0
+    assert lines.count(line) == 200 * 64 - dropped
 
 
 WRITER = """
-import sys
-from greenroom_service.monitoring.logs import OUTLET
-OUTLET.open()
+import logging, sys
+from greenroom_service.monitoring.logs import log_lines, start_logging
+start_logging("info")
 print("ready", flush=True)
 input()
 for _ in range(20):
-    OUTLET.write((sys.argv[1] * 299 + "\\n").encode() * 500)
-OUTLET.close(seconds=60)
+    log_lines((sys.argv[1] * 299 + "\\n").encode() * 500)
+logging.root.handlers[0].flush(seconds=float(sys.argv[2]))
 """
+
+
+def test_a_reader_that_stalls_does_not_keep_a_process_from_ending():
+    reading, writing = os.pipe()
+    with os.fdopen(reading), os.fdopen(writing, "w") as unread:
+        argv = [sys.executable, "-c", WRITER, "a", "0"]
+        subprocess.run(argv, input=b"\n", stderr=unread, timeout=60, check=True)
 
 
 def test_processes_that_share_a_pipe_never_mix_their_lines():
     reading, writing = os.pipe()
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": writing}
-    writers = [subprocess.Popen([sys.executable, "-c", WRITER, name], **pipes) for name in "ab"]
+    writers = [subprocess.Popen([sys.executable, "-c", WRITER, x, "60"], **pipes) for x in "ab"]
     os.close(writing)
     assert [writer.stdout.readline() for writer in writers] == [b"ready\n"] * 2
     for writer in writers:

@@ -11,7 +11,7 @@ from greenroom_service.launch.data_dir import SERVER, owned
 from greenroom_service.launch.listener import is_ready, listen, url_of
 from greenroom_service.launch.private_redis import PrivateRedis
 from greenroom_service.launch.supervisor import Supervisor, stoppable
-from greenroom_service.monitoring.tally import blank_tally
+from greenroom_service.monitoring.folder import counters_folder
 
 
 @click.command()
@@ -27,8 +27,7 @@ def serve(**given: Any) -> None:
         if private:
             stack.enter_context(owned(settings.data_dir, SERVER))
         listener = stack.enter_context(listen(settings.host, settings.port))
-        tally = stack.enter_context(blank_tally(settings.processes))
-        shared = listener.fileno(), tally.fileno()
+        stack.enter_context(counters_folder())
         redis = PrivateRedis(settings.data_dir) if private else None
         supervisor = stack.enter_context(Supervisor())
         if redis:
@@ -40,7 +39,7 @@ def serve(**given: Any) -> None:
         for warning in check(settings):
             say(f"Warning: {warning}")
         supervisor.start(
-            [Role("api", settings, shared) for _ in range(settings.processes)]
+            [Role("api", settings, [listener.fileno()]) for _ in range(settings.processes)]
             + [Role("worker", settings) for _ in range(settings.workers)]
         )
         supervisor.wait_until(lambda: is_ready(listener))

@@ -1,36 +1,97 @@
-"""One client's connection, up to the point where its bytes have become a request."""
+"""A client's connection. All that knows of uvicorn is here, and pinned to its minor version."""
 
-from asyncio import Transport
-from typing import Any
+import socket
+from asyncio import TimerHandle, Transport
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any, cast
 
 import httptools
 import msgspec
+import uvicorn
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol, RequestResponseCycle
 
 from greenroom_projections.game.texts import timestamp
 from greenroom_service.http.problems import MEDIA_TYPE, problem
+from greenroom_service.http.proxies import trusted_networks
+from greenroom_service.monitoring.descriptors import check_descriptors
+from greenroom_service.settings import Settings
 from greenroom_service.store.clock import Clock
 
 HEAD_BYTES = 32 * 1024  # the request line and headers together
+# A client with a reply waiting must take this much of it in this long.
+STALL_BYTES, STALL_SECONDS = 32 * 1024, 30
+UNSENT_BYTES = 128 * 1024  # in the kernel, where megabytes would hide a slow reader's progress
+GRACE_SECONDS = 3
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """We take them ourselves, since uvicorn would wait for ever for open streams."""
+        yield
+
+
+def create_server(app: Any, settings: Settings, clock: Clock) -> uvicorn.Server:
+    """`app` finds each request's `Connection` in `scope["state"]["connection"]`."""
+    config = uvicorn.Config(
+        app,
+        interface="asgi3",
+        http=cast(Any, partial(Connection, clock)),
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        log_level="warning",
+        access_log=False,  # it would print stream tickets
+        server_header=False,
+        proxy_headers=bool(settings.trusted_proxies),
+        forwarded_allow_ips=trusted_networks(settings.trusted_proxies),
+        timeout_keep_alive=settings.keep_alive_seconds,
+        timeout_graceful_shutdown=GRACE_SECONDS,
+        backlog=4096,
+    )
+    return _Server(config)
 
 
 class Connection(HttpToolsProtocol):
-    """As uvicorn's, which puts no limit on headers or on the wait for them, and loses the body of a
-    request that offers an upgrade. Java's HttpClient offers one to HTTP/2 by default."""
+    """As uvicorn's, which puts no limit on headers, or on the wait for them or for a reader, and
+    loses the body of a request that offers an upgrade, as Java's HttpClient does by default."""
 
     def __init__(self, clock: Clock, **arguments: Any) -> None:
         super().__init__(**arguments)
+        self.app_state = {"connection": self}
         self._clock = clock
         self._room = HEAD_BYTES
         self._running: RequestResponseCycle | None = None
+        self._stall: TimerHandle | None = None
+        self._parting = False  # the last reply has begun, and what else comes is thrown away
+
+    def push(self, chunk: bytes) -> bool:
+        """Add to the stream under way, if there is room. By ASGI each listener's task must wake.
+
+        It waits for the loop's next turn, since writes side by side cost less than between moves.
+        """
+        if self.flow.write_paused or not (self._running and self._running.chunked_encoding):
+            return False
+        self.loop.call_soon(self._write, b"%x\r\n%b\r\n" % (len(chunk), chunk))
+        return True
+
+    def drop(self) -> None:
+        """Closing would keep what is unsent until the client had read it."""
+        self.transport.abort()
 
     def connection_made(self, transport: Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self._waiting_since = self.loop.time()
-        self._watch = self.loop.call_later(self.timeout_keep_alive, self._close_if_idle)
+        self._watch = self.loop.call_later(self.timeout_keep_alive, self._drop_if_idle)
+        with suppress(OSError):
+            connected = transport.get_extra_info("socket")
+            connected.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, UNSENT_BYTES)
+        check_descriptors()
 
     def data_received(self, data: bytes) -> None:
-        while data and not self.transport.is_closing():
+        while data and not (self._parting or self.transport.is_closing()):
             piece, data = data[: self._room], data[self._room :]
             cycle = self.cycle
             in_body = cycle is not None and cycle.scope is self.scope and cycle.more_body
@@ -55,29 +116,77 @@ class Connection(HttpToolsProtocol):
         """uvicorn tells only the last of several pipelined requests, not the one under way."""
         self.cycle = self._running or self.cycle
         self._watch.cancel()
+        if self._stall:
+            self._stall.cancel()
+        self.app_state = {}  # which refers to this, and would await the GC
         super().connection_lost(exc)
+
+    def pause_writing(self) -> None:
+        super().pause_writing()
+        self._drop_if_stalled(float("inf"))
+
+    def resume_writing(self) -> None:
+        super().resume_writing()
+        self._waiting_since = self.loop.time()
+        if self._stall:
+            self._stall.cancel()
 
     def on_response_complete(self) -> None:
         """uvicorn's sets a timer here for every reply. One for the connection costs less."""
         self._waiting_since = self.loop.time()
         if not self.transport.is_closing():
             self.flow.resume_reading()
-            if self.pipeline:
+            if self._parting:
+                self.transport.write_eof()
+            elif self.pipeline:
                 self._start_asgi_task(*self.pipeline.pop())
 
-    def _close_if_idle(self) -> None:
+    def _drop_if_stalled(self, before: float) -> None:
+        unsent = self.transport.get_write_buffer_size()
+        if before - unsent < STALL_BYTES:
+            self.drop()
+        else:
+            seconds = min(STALL_SECONDS, self.timeout_keep_alive)
+            self._stall = self.loop.call_later(seconds, self._drop_if_stalled, unsent)
+
+    def _drop_if_idle(self) -> None:
         left: float = self.timeout_keep_alive
         cycle = self._running
-        if cycle is None or cycle.response_complete or cycle.more_body:  # it is the client's turn
+        clients_turn = cycle is None or cycle.response_complete or cycle.more_body
+        if (clients_turn or self.transport.is_closing()) and not self.flow.write_paused:
             left -= self.loop.time() - self._waiting_since
         if left > 0:
-            self._watch = self.loop.call_later(left, self._close_if_idle)
+            self._watch = self.loop.call_later(left, self._drop_if_idle)
         else:
-            self.transport.close()
+            self.drop()
 
     def _start_asgi_task(self, cycle: RequestResponseCycle, app: Any) -> None:
         self._running, self._waiting_since = cycle, self.loop.time()
+        if cycle.scope["http_version"] == "1.0":  # which has neither chunks nor `100 Continue`
+            cycle.chunked_encoding = cycle.waiting_for_100_continue = False
+            app = _sending_by(partial(self._send_unframed, cycle), app)
+        elif cycle.waiting_for_100_continue:
+            app = _sending_by(partial(self._send_to_expectant, cycle), app)
         super()._start_asgi_task(cycle, app)
+
+    async def _send_unframed(self, cycle: RequestResponseCycle, message: Any) -> None:
+        cycle.expected_content_length = len(message.get("body", b""))
+        await cycle.send(message)
+
+    async def _send_to_expectant(self, cycle: RequestResponseCycle, message: Any) -> None:
+        """A body that was never asked for may come or not, so nothing after it can be read.
+
+        Only our side is closed, or a client that is sending it could lose the reply to a reset.
+        """
+        unasked = cycle.waiting_for_100_continue and cycle.more_body
+        if unasked:
+            self._parting, cycle.keep_alive = True, False  # which the reply's head then says
+        await cycle.send(message)
+        cycle.keep_alive |= unasked
+
+    def _write(self, data: bytes) -> None:
+        if not self.transport.is_closing():
+            self.transport.write(data)
 
     def _should_upgrade(self) -> bool:
         """Makes uvicorn hold back a request that offers any upgrade, until we have declined."""
@@ -104,3 +213,7 @@ class Connection(HttpToolsProtocol):
         )
         self.transport.write(head.encode() + body)
         self.transport.close()
+
+
+def _sending_by(send: Any, app: Any) -> Any:
+    return lambda scope, receive, _: app(scope, receive, send)

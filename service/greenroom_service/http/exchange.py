@@ -1,80 +1,60 @@
-"""The way back to one request's client. Every reply is stamped, counted and logged here.
+"""The way back to one request's client. Every reply is stamped, counted and logged here."""
 
-A command's reply and a stream's entry go straight to uvicorn's transport, in one write. By ASGI
-a reply takes two, and an entry must wake a task for each listener. Both wait for the loop's next
-turn, since writes made side by side cost much less than writes between commands.
-"""
-
-from asyncio import get_running_loop, sleep
 from time import perf_counter
-from typing import Any, cast
-
-from uvicorn.protocols.http.httptools_impl import STATUS_LINE, RequestResponseCycle
+from typing import Any
 
 from greenroom_projections.game.texts import timestamp
-from greenroom_service.http.replies import Reply
+from greenroom_service.http.connection import Connection
 from greenroom_service.http.requests import Requests, name_request
 from greenroom_service.store.clock import Clock
 
 
 class Exchange:
-    __slots__ = ("_began", "_clock", "_cycle", "_requests", "id", "streaming")
+    __slots__ = (
+        "_began",
+        "_clock",
+        "_connection",
+        "_cut_short",
+        "_requests",
+        "_scope",
+        "_send",
+        "id",
+        "streaming",
+    )
 
-    def __init__(self, cycle: RequestResponseCycle, clock: Clock, requests: Requests) -> None:
-        self.id = name_request(cycle.scope["headers"])
-        self.streaming = False
+    def __init__(self, scope: Any, send: Any, clock: Clock, requests: Requests) -> None:
+        self.id = name_request(scope["headers"])
+        self.streaming = self._cut_short = False
         self._began = perf_counter()
-        self._cycle = cycle
+        self._connection: Connection = scope["state"]["connection"]
+        self._scope = scope
+        self._send = send
         self._clock = clock
         self._requests = requests
 
     async def send(self, message: Any) -> None:
         """ASGI's `send`."""
         if message["type"] == "http.response.start":
-            stamps = (b"server-time", self._stamp(message["status"])), (b"x-request-id", self.id)
+            now = timestamp(self._clock.now()).encode()
+            seconds = perf_counter() - self._began
+            self._requests.answered(self._scope, self.id, message["status"], now, seconds)
+            stamps = (b"server-time", now), (b"x-request-id", self.id)
             message["headers"] = [*message["headers"], *stamps]
+        elif self._cut_short:
+            return
         elif message.get("more_body") and not self.streaming:
-            self.streaming = True
-            self._requests.streams_changed(1)
-        await self._cycle.send(message)
-
-    async def answer(self, reply: Reply) -> None:
-        """Send a reply whose headers are all our own, and so need no checking."""
-        await sleep(0)
-        cycle = self._cycle
-        if cycle.flow.write_paused or cycle.disconnected or not cycle.keep_alive:
-            return await reply(cast(Any, cycle.scope), cast(Any, cycle.receive), self.send)
-        self._write(
-            b"%b%bserver-time: %b\r\nx-request-id: %b\r\n\r\n%b"
-            % (
-                STATUS_LINE[reply.status],
-                b"".join([b"%b: %b\r\n" % pair for pair in cycle.default_headers + reply.headers]),
-                self._stamp(reply.status),
-                self.id,
-                reply.body,
-            )
-        )
-        cycle.response_started = cycle.response_complete = True
-        return cycle.on_response()
+            if self._scope["method"] == "HEAD":  # its handler is then told that the client has gone
+                self._cut_short, message = True, {"type": "http.response.body"}
+            else:
+                self.streaming = True
+                self._requests.streams_changed(1)
+        await self._send(message)
 
     def push(self, chunk: bytes) -> bool:
         """Add to a stream that has begun. False if it must go by `send`, which waits for room."""
-        cycle = self._cycle
-        if cycle.flow.write_paused or not cycle.chunked_encoding:
-            return False
-        get_running_loop().call_soon(self._write, b"%x\r\n%b\r\n" % (len(chunk), chunk))
-        return True
+        return self.streaming and self._connection.push(chunk)
 
     def drop(self) -> None:
         """Cut off a client that has stopped reading."""
-        self._cycle.transport.abort()
-
-    def _write(self, data: bytes) -> None:
-        if not self._cycle.transport.is_closing():
-            self._cycle.transport.write(data)
-
-    def _stamp(self, status: int) -> bytes:
-        now = timestamp(self._clock.now()).encode()
-        seconds = perf_counter() - self._began
-        self._requests.answered(self._cycle.scope, self.id, status, now, seconds)
-        return now
+        if self.streaming:
+            self._connection.drop()

@@ -12,6 +12,7 @@ from greenroom_service.http import cors, problems
 from greenroom_service.http.call import GAME_ID, Api, Call
 from greenroom_service.http.exchange import Exchange
 from greenroom_service.http.metrics import Metrics
+from greenroom_service.http.replies import Reply
 from greenroom_service.http.requests import Requests
 from greenroom_service.http.routes.commands import send_command
 from greenroom_service.http.routes.reading import get_view
@@ -33,7 +34,7 @@ class Gateway:
         self._metrics = metrics
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
-        exchange = Exchange(send.__self__, self._clock, self._requests)
+        exchange = Exchange(scope, send, self._clock, self._requests)
         scope["state"] = {"api": self._api}
         request_id.set(exchange.id)
         path = _GAME_PATH.fullmatch(scope["path"])
@@ -42,15 +43,15 @@ class Gateway:
             return await self._route(scope, receive, exchange)
         scope["path_params"], scope["state"]["route"] = {"id": path[1]}, handler.__name__
         try:
-            reply = await handler(Call(scope, receive))
+            reply: Reply = await handler(Call(scope, receive))
         except Exception as error:
             reply = problems.reply(scope, error)
-        return await exchange.answer(reply)
+        return await reply(scope, receive, exchange.send)
 
     async def _route(self, scope: Any, receive: Any, exchange: Exchange) -> None:
         config = self._app.cors_config
         if config and (refusal := cors.preflight_refusal(config, Call(scope, receive))):
-            return await exchange.answer(problems.reply(scope, refusal))
+            return await problems.reply(scope, refusal)(scope, receive, exchange.send)
         scope["state"] |= {"exchange": exchange, "metrics": self._metrics}
         try:
             await self._app(scope, receive, exchange.send)

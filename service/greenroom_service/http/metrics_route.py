@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from litestar import Request, get
+from litestar import Request, route
 from litestar.exceptions import NotFoundException
 from litestar.types import ASGIApp
 
@@ -13,7 +13,7 @@ _TEXT_FORMAT = b"text/plain; version=0.0.4; charset=utf-8"
 _FROM_A_PROXY = (b"forwarded", b"via", b"x-forwarded-for", b"x-real-ip")
 
 
-@get("/metrics", name="get_metrics")
+@route("/metrics", http_method=["GET", "HEAD"], name="get_metrics")
 async def get_metrics(request: Request[Any, Any, Any]) -> ASGIApp:
     call = Call(request.scope, request.receive)
     # A proxy is the public's way in, and not every one is told to keep this path back.

@@ -30,11 +30,13 @@ class Operation:
     status: int = 200
     media_type: str = "application/json"
     errors: tuple[int | str, ...] = ()  # statuses or codes, besides those that follow from the rest
-    head: bool = False  # it answers HEAD as well, which is what many monitors send
+
+    @property
+    def methods(self) -> list[str]:
+        return ["GET", "HEAD"] if self.method == "GET" else [self.method]
 
     def route(self) -> HTTPRouteHandler:
-        methods = [self.method, "HEAD"] if self.head else self.method
-        return _route(methods, self.path, self.handler, self.handler.__name__)
+        return _route(self.methods, self.path, self.handler, self.handler.__name__)
 
 
 def operation(method: str, path: str, **details: Any) -> Callable[[Handler], Operation]:
@@ -50,7 +52,7 @@ def options_routes(operations: Iterable[Operation]) -> list[HTTPRouteHandler]:
 
 
 def _options_route(path: str, operations: list[Operation]) -> HTTPRouteHandler:
-    methods = ", ".join(sorted(["OPTIONS", *(one.method for one in operations)]))
+    methods = ", ".join(sorted(["OPTIONS", *(name for one in operations for name in one.methods)]))
 
     async def allow(call: Call) -> Reply:
         return Reply(b"", 204, headers=[(b"allow", methods.encode())])

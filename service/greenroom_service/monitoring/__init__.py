@@ -1,1 +1,1 @@
-"""What an operator sees of a running server: its metrics and its log."""
+"""What an operator sees of a running server: its counters and its log."""

@@ -1,6 +1,5 @@
 """The log: a JSON object a line, on standard error, with no secret or story text in it."""
 
-import atexit
 import fcntl
 import logging
 import os
@@ -9,15 +8,16 @@ import select
 import stat
 import sys
 import threading
+import time
 import traceback
 from contextlib import suppress
 from contextvars import ContextVar
+from datetime import UTC, datetime
+from logging.handlers import QueueHandler, QueueListener
 from queue import SimpleQueue
 from typing import Any
 
 import msgspec
-
-from greenroom_projections.game.texts import timestamp
 
 BACKLOG_BYTES = 4 * 2**20
 PARTING_SECONDS = 1
@@ -28,84 +28,82 @@ _CREDENTIALS = re.compile(r"\bgr_\w+\.[\w.-]+|\bwhsec_\S+|\b[0-9a-f]{64}\.[\w.]+
 # These speak of code or of the system. Any other error may quote what a player wrote.
 _QUOTABLE = (AttributeError, ImportError, NameError, OSError, RecursionError, TypeError)
 
+logger = logging.getLogger(__name__)
 
-class Outlet:
-    """Writes from a thread, so that a stalled reader of the log costs lines, and never moves."""
+
+class Backlog(QueueHandler):
+    """Leaves writing to a thread, so that a stalled reader of the log costs lines, never moves."""
 
     def __init__(self, descriptor: int) -> None:
+        super().__init__(SimpleQueue())
+        self._writer = _Writer(descriptor)
+        self._queued = 0  # bytes
+        QueueListener(self.queue, self._writer).start()
+
+    def prepare(self, record: logging.LogRecord) -> logging.LogRecord:
+        """Only the bytes wait, and not whatever the record refers to."""
+        return logging.makeLogRecord({"msg": getattr(record, "lines", None) or line(record)})
+
+    def enqueue(self, record: Any) -> None:
+        if self._queued - self._writer.written > BACKLOG_BYTES:
+            self._writer.dropped += record.msg.count(b"\n")
+        else:
+            self._queued += len(record.msg)
+            super().enqueue(record)
+
+    def flush(self, seconds: float = PARTING_SECONDS) -> None:
+        """`logging` calls this at exit. Stopping the listener could wait for ever."""
+        deadline = time.monotonic() + seconds
+        while self._writer.written < self._queued and time.monotonic() < deadline:
+            time.sleep(0.005)
+
+
+class _Writer(logging.Handler):
+    def __init__(self, descriptor: int) -> None:
+        super().__init__()
         self._descriptor = descriptor
-        self._queue: SimpleQueue[bytes | None] = SimpleQueue()
-        self._lock = threading.RLock()
-        self._waiting = self._dropped = 0
-        self._piped = False
-        self._thread = threading.Thread(target=self._drain, name="log", daemon=True)
+        # Each only grows, and in one thread, so none needs a lock.
+        self.written = self.dropped = self._reported = 0
 
-    def open(self) -> None:
-        with suppress(OSError):
-            mode = os.fstat(self._descriptor).st_mode
-            self._piped = stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)
-        self._thread.start()
+    def handle(self, record: Any) -> bool:
+        """Without the handler's lock, which `logging` would wait for at exit."""
+        self._write(record.msg)
+        if lost := self.dropped - self._reported:
+            self._reported += lost
+            message = f"dropped {lost} lines, since the log was not being read"
+            self._write(
+                line(logging.LogRecord(__name__, logging.WARNING, "", 0, message, (), None))
+            )
+        self.written += len(record.msg)
+        return True
 
-    def write(self, lines: bytes) -> None:
-        with self._lock:
-            if self._waiting > BACKLOG_BYTES:
-                self._dropped += lines.count(b"\n")
-                return
-            self._waiting += len(lines)
-        self._queue.put(lines)
-
-    def close(self, seconds: float = PARTING_SECONDS) -> None:
-        self._queue.put(None)
-        self._thread.join(seconds)
-
-    def _drain(self) -> None:
-        while (lines := self._queue.get()) is not None:
-            with suppress(OSError):  # a closed terminal or a full disk
-                self._put(lines)
-            with self._lock:
-                self._waiting -= len(lines)
-                dropped, self._dropped = self._dropped, 0
-            if dropped:
-                message = "dropped %d lines, since the log was not being read"
-                logging.getLogger(__name__).warning(message, dropped)
-
-    def _put(self, lines: bytes) -> None:
+    def _write(self, lines: bytes) -> None:
         self._take_turns(fcntl.LOCK_EX)
-        try:
+        with suppress(OSError):  # a closed terminal or a full disk
             while lines:
                 try:
                     lines = lines[os.write(self._descriptor, lines) :]
                 except BlockingIOError:
                     select.select([], [self._descriptor], [])
-        finally:
-            self._take_turns(fcntl.LOCK_UN)
+        self._take_turns(fcntl.LOCK_UN)
 
     def _take_turns(self, operation: int) -> None:
-        """Processes share the descriptor, and a pipe that fills would mix their lines.
-
-        Short writes need no lock, but a thread can't make enough of them beside a busy loop.
-        """
-        if self._piped:
-            with suppress(OSError):
+        """Processes share the descriptor, and a pipe that fills would mix their lines."""
+        with suppress(OSError):
+            mode = os.fstat(self._descriptor).st_mode
+            if stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode):
                 fcntl.lockf(self._descriptor, operation)
 
 
-OUTLET = Outlet(2)
-
-
-class _Handler(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        try:
-            OUTLET.write(line(record))
-        except Exception:
-            self.handleError(record)
+def log_lines(lines: bytes) -> None:
+    """Lines that are already JSON, and of a level that is wanted, for the price of one record."""
+    logger.log(logger.getEffectiveLevel(), "lines", extra={"lines": lines})
 
 
 def start_logging(level: str) -> None:
-    OUTLET.open()
-    atexit.register(OUTLET.close)
+    handler = Backlog(2)
+    handler.setLevel(level.upper())
     # Below a warning, libraries say such things as which URL they fetched.
-    handler = _Handler(level.upper())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.getLogger("greenroom_service").setLevel(level.upper())
     logging.captureWarnings(True)
@@ -116,8 +114,9 @@ def start_logging(level: str) -> None:
 def line(record: logging.LogRecord) -> bytes:
     # A library's later lines are tracebacks, or the values that it was working on.
     message = _without_credentials(record.getMessage().partition("\n")[0])
+    created = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
     fields: dict[str, Any] = {
-        "time": timestamp(int(record.created * 1000)),
+        "time": created.replace("+00:00", "Z"),
         "level": record.levelname.lower(),
         "pid": record.process,
         "logger": record.name.removeprefix("greenroom_service."),
@@ -147,4 +146,4 @@ def _without_credentials(text: str) -> str:
 
 
 def _uncaught(error: BaseException | None) -> None:
-    logging.getLogger(__name__).error("uncaught error", exc_info=error)
+    logger.error("uncaught error", exc_info=error)

@@ -57,7 +57,7 @@ class SigningKeys(Value):
     keys: list[PublicKey]
 
 
-@operation("GET", "/healthz", credentials=("none",), reply=Health, head=True)
+@operation("GET", "/healthz", credentials=("none",), reply=Health)
 async def get_health(call: Call) -> Reply:
     """Whether the process is alive.
 
@@ -66,7 +66,7 @@ async def get_health(call: Call) -> Reply:
     return Reply(render(Health("alive"), {}))
 
 
-@operation("GET", "/readyz", credentials=("none",), reply=Health, errors=(503,), head=True)
+@operation("GET", "/readyz", credentials=("none",), reply=Health, errors=(503,))
 async def get_readiness(call: Call) -> Reply:
     """Whether the server can take commands.
 
