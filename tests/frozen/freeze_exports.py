@@ -2,6 +2,7 @@
 
 They stand for games that people have already played, so a release must never rewrite them to
 make a test pass. It writes only those that are missing; add new ones under new names.
+Run it when a version of the rules is released, and not while that may still change.
 """
 
 import json
@@ -17,12 +18,13 @@ FOLDER = Path(__file__).parent / "exports"
 def games():
     """Each game's name, the game, and whose export it is."""
     for name, presenter in PRESENTERS.items():
-        yield f"{name}-1-under-way", eventful(presenter, seed=1), "arbiter"
+        stem = f"{name}-{presenter.ruleset.version}"
+        yield f"{stem}-under-way", eventful(presenter, seed=1), "arbiter"
         brief = eventful(presenter, seed=2, preset="short" if name == "quest" else "standard")
-        yield f"{name}-1-ended", play(brief, seed=2, timeouts=0.1), 0
+        yield f"{stem}-ended", play(brief, seed=2, timeouts=0.1), 0
         sandbox = OfflineGame(presenter, 4, dice=[6, 1, 20], seed=3)
         play(sandbox, lambda game: game.state.table.turn == 6, seed=3, policy="random")
-        yield f"{name}-1-sandbox-as-seat-0", sandbox, 0
+        yield f"{stem}-sandbox-as-seat-0", sandbox, 0
 
 
 def main():

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 FOLDER = Path(__file__).parent / "releases"
+BACKUP = "backup.jsonl.gz"
 RELEASES = sorted(FOLDER.glob("*/"), key=lambda release: int(release.name))
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.name)
 

@@ -11,6 +11,7 @@ from greenroom_projections.proof.reading import read_export, records_of
 from greenroom_projections.proof.verify import verify
 from greenroom_projections.story.transcript import transcript
 from tests.frozen.freeze_exports import FOLDER
+from tests.frozen.releases import each_release, read
 from tests.proof import outsider
 from tests.support.exports import SERVER, exported, play
 from tests.support.offline import OfflineGame
@@ -28,9 +29,11 @@ def expected(file):
 
 def thawed(file):
     export = read_export(file.read_bytes())
-    game = OfflineGame(PRESENTERS[export.ruleset], 3, join=False)
-    game.records = list(records_of(export))
-    game.state = records.blank(game.ruleset, game.records[0].entry.events[0])
+    kept = list(records_of(export))
+    created = kept[0].entry.events[0]
+    game = OfflineGame(PRESENTERS[created.ruleset], 3, join=False)
+    assert game.ruleset.version == created.rules_version, "a game keeps the rules it began with"
+    game.records, game.state = kept, records.blank(game.ruleset, created)
     for record in game.records:
         game.state = records.fold(game.ruleset, game.state, record)
     game.seed, game.now = bytes.fromhex(expected(file)["seed"]), game.state.at
@@ -49,10 +52,11 @@ def includes(now, then):
     return now == then
 
 
-def test_each_game_is_frozen_ended_and_under_way():
-    for ruleset, rules in PRESENTERS.items():
+@each_release
+def test_each_released_game_is_frozen_ended_and_under_way(release):
+    for ruleset, version in read(release, "rules").items():
         for stage in ("ended", "under-way"):
-            assert FOLDER / f"{ruleset}-{rules.ruleset.version}-{stage}.json" in FILES
+            assert FOLDER / f"{ruleset}-{version}-{stage}.json" in FILES
 
 
 @each(FILES)

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import pytest
 
 import greenroom_events
+from tests.api.tables import operator
 from tests.frozen.freeze_stores import FOLDER, thaw
 from tests.frozen.test_frozen_exports import includes
 from tests.support.client import Table, bearer, ok, problem, seconds
@@ -83,6 +84,10 @@ def test_the_signing_keys_the_app_key_and_an_invite_still_stand(thawed):
 
 @pytest.mark.parametrize("name", GAMES)
 def test_a_game_is_as_its_people_left_it_and_goes_on_to_verify(thawed, name, tmp_path):
+    assert_goes_on(thawed, name, tmp_path)
+
+
+def assert_goes_on(thawed, name, tmp_path):
     game = thawed.games[name]
     table, repeat = table_of(thawed.server, game), game["repeat"]
     for person in game["people"]:
@@ -110,6 +115,6 @@ def test_a_game_is_as_its_people_left_it_and_goes_on_to_verify(thawed, name, tmp
     }
     for file, value in held.items():
         (tmp_path / file).write_text(json.dumps(value))
-    export, keys, receipt = (tmp_path / file for file in held)
-    report = thawed.server.run("verify", export, "--key", keys, "--receipt", receipt).stdout
-    assert report.startswith("Sound:")
+    export, keys, receipt = (str(tmp_path / file) for file in held)
+    report = operator(thawed.server, "verify", export, "--key", keys, "--receipt", receipt)
+    assert report.exit_code == 0 and report.stdout.startswith("Sound:"), report.output

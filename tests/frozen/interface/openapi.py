@@ -6,17 +6,16 @@ ways that it travels: `sent` by the client, `received` by it, or both.
 
 import json
 import re
-import subprocess
 
-from tests.support.server import GREENROOM
+from tests.support.client import ok
 
 FLOORS = ("minimum", "exclusiveMinimum", "minLength", "minItems", "minProperties")
 CEILINGS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems", "maxProperties")
 SCHEMAS = "#/components/schemas/"
 
 
-def describe():
-    return json.loads(subprocess.check_output([*GREENROOM, "openapi", "-"]))
+def describe(server):
+    return ok(server.http.get("/openapi.json"))
 
 
 def breaks(then, now):

@@ -109,7 +109,7 @@ def breaks(then, now, within=""):
             yield f"{where} is gone"
             continue
         if old["kind"] not in ("value", new["kind"]):
-            yield f"{where} was a {old['kind']}, and is a {new['kind']}"
+            yield f"{where} was {old['kind']}, and is {new['kind']}"
             continue
         if "arguments" in old:
             yield from argument_breaks(old["arguments"], new.get("arguments", []), where)
