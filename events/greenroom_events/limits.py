@@ -14,6 +14,7 @@ LAST_ENTRY = 100_000
 ARBITER_ENTRIES = 101_000
 ARBITER_TEXT_LENGTH = 16_000_000
 
+SEATS = 12  # in any game
 PLAYERS = 200  # over a game's life, counting those who left and their substitutes
 PAUSES_PER_PROMPT = 3
 RESUME_MILLISECONDS = 10_000

@@ -24,3 +24,12 @@ class Malformed(Refused):
     def __init__(self, field: str | None, detail: str, code: str = "invalid_request") -> None:
         super().__init__(code, detail)
         self.field = field
+
+
+class UnknownRules(Exception):
+    """A game is played under rules that are not installed here. Nothing is wrong with the game."""
+
+    def __init__(self, ruleset: str, version: int) -> None:
+        super().__init__(f"Version {version} of the rules of {ruleset[:60]!r} is not installed.")
+        self.ruleset = ruleset
+        self.version = version

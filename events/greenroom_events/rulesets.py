@@ -1,4 +1,4 @@
-"""The games that this server knows."""
+"""The newest rules of the games that come with Greenroom."""
 
 from greenroom_events.contract import AnyRuleset
 from greenroom_events.quest.ruleset import QUEST

@@ -1,8 +1,8 @@
-"""How each game is shown."""
+"""The games that come with Greenroom."""
 
-from greenroom_projections.contract import AnyPresenter
+from greenroom_projections.catalog import Catalog
 from greenroom_projections.quest.presenter import QUEST
 from greenroom_projections.tragedy.presenter import TRAGEDY
 
-_ALL: tuple[AnyPresenter, ...] = (TRAGEDY, QUEST)
-PRESENTERS = {presenter.ruleset.name: presenter for presenter in _ALL}
+BUILT_IN = Catalog([TRAGEDY, QUEST])
+PRESENTERS = BUILT_IN.newest

@@ -6,7 +6,7 @@ from greenroom_events.log.messages import Event, Value
 from greenroom_events.log.values import Instant, Text
 
 
-class Terms(Value):
+class Terms(Value, omit_defaults=True):
     """The options and timers in force, in full."""
 
     preset: str

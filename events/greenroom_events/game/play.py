@@ -1,21 +1,87 @@
-"""One command being played out: the rules record events here, and read the state so far."""
+"""A game's rules, and one command being played out under them. Each refers to the other."""
 
-from collections.abc import Callable, Iterable, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
-from greenroom_events.contract import Ruleset
 from greenroom_events.game import events as e
 from greenroom_events.game.evolve import evolve, strike_out
 from greenroom_events.game.state import Game, H, O, Prompt, State, T
 from greenroom_events.log.chance import Chance
 from greenroom_events.log.entry import RollProof, Writing
-from greenroom_events.log.messages import Event, Whisper
+from greenroom_events.log.messages import Command, Event, Setup, Value, Whisper
 from greenroom_events.log.values import Instant
+from greenroom_events.refusals import UnknownRules
 
 Candidate = TypeVar("Candidate")
 
 # Chance is made on first use, because the last join both adds entropy and draws lots.
 ChanceMaker = Callable[[State[Any, Any, Any], Game[Any]], Chance]
+
+
+class NoOptions(Value):
+    """This game has no options."""
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Ruleset(Generic[T, H, O]):
+    """One version of a game's rules. Once games have been played under it, use `revised`."""
+
+    name: str
+    title: str
+    summary: str
+    content_note: str = ""
+    version: int = 1
+    shared_rules: int = 2  # the version of those for seats, clocks and pauses
+    earlier: AnyRuleset | None = field(default=None, repr=False)
+    min_seats: int
+    max_seats: int
+
+    # A `Value` whose fields all have defaults and bounds.
+    options: type[O] = NoOptions  # type: ignore[assignment]
+    # How each differs from the defaults.
+    presets: Mapping[str, Mapping[str, Any]] = field(default_factory=lambda: {"standard": {}})
+    setup: type[Setup] = Setup
+    phases: Mapping[str, int]  # each phase's seconds at the live pace
+    stock: tuple[str, ...] = ()  # texts that the rules supply; only ever append to it
+
+    # Each command, with the phases whose prompts it answers (none if it is not a `Move`).
+    commands: Mapping[type[Command], tuple[str, ...]]
+    events: tuple[type[Event], ...]
+    whispers: tuple[type[Whisper], ...] = ()
+    # Moves in these phases are secret, and each must whisper to its sender.
+    secret_phases: frozenset[str] = frozenset()
+
+    table: T  # before any event
+    hand: H = None  # type: ignore[assignment]
+    evolve: Callable[[T, Any], T]
+    evolve_hand: Callable[[H, Any], H] = lambda hand, whisper: hand
+
+    # Called on creation and on each amendment, with an instance of `setup`.
+    arrange: Callable[[Play[T, H, O], Any], None] = lambda play, setup: None
+    begin: Callable[[Play[T, H, O]], None]
+    # The prompt, its phase, the pause and who is awaited have been checked already.
+    decide: Callable[[Play[T, H, O], int, Any], None]
+    # Acts for everyone still awaited. It must open another prompt or end the game.
+    time_out: Callable[[Play[T, H, O]], None]
+    # Makes the secrets public as a started game ends, however it ends.
+    reveal: Callable[[Play[T, H, O]], None] = lambda play: None
+    # Whether a seat can still expect prompts.
+    in_play: Callable[[T, int], bool] = lambda table, seat: True
+
+    def revised(self, **differences: Any) -> Ruleset[T, H, O]:
+        """The next version. Games that began under this one go on under it."""
+        return replace(self, version=self.version + 1, earlier=self, **differences)
+
+    def as_of(self, version: int) -> AnyRuleset:
+        """This version or an earlier one. Raises `UnknownRules` for any other."""
+        if version == self.version:
+            return self
+        if self.earlier is None:
+            raise UnknownRules(self.name, version)
+        return self.earlier.as_of(version)
 
 
 class Play(Generic[T, H, O]):
@@ -29,7 +95,7 @@ class Play(Generic[T, H, O]):
     def __init__(
         self, ruleset: Ruleset[T, H, O], state: State[T, H, O], at: int, chance: ChanceMaker
     ) -> None:
-        self.ruleset = ruleset
+        self.ruleset: Ruleset[T, H, O] = ruleset.as_of(state.game.created.rules_version)
         self.before = state
         self.at = at
         self.game = state.game
@@ -141,6 +207,7 @@ class Play(Generic[T, H, O]):
         return self._chance
 
 
+AnyRuleset = Ruleset[Any, Any, Any]
 AnyPlay = Play[Any, Any, Any]
 AnyState = State[Any, Any, Any]
 AnyGame = Game[Any]

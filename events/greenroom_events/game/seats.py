@@ -13,8 +13,11 @@ from greenroom_events.refusals import Refused
 # Bots are named by seat, with ids far below those of any ruleset's stock texts.
 BOT_NAMES = {
     -1001 - seat: f"{name} (bot)"
-    for seat, name in enumerate(["Quince", "Snug", "Flute", "Snout", "Starveling", "Bottom"])
-}
+    for seat, name in enumerate([
+        "Quince", "Snug", "Flute", "Snout", "Starveling", "Bottom",
+        "Puck", "Cobweb", "Moth", "Mustardseed", "Peaseblossom", "Philostrate",
+    ])
+}  # fmt: skip
 
 
 def empty_seats(game: AnyGame) -> list[int]:

@@ -93,6 +93,7 @@ class Game(Value, Generic[O]):
     invite: int = 1
     arbiter_token: int | None = None
     arbiter_looked: bool = False
+    shared_rules: int = 1  # their version, which follows from the game's own
 
     def seat(self, number: int | None) -> Seat | None:
         for seat in self.seats:

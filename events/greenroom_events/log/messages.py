@@ -1,4 +1,8 @@
-"""The bases of all commands and events. Tags are literal strings, and unique across games."""
+"""The bases of all commands and events. Tags are literal strings, unique within a game.
+
+A field at its default is left out of the log. So a later version can add a field with a default,
+and entries that were written without it keep their hashes.
+"""
 
 from typing import Annotated, ClassVar, dataclass_transform
 
@@ -18,11 +22,11 @@ class Request(Value, forbid_unknown_fields=True, omit_defaults=True):
     """Something that a client sends."""
 
 
-class Event(Value, tag_field="type"):
+class Event(Value, tag_field="type", omit_defaults=True):
     """Something public that happened."""
 
 
-class Whisper(Value, tag_field="type"):
+class Whisper(Value, tag_field="type", omit_defaults=True):
     """Something that happened which only one seat may know."""
 
 

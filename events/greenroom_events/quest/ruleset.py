@@ -33,7 +33,7 @@ _PHASES: dict[str, tuple[int, Callable[[QuestPlay], None]]] = {
     "secondary": (240, scene.forgo_secondary),
 }
 
-QUEST: Ruleset[QuestState, QuestSecrets, QuestOptions] = Ruleset(
+QUEST_1: Ruleset[QuestState, QuestSecrets, QuestOptions] = Ruleset(
     name="quest",
     title="Quest",
     summary=(
@@ -45,6 +45,7 @@ QUEST: Ruleset[QuestState, QuestSecrets, QuestOptions] = Ruleset(
         "Agree on what is off limits before you start. Anyone can pause, without giving a reason."
     ),
     version=1,
+    shared_rules=1,
     min_seats=c.MIN_SEATS,
     max_seats=c.MAX_SEATS,
     options=QuestOptions,
@@ -65,5 +66,6 @@ QUEST: Ruleset[QuestState, QuestSecrets, QuestOptions] = Ruleset(
     decide=lambda play, seat, command: _MOVES[type(command)][0](play, seat, command),
     time_out=lambda play: _PHASES[play.prompt.phase][1](play),
     reveal=turns.reveal,
-    in_play=lambda table, seat: True,
 )
+
+QUEST = QUEST_1.revised(shared_rules=2)

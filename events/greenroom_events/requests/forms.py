@@ -8,13 +8,13 @@ import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
 from greenroom_events import limits
-from greenroom_events.contract import AnyRuleset
 from greenroom_events.game import commands
 from greenroom_events.game.events import Terms
-from greenroom_events.game.play import AnyState
+from greenroom_events.game.play import AnyRuleset, AnyState
+from greenroom_events.game.versions import SHARED_RULES
 from greenroom_events.log import chance
 from greenroom_events.log.messages import Command, Request
-from greenroom_events.log.records import union
+from greenroom_events.records import union
 from greenroom_events.refusals import Malformed
 from greenroom_events.requests.reading import Reader, require_distinct
 
@@ -59,7 +59,7 @@ class Forms:
 
     def __init__(self, ruleset: AnyRuleset) -> None:
         self._ruleset = ruleset
-        name = ruleset.name.title()
+        name, shared = type_prefix(ruleset), SHARED_RULES[ruleset.shared_rules]
         hints = get_type_hints(ruleset.options, include_extras=True)
         options = {field: hints[field] for field in ruleset.options.__struct_fields__}
         timers = dict.fromkeys(ruleset.phases, Seconds | None)
@@ -70,12 +70,13 @@ class Forms:
                 "options": _struct(f"{name}OptionChanges", Request, _optional(options)),
                 "timers": _struct(f"{name}Timers", Request, _optional(timers)),
                 "setup": ruleset.setup,
+                **shared.terms,
             }
         )
         seats = Annotated[int, Meta(ge=ruleset.min_seats, le=ruleset.max_seats)]
         self.new_game = _struct(f"New{name}", NewGame, [("seats", seats), *terms], ruleset.name)
         self.amend = _struct(f"Amend{name}", Amend, terms, "amend")
-        self.commands = (*commands.SENT, self.amend, *ruleset.commands)
+        self.commands = (*shared.sent, self.amend, *ruleset.commands)
         self._reader: Reader[Command] = Reader(union(self.commands))
 
     def read_command(self, body: bytes, state: AnyState) -> tuple[Command, list[str]]:
@@ -119,6 +120,11 @@ class Forms:
 forms = cache(Forms)
 
 
+def type_prefix(ruleset: AnyRuleset) -> str:
+    """`high-tide` gives `HighTide`."""
+    return "".join(filter(str.isalnum, ruleset.name.title()))
+
+
 def pace_timers(ruleset: AnyRuleset, pace: str) -> dict[str, int | None]:
     if pace == "live":
         return dict(ruleset.phases)
@@ -144,7 +150,12 @@ def resolve_terms(ruleset: AnyRuleset, asked: NewGame | Amend, old: Terms | None
         overrides += (f"{field}.{name}" for name in chosen)
     # Sorted as the log sorts them, or a view's bytes would depend on which process wrote the entry.
     options, timers = dict(sorted(options.items())), dict(sorted(timers.items()))
-    return Terms(preset, options, pace, timers, tuple(sorted(overrides)))
+    terms = Terms(preset, options, pace, timers, tuple(sorted(overrides)))
+    for name in SHARED_RULES[ruleset.shared_rules].terms:
+        given = getattr(asked, name, UNSET)
+        value = getattr(old or terms, name) if given is UNSET else given
+        terms = msgspec.structs.replace(terms, **{name: value})
+    return terms
 
 
 def _stored_setup(asked: NewGame | Amend, texts: list[str], first_text: int) -> dict[str, Any]:

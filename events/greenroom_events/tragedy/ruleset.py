@@ -40,7 +40,7 @@ _PHASES: dict[str, tuple[int, Callable[[TragedyPlay], None]]] = {
     "redistribute": (120, outcome.give_all_to_emptiest),
 }
 
-TRAGEDY: Ruleset[TragedyTable, None, TragedyOptions] = Ruleset(
+TRAGEDY_1: Ruleset[TragedyTable, None, TragedyOptions] = Ruleset(
     name="tragedy",
     title="Tragedy",
     summary=(
@@ -52,23 +52,21 @@ TRAGEDY: Ruleset[TragedyTable, None, TragedyOptions] = Ruleset(
         "before you start. Anyone may pause at any time, without a reason and without being named."
     ),
     version=1,
+    shared_rules=1,
     min_seats=2,
     max_seats=6,
     options=TragedyOptions,
-    presets={"standard": {}},
     setup=TragedySetup,
     phases={phase: seconds for phase, (seconds, _) in _PHASES.items()},
     stock=characters.STOCK,
     commands={command: phases for command, (_, phases) in _MOVES.items()},
     events=EVENTS,
     table=TragedyTable(),
-    hand=None,
     evolve=evolve,
-    evolve_hand=lambda hand, whisper: hand,
-    arrange=lambda play, setup: None,
     begin=characters.begin,
     decide=lambda play, seat, command: _MOVES[type(command)][0](play, seat, command),
     time_out=lambda play: _PHASES[play.prompt.phase][1](play),
-    reveal=lambda play: None,
     in_play=turns.in_play,
 )
+
+TRAGEDY = TRAGEDY_1.revised(shared_rules=2)

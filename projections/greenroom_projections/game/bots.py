@@ -24,7 +24,8 @@ def bot_command(presenter: AnyPresenter, state: AnyState, seat: int, whim: Whim)
     """What the bot that `next_bot` named sends."""
     game = state.game
     if owed := _scene(state, seat):
-        line = whim.choice(presenter.scene_lines[game.scenes[owed[0]].kind])
+        lines = presenter.scene_lines.get(game.scenes[owed[0]].kind, ("And so it was.",))
+        line = whim.choice(lines)
         return {"type": "narrate", "scene": owed[0], "narration": line}
     policy = game.seats[seat].bot
     if game.prompt is None or policy is None:
@@ -46,6 +47,7 @@ def seat_view(
         presenter.legal(game, table, hand, seat),
         presenter.table(game, table),
         presenter.hand(game, table, hand, seat),
+        game,
     )
 
 

@@ -8,8 +8,8 @@ import msgspec
 from greenroom_events.game.play import AnyGame
 from greenroom_events.log.entry import By, secret_salt
 from greenroom_events.log.messages import Value
-from greenroom_events.log.records import Record
 from greenroom_events.log.values import Instant, Text
+from greenroom_events.records import Record
 
 EVERY_SEAT = range(256)
 

@@ -1,5 +1,8 @@
 """Which of the shared commands someone may send now."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from greenroom_events import limits
 from greenroom_events.game import arbitration, clock, lobby, seats
 from greenroom_events.game.play import AnyState
@@ -7,7 +10,11 @@ from greenroom_events.game.room import log_is_full, turned_down
 from greenroom_events.game.state import ERASED
 from greenroom_events.game.story import author, scenes_owed
 from greenroom_events.log.entry import By
-from greenroom_projections.contract import Legal
+from greenroom_events.log.values import Text
+from greenroom_projections.forms import Asking, Form, Legal, Schema, number, one_of
+
+TEXTS_OFFERED = 20  # the latest, in the form for erasing one
+_EXCERPT = 60
 
 
 class MayRoll(Legal, tag="roll"):
@@ -23,33 +30,61 @@ class MayNarrate(Legal, tag="narrate"):
 
     scenes: list[int]
 
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        scenes = {
+            id: f"The {asking.game.scenes[id].kind} scene (number {id + 1})" for id in self.scenes
+        }
+        return Form("Narrate", {"scene": one_of("Scene that this tells", scenes)})
+
 
 class MayPause(Legal, tag="pause"):
     """The game can be paused."""
+
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        return Form("Pause the game")
 
 
 class MayResume(Legal, tag="resume"):
     """The pause can be ended."""
 
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        return Form("Resume the game")
+
 
 class MayAmend(Legal, tag="amend"):
     """The choices are under `GET /v1/rulesets`."""
+
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        caveat = "Names in a list must differ, and the set-up and options must suit the table."
+        return Form("Change the terms", caveat=caveat)
 
 
 class MayStart(Legal, tag="start"):
     """Every seat is taken, so the game can start."""
 
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        return Form("Start the game")
+
 
 class MayRotateToken(Legal, tag="rotate_token"):
     """The token can be swapped for a new one."""
+
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        return Form("Replace my link")
 
 
 class MayLeave(Legal, tag="leave"):
     """The seat can be given up."""
 
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        return Form("Leave the game")
+
 
 class MayReplaceInvite(Legal, tag="replace_invite"):
     """The invite can be swapped for a new one."""
+
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        return Form("Replace the invite")
 
 
 class MayRemovePlayer(Legal, tag="remove_player"):
@@ -57,11 +92,17 @@ class MayRemovePlayer(Legal, tag="remove_player"):
 
     seats: list[int]
 
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        return Form("Remove a player", {"seat": seat_among("Player", self.seats, asking)})
+
 
 class MayOpenSeat(Legal, tag="open_seat"):
     """The choices for `seat`."""
 
     seats: list[int]
+
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        return Form("Invite a substitute", {"seat": seat_among("In place of", self.seats, asking)})
 
 
 class MayAddBot(Legal, tag="add_bot"):
@@ -70,9 +111,16 @@ class MayAddBot(Legal, tag="add_bot"):
     seats: list[int]
     policies: tuple[str, ...] = ("sensible", "random")
 
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        required = () if asking.game.status == "lobby" else ("seat",)
+        return Form("Seat a bot", {"seat": seat_among("Seat", self.seats, asking)}, required)
+
 
 class MayAbandon(Legal, tag="abandon"):
     """The game has stalled, and can be abandoned."""
+
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        return Form("Vote to abandon the game" if asking.role == "player" else "Abandon the game")
 
 
 class MayEraseText(Legal, tag="erase_text"):
@@ -80,15 +128,36 @@ class MayEraseText(Legal, tag="erase_text"):
 
     own_only: bool
 
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        mine = author(asking.game, By(asking.role, asking.you))
+        texts = [
+            text
+            for text, wrote in enumerate(asking.authors)
+            if (wrote == mine if self.own_only else wrote != ERASED)
+        ]
+        latest = {
+            text: _excerpt(asking.words(Text(text))) for text in texts[: -TEXTS_OFFERED - 1 : -1]
+        }
+        return Form("Erase a text", {"text": one_of("Text", latest)})
+
 
 class MayErasePlayer(Legal, tag="erase_player"):
     """The choices for `player`."""
 
     players: list[int]
 
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        seated = {seat.player: asking.player(seat.seat) for seat in asking.game.seats}
+        names = {n: seated.get(n, f"A former player (number {n})") for n in self.players}
+        title = "Erase my name and words" if asking.role == "player" else "Erase a player's words"
+        return Form(title, {"seat": None, "player": one_of("Player", names)}, ("player",))
+
 
 class MayLook(Legal, tag="look"):
     """The secrets can be opened, given a `reason`."""
+
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        return Form("Look at the secrets")
 
 
 class MayExtend(Legal, tag="extend"):
@@ -97,6 +166,9 @@ class MayExtend(Legal, tag="extend"):
     min: int = 1
     max: int = limits.TIMER_SECONDS
 
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        return Form("Extend the deadline")
+
 
 class MayAddRuling(Legal, tag="add_ruling"):
     """The range of `position`."""
@@ -104,9 +176,15 @@ class MayAddRuling(Legal, tag="add_ruling"):
     min: int
     max: int
 
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        return Form("Add a ruling", {"position": number("On entry", self.min, self.max)})
+
 
 class MayVoid(Legal, tag="void"):
     """The game can be made void, given a `reason`."""
+
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        return Form("Void the game")
 
 
 LEGAL = (
@@ -114,6 +192,15 @@ LEGAL = (
     MayReplaceInvite, MayRemovePlayer, MayOpenSeat, MayAddBot, MayAbandon, MayEraseText,
     MayErasePlayer, MayLook, MayExtend, MayAddRuling, MayVoid,
 )  # fmt: skip
+
+
+def seat_among(title: str, seats: Iterable[int], asking: Asking[Any, Any]) -> Schema:
+    return one_of(title, {seat: asking.player(seat) for seat in seats})
+
+
+def _excerpt(words: str) -> str:
+    words = " ".join(words.split())
+    return words if len(words) <= _EXCERPT else f"{words[:_EXCERPT]}…"
 
 
 def shared_legal(state: AnyState, by: By) -> list[Legal]:

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from greenroom_events.contract import AnyRuleset
+from greenroom_events.game.play import AnyGame
 from greenroom_events.game.seats import BOT_NAMES
 from greenroom_events.log.values import Instant
 
@@ -63,3 +64,8 @@ def _second(seconds: int) -> str:
 def seat_name(name: str, seat: int) -> str:
     """Erased names all read alike, so the seat tells them apart."""
     return f"{name} in seat {seat}" if name == ERASED_TEXT else name
+
+
+def player_name(game: AnyGame, words: Mapping[int, str], seat: int) -> str:
+    holder = game.seat(seat)
+    return f"Seat {seat}" if holder is None else seat_name(words[holder.name], seat)

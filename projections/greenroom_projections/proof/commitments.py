@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from greenroom_events import limits
 from greenroom_events.game.state import ERASED
 from greenroom_events.log.entry import Writing, secret_commitment, secret_salt, text_commitment
-from greenroom_events.log.records import Record
+from greenroom_events.records import Record
 from greenroom_projections.game.entries import Opening
 from greenroom_projections.proof.export import ExportedText
 from greenroom_projections.proof.verdict import Fault

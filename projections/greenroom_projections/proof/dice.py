@@ -3,7 +3,7 @@
 from greenroom_events.game.play import AnyGame, AnyState
 from greenroom_events.log.chance import CommittedChance, roll_commitment, roll_secret
 from greenroom_events.log.entry import RollProof
-from greenroom_events.log.records import script_left
+from greenroom_events.records import script_left
 from greenroom_projections.proof.commitments import unhex
 from greenroom_projections.proof.verdict import Fault
 

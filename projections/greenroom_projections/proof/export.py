@@ -8,7 +8,7 @@ from greenroom_events.game.play import AnyState
 from greenroom_events.game.state import ERASED
 from greenroom_events.log.entry import FORMAT, head_message
 from greenroom_events.log.messages import Value
-from greenroom_events.log.records import Record, Words
+from greenroom_events.records import Record, Words
 from greenroom_projections.game.entries import Opening, narrow
 from greenroom_projections.game.texts import render
 from greenroom_projections.proof.signatures import PublicKey

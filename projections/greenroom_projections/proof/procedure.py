@@ -32,13 +32,15 @@ def check_creation(ruleset: AnyRuleset, entry: AnyEntry) -> e.GameCreated:
         )
     sandbox = None if created.script is None else {"dice": created.script}
     asked = {"ruleset": created.ruleset, "seats": created.seats, "start": created.start}
-    _within_bounds(asked | {"sandbox": sandbox}, forms(ruleset).new_game)
+    _within_bounds(
+        asked | {"sandbox": sandbox}, forms(ruleset.as_of(created.rules_version)).new_game
+    )
     return created
 
 
 def check_terms(ruleset: AnyRuleset, command: c.Create | c.Arrange) -> set[int]:
     """Hold the stored terms to the bounds that a request has. Returns the texts they name."""
-    asked = msgspec.structs.asdict(command.terms) | {"setup": command.setup, "type": "amend"}
+    asked = msgspec.to_builtins(command.terms) | {"setup": command.setup, "type": "amend"}
     del asked["overrides"]
     if untimed := ruleset.phases.keys() - command.terms.timers.keys():
         raise Fault(f"Its terms say nothing of the timer for {min(untimed)}.")

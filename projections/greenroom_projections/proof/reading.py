@@ -11,10 +11,13 @@ import msgspec
 from greenroom_events.contract import AnyRuleset
 from greenroom_events.log.entry import FORMAT, GENESIS, canonical
 from greenroom_events.log.messages import Value
-from greenroom_events.log.records import Record, codec
 from greenroom_events.log.values import Instant
-from greenroom_events.rulesets import RULESETS
+from greenroom_events.records import Record, codec
+from greenroom_events.refusals import UnknownRules
+from greenroom_projections.catalog import Catalog
+from greenroom_projections.contract import AnyPresenter
 from greenroom_projections.game.entries import Opening
+from greenroom_projections.presenters import BUILT_IN
 from greenroom_projections.proof.export import KIND, Export, ExportedEntry
 from greenroom_projections.proof.signatures import PublicKey, Receipt
 from greenroom_projections.proof.verdict import Fault, Unreadable
@@ -83,15 +86,32 @@ def read_receipts(document: bytes) -> list[Kept]:
     return [_typed(reply, Kept, "a receipt") for reply in replies]
 
 
-def ruleset_of(export: Export) -> AnyRuleset:
-    if export.ruleset not in RULESETS:
-        raise Unreadable(f"It is a game of {export.ruleset[:60]}, which is unknown. {UPGRADE}")
-    return RULESETS[export.ruleset]
+def presenter_of(export: Export, catalog: Catalog = BUILT_IN) -> AnyPresenter:
+    """The version of the game that the first entry names."""
+    if (newest := catalog.newest.get(export.ruleset)) is None:
+        raise Unreadable(
+            f"It is a game of {export.ruleset[:60]}, which is unknown. {UPGRADE} "
+            "If the game comes from another package, install that."
+        )
+    try:
+        created, *_ = msgspec.json.decode(export.entries[0].public)["events"]
+        return catalog.get(export.ruleset, msgspec.convert(created["rules_version"], int))
+    except UnknownRules as unknown:
+        raise Unreadable(
+            f"It was played under version {unknown.version} of {newest.ruleset.title}'s rules, "
+            f"and this Greenroom knows them up to version {newest.ruleset.version}. {UPGRADE}"
+        ) from None
+    except (LookupError, TypeError, ValueError):
+        return newest  # checking the entry will say what is wrong with it
 
 
-def records_of(export: Export) -> Iterator[Record]:
+def ruleset_of(export: Export, catalog: Catalog = BUILT_IN) -> AnyRuleset:
+    return presenter_of(export, catalog).ruleset
+
+
+def records_of(export: Export, catalog: Catalog = BUILT_IN) -> Iterator[Record]:
     """The entries as the file gives them. Nothing is checked but their shape."""
-    ruleset, previous = ruleset_of(export), GENESIS
+    ruleset, previous = ruleset_of(export, catalog), GENESIS
     for position, exported in enumerate(export.entries, 1):
         record = read_record(ruleset, exported, position, previous)
         previous = record.hash

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from functools import cache
 from itertools import zip_longest
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 from msgspec.structs import replace
@@ -11,26 +11,51 @@ from msgspec.structs import replace
 from greenroom_events.contract import AnyRuleset
 from greenroom_events.game import commands as c
 from greenroom_events.game.decide import credited, decide
-from greenroom_events.game.play import AnyGame, AnyState, Play
+from greenroom_events.game.play import AnyGame, AnyState, Candidate, Play
 from greenroom_events.log.entry import HOST, By, Secret, canonical
 from greenroom_events.log.messages import Command, Whisper
-from greenroom_events.log.records import Record, codec, fold, secret_parts, text_author
 from greenroom_events.log.values import from_stored
+from greenroom_events.records import Record, codec, fold, secret_parts, text_author
 from greenroom_events.refusals import Refused
+from greenroom_projections.contract import Understudy
 from greenroom_projections.game.texts import texts_in
+from greenroom_projections.presenters import PRESENTERS
 from greenroom_projections.proof.dice import RevealedChance
 from greenroom_projections.proof.procedure import check_actor, check_terms
 from greenroom_projections.proof.verdict import Fault
-from greenroom_projections.quest import understudy as quest
 
-# One for each ruleset that has secret phases.
-UNDERSTUDIES = {"quest": quest.understudy}
+# Those of the built-in games, for a `Retrial` that is given none.
+UNDERSTUDIES = {name: game.understudy for name, game in PRESENTERS.items() if game.understudy}
+
+
+class _Withheld(Exception):
+    """The rules need a secret that the export does not hold."""
+
+
+class _Hands(Sequence[Any]):
+    """Every seat's hand, which stops the rules as soon as they look at a hidden one."""
+
+    def __init__(self, hands: Sequence[Any], hidden: Collection[int]) -> None:
+        self.known, self._hidden = list(hands), hidden
+
+    def __len__(self) -> int:
+        return len(self.known)
+
+    def __getitem__(self, at: Any) -> Any:
+        seats = range(len(self.known))[at]
+        if any(seat in self._hidden for seat in (seats if type(at) is slice else [seats])):
+            raise _Withheld
+        return self.known[at]
 
 
 class Retrial(Play[Any, Any, Any]):
-    """One entry, played again by someone who lacks the secrets of the seats in `hidden`."""
+    """One entry, played again by someone who lacks the secrets of the seats in `hidden`.
 
-    __slots__ = ("_drawn", "_hidden", "_record", "_seed", "_stand_ins")
+    An `understudy` stands in for those secrets. Without one, an entry that turns on them is taken
+    as it was recorded, and is `deferred` until the game's end opens them.
+    """
+
+    __slots__ = ("_blind", "_drawn", "_hidden", "_record", "_seed", "_stand_ins", "deferred")
 
     def __init__(
         self,
@@ -39,14 +64,19 @@ class Retrial(Play[Any, Any, Any]):
         record: Record,
         seed: bytes | None,
         hidden: Collection[int],
+        understudy: Understudy[Any] | None = None,
     ) -> None:
         super().__init__(ruleset, state, record.entry.at, self._reveal)
         self._record, self._seed, self._hidden = record, seed, hidden
         self._drawn: RevealedChance | None = None
         self._stand_ins: dict[int | None, Command] = {}
-        prompt = state.game.prompt
-        if hidden and prompt and prompt.phase in ruleset.secret_phases:
-            hands, understudy = list(self.hands), UNDERSTUDIES[ruleset.name]
+        self.deferred = False
+        prompt, understudy = state.game.prompt, understudy or UNDERSTUDIES.get(ruleset.name)
+        self._blind = understudy is None and seed is None and bool(self.ruleset.whispers)
+        if self._blind:
+            self.hands = cast(Any, _Hands(self.hands, hidden))
+        elif understudy and hidden and prompt and prompt.phase in self.ruleset.secret_phases:
+            hands = list(self.hands)
             for seat in hidden:
                 hands[seat], self._stand_ins[seat] = understudy(prompt, record.entry, seat)
             self.hands = tuple(hands)
@@ -57,6 +87,19 @@ class Retrial(Play[Any, Any, Any]):
 
     def run(self) -> AnyState:
         """The state after the entry. Raises `Fault` at the first difference."""
+        try:
+            return self._decide_again()
+        except _Withheld:
+            self.deferred = True
+            return fold(self.ruleset, self.before, self._record)
+
+    def secret_lot(self, label: str, candidates: Sequence[Candidate]) -> Candidate:
+        drawn = super().secret_lot(label, candidates)
+        if self._blind and self.guessed:
+            raise _Withheld
+        return drawn
+
+    def _decide_again(self) -> AnyState:
         record, entry = self._record, self._record.entry
         command = self._command()
         if type(command) is c.Join:
@@ -71,12 +114,15 @@ class Retrial(Play[Any, Any, Any]):
             raise Fault(f"The rules refuse its command{rule}: {refused.detail}") from None
         self._compare("event", self.events, entry.events)
         self._check_rest(by, command)
-        if self._stand_ins or self.guessed:
+        if self._stand_ins or self.guessed or self._blind:
             return fold(self.ruleset, self.before, record)
         return self.state(record.hash, entry.texts, entry.roll)
 
     def whisper(self, seat: int, event: Whisper) -> None:
         if seat in self._hidden:
+            self.whispers.append((seat, event))
+        elif isinstance(hands := cast(Any, self.hands), _Hands):
+            hands.known[seat] = self.ruleset.evolve_hand(hands[seat], event)
             self.whispers.append((seat, event))
         else:
             super().whisper(seat, event)
@@ -90,6 +136,9 @@ class Retrial(Play[Any, Any, Any]):
                 raise Fault(f"Its command is not one that the server accepts: {error}.") from None
         elif entry.by and entry.by.seat in self._stand_ins:
             command = self._stand_ins[entry.by.seat]
+        elif self._blind and entry.by and entry.by.seat in self._hidden and entry.sealed:
+            self._check_secret_move(entry.by)
+            raise _Withheld
         else:
             raise Fault("Its command is missing.")
         texts = texts_in(command)
@@ -98,6 +147,13 @@ class Retrial(Play[Any, Any, Any]):
         if not all(entry.texts and text in entry.texts.ids for text in texts):
             raise Fault("Its command refers to a text that did not come with it.")
         return command
+
+    def _check_secret_move(self, by: By) -> None:
+        """As much as can be checked of a move that can't be seen."""
+        check_actor(self.game, by)
+        prompt = self.game.prompt
+        if not (prompt and prompt.phase in self.ruleset.secret_phases) or self.game.hold:
+            raise Fault("Its command is missing, though no secret move was called for.")
 
     def _check_rest(self, by: By, command: Command) -> None:
         entry = self._record.entry

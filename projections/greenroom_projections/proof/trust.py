@@ -6,7 +6,7 @@ from greenroom_events.game.events import GameCreated
 from greenroom_events.game.play import AnyGame
 from greenroom_events.log.chance import entropy_digest
 from greenroom_events.log.entry import head_message, key_id, receipt_message
-from greenroom_events.log.records import Record
+from greenroom_events.records import Record
 from greenroom_projections.proof.commitments import opens, unhex
 from greenroom_projections.proof.export import Export
 from greenroom_projections.proof.reading import Kept

@@ -7,12 +7,14 @@ from greenroom_events.game import events as e
 from greenroom_events.game.play import AnyState
 from greenroom_events.log.chance import seed_commitment
 from greenroom_events.log.entry import GENESIS, entry_hash
-from greenroom_events.log.records import Record, blank
+from greenroom_events.records import Record, blank
+from greenroom_projections.catalog import Catalog
+from greenroom_projections.presenters import BUILT_IN
 from greenroom_projections.proof import procedure, trust
 from greenroom_projections.proof.commitments import TextCheck, check_secrets, unhex
 from greenroom_projections.proof.dice import check_promise, check_roll
 from greenroom_projections.proof.export import Export, ExportedEntry
-from greenroom_projections.proof.reading import Kept, read_export, read_record, ruleset_of
+from greenroom_projections.proof.reading import Kept, presenter_of, read_export, read_record
 from greenroom_projections.proof.rules import Retrial
 from greenroom_projections.proof.signatures import Receipt
 from greenroom_projections.proof.verdict import Fault, Unreadable, Verdict
@@ -24,6 +26,7 @@ def verify(
     receipts: Sequence[Receipt | Kept] = (),
     invite: str | None = None,
     entropy: str | None = None,
+    catalog: Catalog = BUILT_IN,
 ) -> Verdict:
     """It never raises. `invite` and `entropy` are those that a player joined with."""
     try:
@@ -32,7 +35,7 @@ def verify(
         return Verdict(outcome="unreadable", reason=str(error))
     kept = [one if isinstance(one, Kept) else Kept(one) for one in receipts]
     try:
-        return _Audit(export, invite, entropy).run(key, kept)
+        return _Audit(export, invite, entropy, catalog).run(key, kept)
     except Unreadable as error:
         return Verdict(outcome="unreadable", reason=str(error))
     except Fault as fault:
@@ -50,9 +53,12 @@ def verify(
 class _Audit:
     state: AnyState
 
-    def __init__(self, export: Export, invite: str | None, entropy: str | None) -> None:
+    def __init__(
+        self, export: Export, invite: str | None, entropy: str | None, catalog: Catalog
+    ) -> None:
         self.export, self.invite, self.entropy = export, invite, entropy
-        self.ruleset = ruleset_of(export)
+        self.presenter = presenter_of(export, catalog)
+        self.ruleset = self.presenter.ruleset
         self.seed = None if export.seed is None else unhex(export.seed, 32, "The seed")
         self.hidden: set[int] = set()  # the seats whose secrets are withheld
         self.texts = TextCheck(export.texts)
@@ -60,6 +66,7 @@ class _Audit:
         # The entries with a secret part that is not opened, and those with a secret lot.
         self.withheld: list[int] = []
         self.lots: list[int] = []
+        self.deferred: list[int] = []  # those that the rules can't decide without such a secret
 
     def run(self, key: trust.Key | None, receipts: Sequence[Kept]) -> Verdict:
         export, keyring = self.export, trust.Keyring(self.export, key)
@@ -129,8 +136,11 @@ class _Audit:
         if any(type(event) is e.GameEnded for event in entry.events):
             self._require_everything_open()
 
-        retrial = Retrial(self.ruleset, state, record, self.seed, self.hidden)
+        understudy = self.presenter.understudy
+        retrial = Retrial(self.ruleset, state, record, self.seed, self.hidden, understudy)
         self.state = retrial.run()
+        if retrial.deferred:
+            self.deferred.append(entry.position)
         if retrial.guessed:
             self.lots.append(entry.position)
         if self.entropy is not None and self.state.game.entropy != state.game.entropy:
@@ -172,6 +182,11 @@ class _Audit:
             left.append(
                 "That the secrets withheld were legal, are what the table was later shown, and "
                 f"should not have ended the game by now: {_runs(self.withheld)}."
+            )
+        if self.deferred:
+            left.append(
+                "That the moves and outcomes which turn on those secrets follow the rules, their "
+                f"dice included: {_runs(self.deferred)}."
             )
         return tuple(left)
 

@@ -1,5 +1,6 @@
 """The moves open to a seat, with every choice spelt out."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 from greenroom_events.game.state import Game
@@ -9,14 +10,20 @@ from greenroom_events.quest.bidding import most_to_bid
 from greenroom_events.quest.dice import die_bought
 from greenroom_events.quest.options import QuestOptions
 from greenroom_events.quest.state import QuestSecrets, QuestState, keys_of
-from greenroom_projections.contract import Legal
+from greenroom_projections.forms import Asking, Form, Legal, Schema, number, one_of
 from greenroom_projections.game.legal import MayPass, MayRoll
+from greenroom_projections.quest.view import QuestHand, QuestTable
+
+QuestAsking = Asking[QuestTable, QuestHand]
 
 
 class MayChooseObjective(Legal, tag="choose_objective"):
     """The choices for `key`."""
 
     keys: tuple[int, ...]
+
+    def form(self, asking: QuestAsking) -> Form:
+        return Form("Choose your objective", {"key": _key_among("Key", self.keys, asking)})
 
 
 class DiePrice(Value):
@@ -34,6 +41,12 @@ class MayBid(Legal, tag="bid"):
     total: int
     buys: tuple[DiePrice, ...]
 
+    def form(self, asking: QuestAsking) -> Form:
+        amount = number("Fate to add" if self.total else "Fate to bid", self.min, self.max)
+        prices = ", ".join(f"{price.amount} for a D{price.die}" for price in self.buys)
+        hint = {"description": f"If you win, you attack with what you paid for: {prices}."}
+        return Form("Raise" if self.total else "Bid", {"amount": amount | (hint if prices else {})})
+
 
 class MayManoeuvre(Legal, tag="manoeuvre"):
     """The choices for `key`, `ability` and `hero`, and the hero if you name none."""
@@ -43,11 +56,23 @@ class MayManoeuvre(Legal, tag="manoeuvre"):
     heroes: list[int]
     default_hero: int
 
+    def form(self, asking: QuestAsking) -> Form:
+        heroes = {seat: asking.player(seat) for seat in self.heroes}
+        fields = {
+            "key": _key_among("Key to attack", self.keys, asking),
+            "ability": _ability_among("Ability that it tests", self.abilities, asking),
+            "hero": one_of("Who plays the hero", heroes, self.default_hero),
+        }
+        return Form("Set a challenge", fields)
+
 
 class MayVote(Legal, tag="vote"):
     """The choices for `ability`."""
 
     abilities: list[int]
+
+    def form(self, asking: QuestAsking) -> Form:
+        return Form("Vote", {"ability": _ability_among("Ability", self.abilities, asking)})
 
 
 class MaySecondary(Legal, tag="secondary"):
@@ -56,6 +81,13 @@ class MaySecondary(Legal, tag="secondary"):
     keys: list[int]
     dice: tuple[int, ...]
     default_die: int
+
+    def form(self, asking: QuestAsking) -> Form:
+        fields = {
+            "key": _key_among("Key to attack", self.keys, asking),
+            "die": one_of("Die", {die: f"D{die}" for die in self.dice}, self.default_die),
+        }
+        return Form("Make a secondary attack", fields)
 
 
 LEGAL = (MayChooseObjective, MayBid, MayManoeuvre, MayVote, MayRoll, MaySecondary, MayPass)
@@ -84,6 +116,16 @@ def legal(
         case "objective":
             return [MayChooseObjective(keys_of(hand.pair))]
     raise ValueError(f"Quest has no phase {prompt.phase}")
+
+
+def _key_among(title: str, ids: Iterable[int], asking: QuestAsking) -> Schema:
+    keys = [asking.table.keys[id] for id in ids]
+    return one_of(title, {key.id: f"{asking.words(key.name)}, at {key.value}" for key in keys})
+
+
+def _ability_among(title: str, ids: Iterable[int], asking: QuestAsking) -> Schema:
+    abilities = [asking.table.abilities[id] for id in ids]
+    return one_of(title, {one.id: f"{asking.words(one.name)}, a D{one.die}" for one in abilities})
 
 
 def _abilities(table: QuestState) -> list[int]:

@@ -4,7 +4,10 @@ from greenroom_events.quest import ruleset
 from greenroom_events.quest.options import QuestOptions
 from greenroom_events.quest.state import QuestSecrets, QuestState
 from greenroom_projections.contract import Presenter
-from greenroom_projections.quest import bots, explanations, legal, view
+from greenroom_projections.quest import bots, explanations, lab, legal, view
+from greenroom_projections.quest.questions import question
+from greenroom_projections.quest.refusals import REFUSALS
+from greenroom_projections.quest.understudy import understudy
 
 QUEST: Presenter[QuestState, QuestSecrets, QuestOptions] = Presenter(
     ruleset=ruleset.QUEST,
@@ -14,9 +17,14 @@ QUEST: Presenter[QuestState, QuestSecrets, QuestOptions] = Presenter(
     table_type=view.QuestTable,
     hand_type=view.QuestHand,
     legal_types=legal.LEGAL,
+    question=question,
     explain=explanations.explain,
     timeout_rule="Q22",
     endings=explanations.ENDINGS,
     policies={"sensible": bots.play_sensibly, "random": bots.play_at_random},
     scene_lines=bots.SCENE_LINES,
+    understudy=understudy,
+    refusals=REFUSALS,
+    measure=lab.measure,
+    baselines=lab.BASELINES,
 )

@@ -8,8 +8,8 @@ from greenroom_events.game.state import Prompt
 from greenroom_events.log.chance import roll_commitment
 from greenroom_events.log.entry import By, Entry
 from greenroom_events.log.messages import Value
-from greenroom_events.log.records import Record
 from greenroom_events.log.values import Instant
+from greenroom_events.records import Record
 from greenroom_projections.contract import AnyPresenter, Line
 from greenroom_projections.game.texts import timestamp
 from greenroom_projections.story.changes import Change, changes

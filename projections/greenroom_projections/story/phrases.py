@@ -29,7 +29,7 @@ def shared_line(presenter: AnyPresenter, event: e.SharedEvent, moment: AnyMoment
     match event:
         case e.TimedOut():
             late = f"Time ran out for {listed(map(player, event.seats))} in the {event.phase} phase"
-            return Line(f"{late}, at {timestamp(event.deadline)}.", presenter.timeout_rule)
+            return Line(f"{late}, at {timestamp(event.deadline)}.", presenter.timeout_rule or None)
         case e.GameEnded():
             return _ending(presenter, event, moment)
         case e.PlayerJoined():
@@ -71,7 +71,7 @@ def duration(milliseconds: int) -> str:
 
 
 def _ending(presenter: AnyPresenter, event: e.GameEnded, moment: AnyMoment) -> Line:
-    line = presenter.endings.get(event.reason) or Line(ENDINGS[event.reason])
+    line = presenter.endings.get(event.reason) or Line(ENDINGS.get(event.reason, "The game ends."))
     text = line.text
     if event.winners:
         verb = "wins" if len(event.winners) == 1 else "share the win"

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Container, Mapping, Sequence
 
 from greenroom_events.game.play import AnyState
-from greenroom_events.log.records import Record, blank, fold
+from greenroom_events.records import Record, blank, fold
 from greenroom_projections.contract import AnyPresenter
 from greenroom_projections.story.explanation import Explanation, explain
 
@@ -21,7 +21,7 @@ class Replay:
         self._turns = [0]  # by position
         for record in records:
             state = fold(presenter.ruleset, state, record)
-            self._turns.append(presenter.table(state.game, state.table).turn)
+            self._turns.append(presenter.turn(state.table))
             if len(self._turns) % _CHECKPOINT == 1:
                 self._checkpoints.append(state)
         self._latest = state

@@ -4,11 +4,11 @@ from collections.abc import Container, Mapping
 from functools import partial
 
 from greenroom_events.game import events as e
-from greenroom_events.game.play import AnyGame, AnyState
+from greenroom_events.game.play import AnyState
 from greenroom_events.log.messages import Event, Value, Whisper
-from greenroom_events.log.records import Record, fold, replaying
+from greenroom_events.records import Record, fold, replaying
 from greenroom_projections.contract import AnyPresenter, Line, Moment
-from greenroom_projections.game.texts import seat_name
+from greenroom_projections.game.texts import player_name as player_name
 from greenroom_projections.story.phrases import shared_line
 
 # These set the scene for an entry's whispers, so they are told first.
@@ -51,8 +51,3 @@ def tell(
         if secret.seat in seats
     ]
     return told, after
-
-
-def player_name(game: AnyGame, words: Mapping[int, str], seat: int) -> str:
-    holder = game.seat(seat)
-    return f"Seat {seat}" if holder is None else seat_name(words[holder.name], seat)

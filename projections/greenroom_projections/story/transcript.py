@@ -6,7 +6,7 @@ from itertools import groupby
 from greenroom_events.game import events as e
 from greenroom_events.game.play import AnyGame
 from greenroom_events.log.entry import By
-from greenroom_events.log.records import Record, blank
+from greenroom_events.records import Record, blank
 from greenroom_projections.contract import AnyPresenter
 from greenroom_projections.game.texts import timestamp
 from greenroom_projections.story.markdown import inline, quotation

@@ -6,8 +6,9 @@ from greenroom_events.tragedy.commands import MAX_CAUSES, MIN_CAUSES, SACRIFICES
 from greenroom_events.tragedy.rules.invalidation import is_time_to_invalidate
 from greenroom_events.tragedy.rules.sacrifice import movable_dice
 from greenroom_events.tragedy.state import OPEN, Cause, Character, TragedyOptions, TragedyTable
-from greenroom_projections.contract import Legal
+from greenroom_projections.forms import Form, Legal, group, line, number, one_of, several, when
 from greenroom_projections.game.legal import MayPass, MayRoll
+from greenroom_projections.tragedy.questions import TragedyAsking, cause_among, memory_title
 
 REMINDER = (
     "A Cause is a personal quest, an obligation, a quest for the wider world, or a desire. "
@@ -21,6 +22,13 @@ class MayCreateCharacter(Legal, tag="create_character"):
     min: int
     max: int
     reminder: str
+
+    def form(self, asking: TragedyAsking) -> Form:
+        causes = several("Causes", line("Cause"), self.min, self.max) | {
+            "description": self.reminder
+        }
+        fields = {"name": line("Name"), "causes": causes}
+        return Form("Make your character", fields, caveat="No two Causes may be the same.")
 
 
 class SacrificeSource(Value):
@@ -39,6 +47,21 @@ class MaySacrifice(Legal, tag="sacrifice"):
     from_causes: list[SacrificeSource]
     left: int
 
+    def form(self, asking: TragedyAsking) -> Form:
+        sources = self.from_causes
+        takers = sorted({cause for source in sources for cause in source.to_causes})
+        fields = {
+            "from_cause": cause_among("From", [source.cause for source in sources], asking),
+            "to_cause": cause_among("To", takers, asking),
+            "dice": number("Dice", 1, max(source.max for source in sources)),
+        }
+        limits = [
+            when("from_cause", s.cause, to_cause={"enum": s.to_causes}, dice={"maximum": s.max})
+            for s in sources
+        ]
+        caveat = "The two Causes must differ. One that is left with no dice suffers Tragedy."
+        return Form("Sacrifice", fields, conditions=limits, caveat=caveat)
+
 
 class MaySpendLife(Legal, tag="spend_life"):
     """With `brings_death` this token is the last, and the character dies as the turn ends."""
@@ -46,12 +69,21 @@ class MaySpendLife(Legal, tag="spend_life"):
     causes: list[int]
     brings_death: bool
 
+    def form(self, asking: TragedyAsking) -> Form:
+        title = "Spend your last Life token, and die" if self.brings_death else "Spend a Life token"
+        return Form(title, {"cause": cause_among("For", self.causes, asking)})
+
 
 class MayRemember(Legal, tag="remember"):
     """Any one of `memories`, for any one of `causes`."""
 
     memories: list[int]
     causes: list[int]
+
+    def form(self, asking: TragedyAsking) -> Form:
+        memories = one_of("Memory", {id: memory_title(id, asking) for id in self.memories})
+        fields = {"memory": memories, "cause": cause_among("For", self.causes, asking)}
+        return Form("Remember the dead", fields)
 
 
 class AidSource(Value):
@@ -69,6 +101,16 @@ class MayAid(Legal, tag="aid"):
     min: int
     max: int
 
+    def form(self, asking: TragedyAsking) -> Form:
+        fields = {
+            "cause": cause_among("From", [source.cause for source in self.take], asking),
+            "dice": number("Dice", 1, max(source.max for source in self.take)),
+        }
+        limits = [when("cause", source.cause, dice={"maximum": source.max}) for source in self.take]
+        take = several("Dice to give", group("Gift", fields, None, limits), 1, len(self.take))
+        caveat = "A Cause can give no more dice in all than it holds."
+        return Form("Give aid", {"take": take}, caveat=caveat)
+
 
 class MayPlaceAid(Legal, tag="place_aid"):
     """One of the active character's `causes` for each of `faces`, in order."""
@@ -76,12 +118,24 @@ class MayPlaceAid(Legal, tag="place_aid"):
     faces: tuple[int, ...]
     causes: list[int]
 
+    def form(self, asking: TragedyAsking) -> Form:
+        active, count = asking.table.active, len(self.faces)
+        each = [
+            cause_among(f"The {face} goes to", self.causes, asking, active) for face in self.faces
+        ]
+        causes = several("Your dice", each[0] | {"title": "Cause"}, count, count)
+        return Form("Place your dice", {"causes": causes | {"prefixItems": each}})
+
 
 class MayDiscard(Legal, tag="discard"):
     """One of `causes`. Those in `brings_tragedy` would be left empty, with nothing to save them."""
 
     causes: list[int]
     brings_tragedy: list[int]
+
+    def form(self, asking: TragedyAsking) -> Form:
+        cause = cause_among("From", self.causes, asking, tragic=self.brings_tragedy)
+        return Form("Discard a die", {"cause": cause})
 
 
 class MayRedistribute(Legal, tag="redistribute"):
@@ -91,12 +145,28 @@ class MayRedistribute(Legal, tag="redistribute"):
     causes: list[int]
     needs_dice: list[int]
 
+    def form(self, asking: TragedyAsking) -> Form:
+        fields = {
+            "cause": cause_among("To", self.causes, asking),
+            "dice": number("Dice", 1, self.dice),
+        }
+        return Form(
+            "Share out the freed dice",
+            {"to": several("Shares", group("Share", fields), 1, len(self.causes))},
+            caveat=f"The shares must add up to {self.dice}.",
+            example={"to": [{"cause": self.causes[0], "dice": self.dice}]},
+        )
+
 
 class MayInvalidate(Legal, tag="invalidate"):
     """One of `causes`. Those in `brings_tragedy` bring a Tragedy scene as they go."""
 
     causes: list[int]
     brings_tragedy: list[int]
+
+    def form(self, asking: TragedyAsking) -> Form:
+        cause = cause_among("Cause", self.causes, asking, tragic=self.brings_tragedy)
+        return Form("Give up a Cause for good", {"cause": cause})
 
 
 LEGAL = (

@@ -3,22 +3,27 @@
 from greenroom_events.tragedy.ruleset import TRAGEDY as RULESET
 from greenroom_events.tragedy.state import TragedyOptions, TragedyTable
 from greenroom_projections.contract import Presenter
+from greenroom_projections.tragedy import lab
 from greenroom_projections.tragedy.bots import lines, random, sensible
 from greenroom_projections.tragedy.explanations import ENDINGS, explain
 from greenroom_projections.tragedy.legal import LEGAL, legal
+from greenroom_projections.tragedy.questions import question
+from greenroom_projections.tragedy.refusals import REFUSALS
 from greenroom_projections.tragedy.view import TragedyTableShown, table_shown
 
 TRAGEDY: Presenter[TragedyTable, None, TragedyOptions] = Presenter(
     ruleset=RULESET,
     table=table_shown,
-    hand=lambda game, table, hand, seat: None,
     legal=legal,
     table_type=TragedyTableShown,
-    hand_type=None,
     legal_types=LEGAL,
+    question=question,
     explain=explain,
     timeout_rule="T23",
     endings=ENDINGS,
     policies={"sensible": sensible.play, "random": random.play},
     scene_lines=lines.SCENE_LINES,
+    refusals=REFUSALS,
+    measure=lab.measure,
+    baselines=lab.BASELINES,
 )

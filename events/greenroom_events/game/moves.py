@@ -1,0 +1,37 @@
+"""What is checked of every move before the game's own rules see it."""
+
+from greenroom_events.game import clock, seats
+from greenroom_events.game import events as e
+from greenroom_events.game.play import AnyPlay
+from greenroom_events.log.entry import By
+from greenroom_events.log.messages import Command, Move
+from greenroom_events.refusals import Forbidden, Refused
+
+
+def move(play: AnyPlay, by: By, command: Command) -> None:
+    game = play.game
+    clock.require_started(game)
+    prompt = play.prompt
+    seat = seats.taken(game, by.seat)
+    if (by.role == "bot") != (seat.bot is not None) or seat.left:
+        raise Forbidden(f"That {by.role} does not hold seat {seat.seat}.")
+    if isinstance(command, Move) and command.prompt != prompt.id:
+        raise Refused(
+            "stale_prompt",
+            f"That answers prompt {command.prompt}, but prompt {prompt.id} ({prompt.phase}) is "
+            "open. Read the view again.",
+        )
+    if game.status == "paused":
+        raise Refused("paused", "The game is paused. Send `resume` to go on.")
+    if isinstance(command, Move):
+        if command.only_when_awaited and seat.seat not in prompt.waiting_on:
+            raise Refused("not_awaited", "The game is not waiting for you.")
+        if prompt.phase not in play.ruleset.commands[type(command)]:
+            raise Refused(
+                "wrong_phase",
+                f"`{command.__struct_config__.tag}` is no answer in the {prompt.phase} phase. "
+                "The view's `legal` lists those that are.",
+            )
+    if seat.missed or seat.abandons:
+        play.emit(e.SeatReturned(seat.seat))
+    play.ruleset.decide(play, seat.seat, command)

@@ -1,0 +1,72 @@
+"""The rules that all games share, as each version has them. A released version never changes."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from greenroom_events.game import arbitration, clock, lobby, moves, seats, story
+from greenroom_events.game import commands as c
+from greenroom_events.game import events as e
+from greenroom_events.game.play import AnyPlay
+from greenroom_events.log.entry import By
+from greenroom_events.log.messages import Command, Event, Whisper
+
+Step = Callable[[AnyPlay, By, Any], None]
+
+
+class Rule(NamedTuple):
+    """What takes a command, and the roles that may send it."""
+
+    step: Step
+    roles: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SharedRules:
+    sent: Mapping[type[Command], Rule]  # by clients
+    written: Mapping[type[Command], Rule]  # by the server, from a request or from its clock
+    move: Rule  # for each of the game's own commands
+    events: tuple[type[Event], ...]
+    whispers: tuple[type[Whisper], ...] = ()
+    before: tuple[Step, ...] = ()  # checks on every command
+    after: tuple[Step, ...] = ()  # what follows from every command
+    # The fields of `Terms`, besides options and timers, that a request may set, with their types.
+    terms: Mapping[str, Any] = field(default_factory=dict)
+
+
+VERSION_1 = SharedRules(
+    sent={
+        c.Narrate: Rule(story.narrate, ("player", "bot", "host")),
+        c.Pause: Rule(clock.pause, ("player", "host", "arbiter")),
+        c.Resume: Rule(clock.resume, ("player", "host", "arbiter")),
+        c.Start: Rule(lobby.start, ("host",)),
+        c.RotateToken: Rule(seats.rotate_token, ("player", "host")),
+        c.Leave: Rule(seats.leave, ("player",)),
+        c.ReplaceInvite: Rule(seats.replace_invite, ("host",)),
+        c.RemovePlayer: Rule(seats.remove_player, ("host",)),
+        c.OpenSeat: Rule(seats.open_seat, ("host",)),
+        c.AddBot: Rule(seats.add_bot, ("host",)),
+        c.Abandon: Rule(clock.abandon, ("player", "host", "operator")),
+        c.EraseText: Rule(story.erase_text, ("player", "host", "arbiter")),
+        c.ErasePlayer: Rule(story.erase_player, ("player", "host", "arbiter", "operator")),
+        c.Look: Rule(arbitration.look, ("arbiter",)),
+        c.Extend: Rule(arbitration.extend, ("arbiter",)),
+        c.AddRuling: Rule(arbitration.add_ruling, ("arbiter",)),
+        c.Void: Rule(arbitration.void, ("arbiter",)),
+    },
+    written={
+        c.Create: Rule(lobby.create, ("host",)),
+        c.Arrange: Rule(lobby.amend, ("host",)),
+        c.Join: Rule(seats.join, ("player",)),
+        c.TimeOut: Rule(clock.time_out, ("timer",)),
+        c.AppointArbiter: Rule(arbitration.appoint, ("operator",)),
+    },
+    move=Rule(moves.move, ("player", "bot")),
+    events=e.EVENTS,
+)
+
+VERSION_2 = replace(
+    VERSION_1,
+)
+
+SHARED_RULES = {1: VERSION_1, 2: VERSION_2}

@@ -1,0 +1,169 @@
+"""Sealing a command into a record of the log, and folding records back into a state."""
+
+from collections.abc import Sequence
+from functools import cache, partial, reduce
+from operator import or_
+from typing import Any
+
+import msgspec
+
+from greenroom_events.game import commands, events
+from greenroom_events.game.decide import credited, decide
+from greenroom_events.game.play import AnyGame, AnyPlay, AnyRuleset, AnyState, ChanceMaker, Play
+from greenroom_events.game.state import Game, State
+from greenroom_events.game.story import author
+from greenroom_events.game.versions import SHARED_RULES
+from greenroom_events.log import entry as log
+from greenroom_events.log.chance import Chance, CommittedChance
+from greenroom_events.log.entry import By, Entry, Secret, Writing, canonical
+from greenroom_events.log.messages import Command, Move, Value, Whisper
+from greenroom_events.log.values import Instant, from_stored
+
+
+class Record(Value):
+    """A whole entry: its public part, and whichever of its secret parts are known."""
+
+    entry: Entry[Any, Any]
+    secrets: tuple[Secret[Any, Any], ...]
+    previous: bytes
+    hash: bytes
+    parts: tuple[bytes, ...]  # the bytes that were hashed: the public part, then each secret
+
+
+class Words(Value):
+    """A text as it is kept beside the log."""
+
+    salt: bytes
+    words: str
+
+
+def union(kinds: Sequence[type]) -> Any:
+    return reduce(or_, kinds)
+
+
+class Codec:
+    """Reads one ruleset's stored entries."""
+
+    def __init__(self, ruleset: AnyRuleset) -> None:
+        shared = SHARED_RULES[ruleset.shared_rules]
+        self.command = union([*shared.sent, *shared.written, *ruleset.commands])
+        event = union([*shared.events, *ruleset.events])
+        whisper = union([*shared.whispers, *ruleset.whispers] or [Whisper])
+        entry, secret = _generic(Entry, Any, event), _generic(Secret, Any, whisper)
+        state = _generic(State, type(ruleset.table), type(ruleset.hand), ruleset.options)
+        self._entry = msgspec.json.Decoder(entry, dec_hook=from_stored).decode
+        self._secret = msgspec.json.Decoder(secret, dec_hook=from_stored).decode
+        self.state = msgspec.json.Decoder(state, dec_hook=from_stored)
+
+    def read(self, parts: Sequence[bytes], previous: bytes, hash: bytes) -> Record:
+        """Commands stay as plain data: only a verifier needs them, and it converts them itself."""
+        secrets = tuple([self._secret(part) for part in parts[1:]])
+        return Record(self._entry(parts[0]), secrets, previous, hash, tuple(parts))
+
+
+codec = cache(Codec)
+
+
+def blank(ruleset: AnyRuleset, created: events.GameCreated) -> AnyState:
+    """The state before the first entry."""
+    ruleset, terms = ruleset.as_of(created.rules_version), events.Terms("", {}, "", {}, ())
+    game = Game(created, terms, ruleset.options(), shared_rules=ruleset.shared_rules)
+    return State(game, ruleset.table, (ruleset.hand,) * created.seats)
+
+
+def committed_chance(seed: bytes, state: AnyState, game: AnyGame) -> Chance:
+    return CommittedChance(seed, state.rolls, game.entropy, script_left(state))
+
+
+def script_left(state: AnyState) -> tuple[int, ...] | None:
+    script = state.game.created.script
+    return None if script is None else script[state.scripted :]
+
+
+def write(
+    ruleset: AnyRuleset,
+    state: AnyState,
+    by: By,
+    command: Command,
+    texts: Sequence[Words],
+    at: int,
+    seed: bytes,
+    chance: ChanceMaker | None = None,
+) -> tuple[Record, AnyState]:
+    """Decide a command and seal the outcome, or raise `Refused`."""
+    play = Play(ruleset, state, at, chance or partial(committed_chance, seed))
+    decide(play, by, command)
+    return seal(play, by, command, texts, seed)
+
+
+def seal(
+    play: AnyPlay, by: By, command: Command, texts: Sequence[Words], seed: bytes
+) -> tuple[Record, AnyState]:
+    before = play.before
+    credit = credited(play, by, command)
+    secrets = secret_parts(play, by, command)
+    parts = [canonical(secret) for secret in secrets]
+    sealed = [
+        log.secret_commitment(log.secret_salt(seed, before.hash, index), part)
+        for index, part in enumerate(parts)
+    ]
+    writing = None
+    if texts:
+        writing = Writing(
+            len(before.authors),
+            text_author(play, credit, command),
+            sum(len(text.words) for text in texts),
+            tuple(log.text_commitment(text.salt, text.words) for text in texts),
+        )
+    entry = Entry(
+        before.position + 1,
+        Instant(play.at),
+        credit,
+        tuple(play.events),
+        None if secrets and secrets[0].command else command,
+        tuple(sealed),
+        writing,
+        play.proof(),
+    )
+    public = canonical(entry)
+    hash = log.entry_hash(before.hash, public)
+    record = Record(entry, secrets, before.hash, hash, (public, *parts))
+    return record, play.state(hash, writing, entry.roll)
+
+
+def secret_parts(play: AnyPlay, by: By, command: Command) -> tuple[Secret[Any, Any], ...]:
+    """A part for each whisper. A secret move goes in the first, which must be its sender's."""
+    prompt = play.before.game.prompt
+    if not (prompt and prompt.phase in play.ruleset.secret_phases and isinstance(command, Move)):
+        return tuple([Secret(seat, event) for seat, event in play.whispers])
+    (seat, event), *rest = play.whispers
+    if seat != by.seat:
+        raise ValueError("a secret move must first whisper to its sender")
+    return (Secret(seat, event, command), *[Secret(seat, event) for seat, event in rest])
+
+
+def text_author(play: AnyPlay, credit: By | None, command: Command) -> int:
+    return author(play.game if type(command) is commands.Join else play.before.game, credit)
+
+
+def fold(ruleset: AnyRuleset, state: AnyState, record: Record) -> AnyState:
+    entry = record.entry
+    play = replaying(ruleset, state, int(entry.at))
+    for secret in record.secrets:
+        play.whisper(secret.seat, secret.event)
+    for event in entry.events:
+        play.emit(event)
+    return play.state(record.hash, entry.texts, entry.roll)
+
+
+def replaying(ruleset: AnyRuleset, state: AnyState, at: int) -> AnyPlay:
+    """A `Play` to fold recorded events into, one at a time."""
+    return Play(ruleset, state, at, _no_chance)
+
+
+def _no_chance(state: AnyState, game: AnyGame) -> Chance:
+    raise ValueError("a replay draws nothing")
+
+
+def _generic(kind: Any, *parameters: Any) -> Any:
+    return kind[parameters]

@@ -1,0 +1,63 @@
+"""The caller's legal moves as forms, with the question that the game is putting to them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from greenroom_events.game.play import AnyState
+from greenroom_events.game.room import log_is_full
+from greenroom_events.log.entry import By
+from greenroom_events.log.messages import Command, Value
+from greenroom_events.requests.forms import forms
+from greenroom_projections.contract import AnyPresenter
+from greenroom_projections.forms import Asking, Legal, body_schema, fill
+from greenroom_projections.game.texts import player_name
+from greenroom_projections.game.view import view
+
+
+class MoveForm(Value):
+    """`schema` is JSON Schema 2020-12 for the command's whole body, and `example` fits it.
+
+    What fits is accepted, unless the schema's `description` sets a further condition.
+    """
+
+    type: str
+    title: str
+    schema: dict[str, Any]
+    example: dict[str, Any]
+
+
+class Moves(Value):
+    """One move for each item of the view's `legal`. `question` is null unless you are awaited."""
+
+    position: int
+    question: str | None
+    moves: list[MoveForm]
+
+
+def moves(presenter: AnyPresenter, state: AnyState, by: By, words: Mapping[int, str]) -> Moves:
+    game, seen = state.game, view(presenter, state, by)
+    names = partial(player_name, game, words)
+    asking = Asking(
+        game, by.seat, seen.table, seen.hand, words.__getitem__, names, by.role, state.authors
+    )
+    awaited = game.status == "playing" and game.prompt and by.seat in game.prompt.waiting_on
+    kinds = {kind.__struct_config__.tag: kind for kind in forms(presenter.ruleset).commands}
+    return Moves(
+        state.position,
+        presenter.question(asking) if awaited else None,
+        [_move(kinds[item.__struct_config__.tag], item, state, asking) for item in seen.legal],
+    )
+
+
+def _move(kind: type[Command], item: Legal, state: AnyState, asking: Asking[Any, Any]) -> MoveForm:
+    form, prompt = item.form(asking), state.game.prompt
+    if asking.role == "arbiter":
+        form = replace(form, required=(*form.required, "reason"))
+    if log_is_full(state):
+        unwritable = ("narration",) if asking.role == "arbiter" else ("narration", "reason")
+        form = replace(form, fields={**form.fields, **dict.fromkeys(unwritable)})
+    schema = body_schema(kind, item, form, prompt.id if prompt else None)
+    example = {**fill(schema), **(form.example or {})}
+    return MoveForm(example["type"], schema["title"], schema, example)

@@ -1,0 +1,34 @@
+"""What the lab counts in Quest, and a plain way to play that serves as a baseline."""
+
+from typing import Any
+
+from greenroom_events.quest import events as e
+from greenroom_events.quest.state import QuestState
+from greenroom_projections.contract import EventCounts, Measures, Whim
+from greenroom_projections.quest import bots
+from greenroom_projections.quest.legal import MayBid, MayVote
+
+
+def measure(table: QuestState, seen: EventCounts) -> Measures:
+    scenes = seen[e.SceneWon]
+    counts = {"turns": table.turn, "scenes": scenes, "refills": seen[e.FateRefilled]}
+    shares = {
+        "turns_with_no_scene": (seen[e.AllPassed], table.turn),
+        "scenes_with_a_secondary": (seen[e.SecondaryRolled], scenes),
+        "scenes_with_experience": (seen[e.ExperienceGained], scenes),
+    }
+    return counts, shares
+
+
+def bid_three_to_six(view: bots.QuestView, whim: Whim) -> dict[str, Any]:
+    """Bid 3 to 6, add up to 2 in a rebid, vote at random, and attack for the objective."""
+    match offer := view.legal[0]:
+        case MayBid():
+            wanted = whim.randint(0, 2) if offer.total else whim.randint(3, 6)
+            return bots.answer(view, "bid", amount=min(wanted, offer.max))
+        case MayVote():
+            return bots.play_at_random(view, whim)
+    return bots.play_sensibly(view, whim)
+
+
+BASELINES = {"middling": bid_three_to_six}

@@ -1,0 +1,24 @@
+"""What Quest asks of a seat that it waits for."""
+
+from greenroom_projections.quest.legal import QuestAsking
+
+
+def question(asking: QuestAsking) -> str:
+    table, fate, scene = asking.table, asking.hand.fate, asking.table.scene
+    phase = asking.game.prompt.phase if asking.game.prompt else None
+    if phase == "objective":
+        return "Which of your two Keys do you want to prevail? Nobody else will know."
+    if phase == "bid":
+        return f"How much of your {fate} Fate do you bid for this scene? 0 is a pass."
+    if scene is None:
+        bids = [f"{asking.player(bid.seat)} {bid.total}" for bid in table.bids if bid.total]
+        return f"The bids stand at {', '.join(bids)}. How much do you add? 0 lets yours stand."
+    if scene.key is None or scene.ability is None:
+        return f"You won the scene, with a D{scene.die}. What challenge do you set the heroes?"
+    key, ability = asking.words(table.keys[scene.key].name), table.abilities[scene.ability]
+    attack, tested = f"{asking.player(scene.winner)} attacks {key}", asking.words(ability.name)
+    if phase == "vote":
+        return f"{attack}, and says that it tests {tested}. Which Ability do you say it tests?"
+    if phase == "roll":
+        return f"{attack} with a D{scene.die}. Roll the heroes' {tested}, a D{ability.die}."
+    return "You were the runner-up. Do you attack a Key of another pair?"

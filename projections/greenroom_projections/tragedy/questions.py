@@ -1,0 +1,60 @@
+"""What Tragedy asks of a seat that it waits for, and what it calls the choices."""
+
+from collections.abc import Container, Iterable
+
+from greenroom_events.tragedy.state import Cause
+from greenroom_projections.forms import Asking, Schema, one_of
+from greenroom_projections.tragedy.view import TragedyTableShown
+
+TragedyAsking = Asking[TragedyTableShown, None]
+
+
+def question(asking: TragedyAsking) -> str:
+    table, needed = asking.table, asking.game.options.consolation_at
+    phase = asking.game.prompt.phase if asking.game.prompt else None
+    if table.active is None:
+        return "Who is your character, and what do they strive for?"
+    active = table.characters[table.active]
+    name = asking.words(active.name)
+    if phase == "sacrifice":
+        return f"It is {name}'s turn. A Cause needs {needed}. Do you Sacrifice before you roll?"
+    if phase == "discard":
+        return "None of your dice showed 1. Which Cause loses a die?"
+    if phase == "redistribute":
+        return f"Happiness has freed {_dice(active.happy_dice)}. Where do they go?"
+    if any(gift.seat == asking.you for gift in table.unplaced):
+        return f"Which of {name}'s Causes get your dice? Each needs {needed}."
+    sums = [active.causes[id] for id in active.unsettled_causes]
+    standing = ", ".join(f"{cause.sum} for {asking.words(cause.title)}" for cause in sums)
+    return f"{name} has {standing}, and each needs {needed}. Do you give aid?"
+
+
+def cause_among(
+    title: str,
+    ids: Iterable[int],
+    asking: TragedyAsking,
+    seat: int | None = None,
+    tragic: Container[int] = (),
+) -> Schema:
+    """The caller's own Causes by their dice, or those of `seat` by their sums."""
+    owner = asking.you if seat is None else seat
+    causes = asking.table.characters[owner or 0].causes
+
+    def label(cause: Cause) -> str:
+        standing = f"with {_dice(cause.dice)}" if seat is None else f"at {cause.sum}"
+        warning = " (brings Tragedy)" if cause.id in tragic else ""
+        return f"{asking.words(cause.title)}, {standing}{warning}"
+
+    return one_of(title, {id: label(causes[id]) for id in ids})
+
+
+def memory_title(id: int, asking: TragedyAsking) -> str:
+    """Numbered, since one Cause can leave several."""
+    memory = asking.table.memories[id]
+    dead = asking.table.characters[memory.seat]
+    cause = asking.words(dead.causes[memory.cause].title)
+    return f"Memory {id + 1}: {asking.words(dead.name)}, {cause}"
+
+
+def _dice(count: int) -> str:
+    return "1 die" if count == 1 else f"{count} dice"
