@@ -5,8 +5,12 @@ from collections.abc import Iterable, Iterator
 
 from greenroom_events import limits
 from greenroom_events.game.versions import SHARED_RULES
+from greenroom_events.log.messages import Value
+from greenroom_events.records import codec
 from greenroom_events.refusals import UnknownRules
+from greenroom_events.requests.forms import forms
 from greenroom_projections.contract import AnyPresenter
+from greenroom_projections.forms import Form, Legal, body_schema
 
 # A name goes into URLs and Redis keys, where `any` stands for every game.
 _NAME = re.compile("(?!any$)[a-z][a-z0-9_-]{0,39}")
@@ -20,7 +24,7 @@ class Catalog:
             self.add(presenter)
 
     def add(self, presenter: AnyPresenter) -> None:
-        """With its earlier versions. Raises `ValueError`, and adds none, if one can't be served."""
+        """With its earlier versions. It raises, and adds none, if one can't be served."""
         name = presenter.ruleset.name
         if (name, presenter.ruleset.version) in self._versions:
             raise ValueError(f"version {presenter.ruleset.version} of {name} is installed already")
@@ -61,3 +65,9 @@ def _require_servable(presenter: AnyPresenter) -> None:
     answered = {phase for phases in ruleset.commands.values() for phase in phases}
     if untimed := (answered | ruleset.secret_phases) - ruleset.phases.keys():
         raise ValueError(f"its `phases` lack {min(untimed)}")
+    if not isinstance(ruleset.table, Value) or not isinstance(ruleset.hand, Value | None):
+        raise ValueError("its `table` and `hand` must each be a `Value`")
+    # Each raises for a type that can't be stored or read, or for a tag that is taken.
+    codec(ruleset), forms(ruleset)
+    for kind in ruleset.commands:
+        body_schema(kind, Legal(), Form(), None)

@@ -146,8 +146,9 @@ def fill(schema: Schema, whim: Whim | None = None) -> Any:
             texts = [one.get("type") == "string" for one in each]
             return [f"{item} {n + 1}" if texts[n] else item for n, item in enumerate(items)]
         case "integer":
-            least = schema.get("minimum", 0)
-            return whim.randint(least, schema.get("maximum", least)) if whim else least
+            least: int = schema.get("minimum", 0)
+            most: int = schema.get("maximum", least)
+            return whim.randint(least, most) if whim else least
         case "string":
             return schema["title"]
     return None

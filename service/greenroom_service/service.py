@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 from redis.exceptions import RedisError
 
+from greenroom_projections.catalog import Catalog
 from greenroom_service.access.tokens import Tokens
 from greenroom_service.apps.indexes import index_and_feed_effects
 from greenroom_service.apps.registry import Apps
 from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.crypto.signing import Signer
+from greenroom_service.installed_games import installed
 from greenroom_service.monitoring.lateness import closed_late
 from greenroom_service.redis import topology
 from greenroom_service.redis.client import Redis
@@ -27,6 +29,7 @@ from greenroom_service.webhooks.notices import outbox_effects
 @dataclass(frozen=True)
 class Service:
     settings: Settings
+    catalog: Catalog
     redis: Redis
     clock: Clock
     secret: ServerSecret
@@ -44,7 +47,7 @@ class Service:
 async def open_service(settings: Settings) -> AsyncIterator[Service]:
     redis = Redis(topology.parse(settings.redis_url), settings.replicas)
     secret, clock = ServerSecret(settings.secret), Clock()
-    signer = Signer(secret)
+    signer, catalog = Signer(secret), installed().catalog
     record = ServerRecord(redis, secret, signer, clock, settings.partitions)
     try:
         try:
@@ -53,6 +56,7 @@ async def open_service(settings: Settings) -> AsyncIterator[Service]:
             raise StartupError(f"Can't use Redis at {redis.topology.place}: {error}") from None
         games = Games(
             settings,
+            catalog,
             redis,
             secret,
             clock,
@@ -61,6 +65,6 @@ async def open_service(settings: Settings) -> AsyncIterator[Service]:
             timeout_effects=lambda partition, late: closed_late(keys.lateness(partition), late),
         )
         tokens, apps = Tokens(secret), Apps(redis)
-        yield Service(settings, redis, clock, secret, tokens, signer, record, games, apps)
+        yield Service(settings, catalog, redis, clock, secret, tokens, signer, record, games, apps)
     finally:
         await redis.close()

@@ -54,13 +54,13 @@ def test_a_sensible_bot_holds_back_a_rival_who_is_about_to_win():
 
 
 def test_a_sensible_bot_wins_far_more_than_its_quarter_against_random_ones():
-    experiment = Experiment("quest", 4, policy_names=["random", "random", "sensible", "random"])
+    experiment = Experiment(QUEST, 4, policy_names=["random", "random", "sensible", "random"])
     assert findings(experiment, list(experiment.outcomes(50))).wins[2].share.low > 0.75
 
 
 @pytest.mark.parametrize("seats", [3, 6])
 def test_a_table_of_sensible_bots_ends_by_a_key_in_an_evenings_play(seats):
-    experiment = Experiment("quest", seats)
+    experiment = Experiment(QUEST, seats)
     found = findings(experiment, list(experiment.outcomes(20)))
     assert {end.reason for end in found.endings if end.games} == {"key"}
     assert 12 <= found.counts["turns"].median.value <= 40

@@ -49,6 +49,18 @@ class Lexicon(dict[int, str]):
         return msgspec.json.encode(value, enc_hook=self.__getitem__)
 
 
+class Wanted(dict[int, str]):
+    """Words by id that notes those it lacks, so that a first attempt can say what to fetch."""
+
+    def __init__(self, known: Mapping[int, str]) -> None:
+        super().__init__(known)
+        self.missing: set[int] = set()
+
+    def __missing__(self, text: int) -> str:
+        self.missing.add(int(text))
+        return ""
+
+
 def texts_in(value: Any) -> set[int]:
     """The id of every text that rendering `value` would need."""
     found: list[int] = []

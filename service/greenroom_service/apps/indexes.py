@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from greenroom_events.game.play import AnyGame, AnyState
 from greenroom_events.game.state import Seat
-from greenroom_events.log.records import Record
+from greenroom_events.records import Record
 from greenroom_service.apps.keys import AppKeys
 from greenroom_service.apps.labels import NEVER, label
 from greenroom_service.store.effects import Effect

@@ -7,7 +7,8 @@ from typing import TypeVar
 import click
 from redis.exceptions import RedisError
 
-from greenroom_events.refusals import Refused
+from greenroom_events.refusals import Refused, UnknownRules
+from greenroom_service.cli.games import catalog
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.service import Service, open_service
 from greenroom_service.settings import Settings
@@ -23,6 +24,7 @@ def operate(settings: Settings, work: Callable[[Service], Awaitable[Answer]]) ->
         async with open_service(settings) as service:
             return await work(service)
 
+    catalog()
     try:
         return asyncio.run(run())
     except NoSuchGame as error:
@@ -31,5 +33,5 @@ def operate(settings: Settings, work: Callable[[Service], Awaitable[Answer]]) ->
         raise click.ClickException(f"Redis is unavailable: {error}") from None
     except RedisError as error:
         raise click.ClickException(f"Redis refused: {error}") from None
-    except (Refused, Damaged) as error:
+    except (Refused, Damaged, UnknownRules) as error:
         raise click.ClickException(str(error)) from None

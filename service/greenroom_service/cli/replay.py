@@ -12,12 +12,12 @@ from rich.table import Table
 from rich.text import Text
 
 from greenroom_projections.game.texts import ERASED_TEXT, render, stock_words
-from greenroom_projections.presenters import PRESENTERS
-from greenroom_projections.proof.reading import read_export, records_of
+from greenroom_projections.proof.reading import presenter_of, read_export, records_of
 from greenroom_projections.proof.verify import verify
 from greenroom_projections.story.changes import known_hands
 from greenroom_projections.story.replay import Replay
 from greenroom_projections.story.telling import player_name
+from greenroom_service.cli.games import catalog
 from greenroom_service.cli.saved_files import CannotRead, harmless, load
 from greenroom_service.cli.verify import report
 
@@ -164,16 +164,16 @@ class Viewer:
 def _open(file: str) -> Viewer:
     """An export that is not sound is replayed as far as it can be believed."""
     document = load(file, bytes)
-    verdict = verify(document)
+    verdict = verify(document, catalog=catalog())
     if verdict.outcome == "unreadable":
         raise CannotRead(file, verdict.reason)
     if not verdict.sound and (verdict.position or 0) <= 1:
         raise click.ClickException(harmless(" ".join(report(verdict))))
     export = read_export(document)
-    presenter = PRESENTERS[export.ruleset]
+    presenter = presenter_of(export, catalog())
     words = _Words({text.id: text.text for text in export.texts} | stock_words(presenter.ruleset))
     believed = export.entries[: verdict.position and verdict.position - 1]
-    records = list(records_of(msgspec.structs.replace(export, entries=believed)))
+    records = list(records_of(msgspec.structs.replace(export, entries=believed), catalog()))
     viewer = Viewer(Replay(presenter, records, words), export.secrets_of)
     if not verdict.sound:
         viewer.say(f"{' '.join(report(verdict))} The replay stops before it.", "bold red")

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from greenroom_service.cli.games import catalog
 from greenroom_service.cli.options import OPTIONS, read_settings, setting_options
 from greenroom_service.launch.children import Role, say
 from greenroom_service.launch.data_dir import SERVER, owned
@@ -36,6 +37,7 @@ def serve(**given: Any) -> None:
 
         from greenroom_service.launch.preflight import check  # slow to import for `--help`
 
+        catalog()
         for warning in check(settings):
             say(f"Warning: {warning}")
         supervisor.start(

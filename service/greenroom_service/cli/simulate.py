@@ -6,14 +6,14 @@ from typing import Any
 
 import click
 import msgspec
+from click.core import ParameterSource
 from rich.console import Console
 from rich.progress import track
 
 from greenroom_events.refusals import Malformed
-from greenroom_projections.presenters import PRESENTERS
-from greenroom_service.lab.experiment import Experiment
+from greenroom_service.cli.games import catalog
+from greenroom_service.lab.experiment import Experiment, policies
 from greenroom_service.lab.findings import findings
-from greenroom_service.lab.policies import policies
 from greenroom_service.lab.tables import show
 
 MOST_GAMES = 100_000
@@ -26,7 +26,7 @@ CHOICES = "\n\n".join(
     f"  presets   {', '.join(shown.ruleset.presets)}\n"
     f"  options   {', '.join(shown.ruleset.options.__struct_fields__)}\n"
     f"  policies  {', '.join(policies(shown))}"
-    for name, shown in PRESENTERS.items()
+    for name, shown in catalog().newest.items()
 )
 
 
@@ -45,7 +45,7 @@ def read_options(_ctx: click.Context, _param: click.Parameter, given: Iterable[s
 
 
 @click.command(epilog=CHOICES)
-@click.argument("ruleset", type=click.Choice(list(PRESENTERS), case_sensitive=False))
+@click.argument("ruleset", type=click.Choice(list(catalog().newest), case_sensitive=False))
 @click.option(
     "--games", type=click.IntRange(1, MOST_GAMES), default=1000, show_default=True, help="How many."
 )
@@ -87,8 +87,11 @@ def simulate(
     """Play bot games on the real rules, with no server, and report how they went."""
     names = " ".join(policy).lower().replace(",", " ").split()
     seed = secrets.randbelow(1_000_000) if seed is None else seed
+    presenter = catalog().newest[ruleset]
+    if click.get_current_context().get_parameter_source("seats") is ParameterSource.DEFAULT:
+        seats = min(max(seats, presenter.ruleset.min_seats), presenter.ruleset.max_seats)
     try:
-        experiment = Experiment(ruleset, seats, preset.lower(), options, names, seed)
+        experiment = Experiment(presenter, seats, preset.lower(), options, names, seed)
     except Malformed as error:
         raise click.UsageError(error.detail) from None
 

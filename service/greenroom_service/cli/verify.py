@@ -10,6 +10,7 @@ from greenroom_projections.proof import verify as proof
 from greenroom_projections.proof.reading import read_keys, read_receipts
 from greenroom_projections.proof.trust import Key
 from greenroom_projections.proof.verdict import Verdict
+from greenroom_service.cli.games import catalog
 from greenroom_service.cli.saved_files import CannotRead, harmless, load
 
 EXIT_CODES = {"sound": 0, "unsound": 1, "unreadable": 2}
@@ -49,7 +50,9 @@ def verify(
     a file can't be read.
     """
     kept = [one for path in receipts for one in load(path, read_receipts)]
-    verdict = proof.verify(load(file, bytes), _key(key), kept, _commitment(invite), entropy)
+    verdict = proof.verify(
+        load(file, bytes), _key(key), kept, _commitment(invite), entropy, catalog()
+    )
     if as_json:
         click.echo(msgspec.json.encode(verdict))
     elif verdict.outcome == "unreadable":

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from greenroom_service.cli.games import catalog
 from greenroom_service.cli.options import STORE, WORK, read_settings, setting_options
 from greenroom_service.launch.children import say
 from greenroom_service.launch.private_redis import await_server
@@ -23,6 +24,7 @@ def worker(**given: Any) -> None:
     settings = read_settings(given)
     if not given["redis_url"]:
         await_server(settings.data_dir)
+    catalog()
     for warning in check(settings):
         say(f"Warning: {warning}")
     run_worker(settings)

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from nacl.bindings import crypto_sign, crypto_sign_seed_keypair
 
 from greenroom_events.log.entry import key_id, receipt_message
-from greenroom_events.log.records import Record
 from greenroom_events.log.values import Instant
+from greenroom_events.records import Record
 from greenroom_projections.proof.signatures import PublicKey, Receipt
 from greenroom_service.crypto.secret import ServerSecret
 

@@ -9,7 +9,7 @@ import msgspec
 from litestar import Request, Response
 from litestar.exceptions import HTTPException
 
-from greenroom_events.refusals import Forbidden, Malformed, Refused
+from greenroom_events.refusals import Forbidden, Malformed, Refused, UnknownRules
 from greenroom_service.access.callers import NotFound, Unauthorized, no_such_game
 from greenroom_service.access.rate_limits import TooFast
 from greenroom_service.http.replies import Reply
@@ -77,6 +77,9 @@ def _describe(error: Exception) -> tuple[Problem, dict[str, str]]:
             logger.warning("Redis is unavailable: %s", error)
             detail = "The store is away. The outcome is unknown: retry with the same key."
             return problem(503, "unavailable", detail), {"Retry-After": "1"}
+        case UnknownRules():
+            detail = f"{error} Nothing has changed. Another server may have it, or this one later."
+            return problem(503, "unknown_rules", detail), {"Retry-After": "5"}
         case Damaged():
             logger.error("%s", error)
             detail = "This game's stored log is damaged. The operator can restore it from a backup."

@@ -7,19 +7,18 @@ from typing import Any
 
 import msgspec
 
+from greenroom_events import records
 from greenroom_events.game import commands, lobby
 from greenroom_events.game.decide import decide
 from greenroom_events.game.play import AnyGame, AnyState, Play
-from greenroom_events.log import records
 from greenroom_events.log.entry import HOST, By
 from greenroom_events.log.messages import Command, Event
 from greenroom_events.refusals import Malformed
 from greenroom_events.requests.forms import forms
 from greenroom_events.requests.reading import Reader
+from greenroom_projections.contract import AnyPresenter, Policy
 from greenroom_projections.game.bots import seat_view
-from greenroom_projections.presenters import PRESENTERS
 from greenroom_service.lab.measures import Outcome, outcome
-from greenroom_service.lab.policies import policies
 
 
 class SeededChance:
@@ -46,14 +45,14 @@ class Experiment:
 
     def __init__(
         self,
-        ruleset: str,
+        presenter: AnyPresenter,
         seats: int,
         preset: str = "standard",
         options: Mapping[str, Any] | None = None,
         policy_names: Sequence[str] = ("sensible",),
         seed: int = 0,
     ) -> None:
-        self.presenter = PRESENTERS[ruleset]
+        self.presenter = presenter
         self.seed = seed
         self._rules = self.presenter.ruleset
         self._kinds = {kind.__struct_config__.tag: kind for kind in self._rules.commands}
@@ -91,7 +90,7 @@ class Experiment:
             events += play.events
             if prompt is None:
                 moves = state.position - self._lobby.position - 1
-                return outcome(state, Counter(map(type, events)), moves)
+                return outcome(self.presenter, state, Counter(map(type, events)), moves)
             seat = prompt.waiting_on[0]
             sent = self._policies[seat](seat_view(self.presenter, state, prompt, seat), whim)
             sent.pop("narration", None)
@@ -114,6 +113,10 @@ class Experiment:
         for command in (create, *[commands.AddBot()] * seats):
             _, state = records.write(rules, state, HOST, command, (), 0, b"")
         return state
+
+
+def policies(presenter: AnyPresenter) -> dict[str, Policy]:
+    return {**presenter.policies, **presenter.baselines}
 
 
 def _require_among(field: str, name: str, known: Sequence[str]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 from greenroom_events.game.events import TextErased
 from greenroom_events.log.entry import By
-from greenroom_events.log.records import Record
+from greenroom_events.records import Record
 from greenroom_projections.game import texts
 from greenroom_projections.game.entries import narrow, own_seat
 from greenroom_service.store.game import StoredGame

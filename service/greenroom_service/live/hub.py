@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from greenroom_events.refusals import UnknownRules
 from greenroom_service.access.rate_limits import TooFast
 from greenroom_service.live.audience import Audience, Listener
 from greenroom_service.redis.client import Redis
@@ -98,7 +99,7 @@ class Hub:
                 except Unavailable:
                     self._stale.add(id)
                     await asyncio.sleep(RETRY_SECONDS)
-        except (NoSuchGame, Damaged) as error:
+        except (NoSuchGame, Damaged, UnknownRules) as error:
             logger.info("dismissed the listeners of game %s: %s", id, type(error).__name__)
         finally:
             self._stale.discard(id)

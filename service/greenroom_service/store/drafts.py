@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from greenroom_events.game.play import AnyState
 from greenroom_events.log.entry import By
 from greenroom_events.log.messages import Command
-from greenroom_events.log.records import Record
+from greenroom_events.records import Record
 from greenroom_events.refusals import Refused
 from greenroom_service.store.game import StoredGame
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from greenroom_events.game.events import TextErased
 from greenroom_events.game.play import AnyState
-from greenroom_events.log.records import Record, Words
+from greenroom_events.records import Record, Words
 from greenroom_projections.game.bots import next_bot
 from greenroom_service.redis.link import Argument
-from greenroom_service.store import keys, packing
+from greenroom_service.store import keys, packing, snapshots
 from greenroom_service.store.game import CHECKPOINT_EVERY, StoredGame
 
 SNAPSHOT_EVERY = 32
@@ -52,7 +52,7 @@ def stage(game: StoredGame, before: AnyState | None, after: AnyState) -> list[Ef
 
 
 def snapshot(game: StoredGame, state: AnyState) -> Effect:
-    packed = packing.pack_snapshot(game.presenter.ruleset, state)
+    packed = snapshots.pack(game.presenter.ruleset, state)
     if state.position % CHECKPOINT_EVERY:
         return ("HSET", game.keys.snapshots, "latest", packed)
     return ("HSET", game.keys.snapshots, "latest", packed, state.position, packed)

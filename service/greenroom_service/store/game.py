@@ -11,14 +11,15 @@ from greenroom_events.game.events import GameCreated, PlayerJoined, TextErased
 from greenroom_events.game.play import AnyState
 from greenroom_events.game.state import ERASED
 from greenroom_events.log.entry import FORMAT, GENESIS, entry_hash
-from greenroom_events.log.records import Record, Words, blank, codec, fold
+from greenroom_events.records import Record, Words, blank, codec, fold
+from greenroom_events.refusals import UnknownRules
+from greenroom_projections.catalog import Catalog
 from greenroom_projections.contract import AnyPresenter
 from greenroom_projections.game import texts
-from greenroom_projections.presenters import PRESENTERS
 from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.redis.client import Redis, Script
 from greenroom_service.redis.link import Unavailable
-from greenroom_service.store import packing
+from greenroom_service.store import packing, snapshots
 from greenroom_service.store.clock import Clock
 from greenroom_service.store.keys import GameKeys
 from greenroom_service.store.packing import LogRow
@@ -61,13 +62,22 @@ class StoredGame:
     seed: bytes
     words: texts.Lexicon  # the texts that views need
 
-    def __init__(self, id: str, keys: GameKeys, redis: Redis, secret: ServerSecret, clock: Clock):
+    def __init__(
+        self,
+        id: str,
+        keys: GameKeys,
+        catalog: Catalog,
+        redis: Redis,
+        secret: ServerSecret,
+        clock: Clock,
+    ):
         self.id = id
         self.keys = keys
         self.lock = asyncio.Lock()
         self.loaded = False
         self.users: dict[int, str] = {}
         self.observer: Observer | None = None
+        self._catalog = catalog
         self._redis = redis
         self._secret = secret
         self._clock = clock
@@ -75,7 +85,7 @@ class StoredGame:
     def begin(self, state: AnyState) -> None:
         """Start over from a snapshot, or from before the first entry."""
         created = state.game.created
-        self.presenter = PRESENTERS[created.ruleset]
+        self.presenter = self._catalog.get(created.ruleset, created.rules_version)
         self.seed = self._secret.seed(self.id, created.nonce)
         self._forget_words()
         self.state, self.loaded = state, True
@@ -90,14 +100,14 @@ class StoredGame:
 
     async def refresh(self, repeat_key: bytes = b"") -> int:
         """Catch up with the log's head. Returns where the idempotency key was used, or 0."""
-        snapshots = True
+        by_snapshot = True
         while True:
             position, hash = (self.state.position, self.state.hash) if self.loaded else (0, b"")
             try:
                 now, head, repeated, *news = await self._redis.run(
                     _READ,
                     (self.keys.log, self.keys.repeats, self.keys.snapshots),
-                    *(position, hash, repeat_key, int(snapshots), min(self._redis.replicas, 1)),
+                    *(position, hash, repeat_key, int(by_snapshot), min(self._redis.replicas, 1)),
                 )
                 self._clock.saw(now)
                 if not head:
@@ -106,7 +116,7 @@ class StoredGame:
                 snapshot, rows = news or (b"", ())
                 if news and not await self._take(snapshot, [*map(packing.log_row, rows)]):
                     # Redis failed over to a shorter log, or the snapshot is no good.
-                    snapshots = snapshots and not snapshot
+                    by_snapshot = by_snapshot and not snapshot
                     self._unload()
                 elif self.state.position == head:
                     return int(repeated)
@@ -148,7 +158,8 @@ class StoredGame:
         ruleset = self.presenter.ruleset
         checkpoint = position - position % CHECKPOINT_EVERY
         packed = checkpoint and await self._redis.call("HGET", self.keys.snapshots, checkpoint)
-        state = packing.unpack_snapshot(packed or b"") or blank(ruleset, self.state.game.created)
+        created = self.state.game.created
+        state = snapshots.unpack(packed or b"", self._catalog) or blank(ruleset, created)
         async for page in self.pages(state.position, position):
             for record in page:
                 state = fold(ruleset, state, record)
@@ -197,10 +208,10 @@ class StoredGame:
     async def _take(self, snapshot: bytes, rows: list[LogRow]) -> bool:
         """Fold what `read.lua` returned. False if it does not carry on from what we hold."""
         start = self.state if self.loaded else None
-        if snapshot and not (start := packing.unpack_snapshot(snapshot)):
+        if snapshot and not (start := snapshots.unpack(snapshot, self._catalog)):
             return False
         if start is None:
-            start = blank_before(packing.unpack_parts(rows[0].packed)[0])
+            start = blank_before(packing.unpack_parts(rows[0].packed)[0], self._catalog)
         elif not rows or rows.pop(0).hash != start.hash:
             return False
         fresh = not self.loaded or start is not self.state
@@ -246,11 +257,13 @@ def changes_users(record: Record) -> bool:
     return any(type(event) in (PlayerJoined, TextErased) for event in record.entry.events)
 
 
-def blank_before(first: bytes) -> AnyState:
-    """The state to fold a log into, given the public part of its first entry."""
+def blank_before(first: bytes, catalog: Catalog) -> AnyState:
+    """The state to fold a log into, given the public part of its first entry.
+
+    Raises `UnknownRules` for a game that this process must neither show nor write to.
+    """
     entry = msgspec.json.decode(first)
     created = msgspec.convert(entry["events"][0], GameCreated)
-    ruleset = PRESENTERS[created.ruleset].ruleset
-    if created.format > FORMAT or created.rules_version > ruleset.version:
-        raise ValueError("it was written by a later release")
-    return blank(ruleset, created)
+    if created.format > FORMAT:
+        raise UnknownRules(created.ruleset, created.rules_version)
+    return blank(catalog.get(created.ruleset, created.rules_version).ruleset, created)

@@ -5,13 +5,13 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from weakref import WeakValueDictionary
 
+from greenroom_events import records
 from greenroom_events.game import commands, lobby
 from greenroom_events.game.play import AnyState
-from greenroom_events.log import records
 from greenroom_events.log.entry import HOST, TIMER
-from greenroom_events.log.records import Record, Words
+from greenroom_events.records import Record, Words
 from greenroom_events.refusals import Refused
-from greenroom_events.rulesets import RULESETS
+from greenroom_projections.catalog import Catalog
 from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.redis.client import Redis, Script
 from greenroom_service.redis.link import Unavailable
@@ -41,6 +41,7 @@ class Games:
     def __init__(
         self,
         settings: Settings,
+        catalog: Catalog,
         redis: Redis,
         secret: ServerSecret,
         clock: Clock,
@@ -51,6 +52,7 @@ class Games:
         self.partitions = partitions
         self.origin = os.urandom(6).hex().encode()  # lets a process ignore its own notices
         self._settings = settings
+        self._catalog = catalog
         self._redis = redis
         self._secret = secret
         self._clock = clock
@@ -106,9 +108,10 @@ class Games:
     async def create(
         self, command: commands.Create, texts: list[str], request_hash: bytes = b""
     ) -> tuple[StoredGame, Outcome]:
+        ruleset = self._catalog.get(command.ruleset, command.rules_version).ruleset
         for _ in range(ATTEMPTS):
             game = self.detached(command.game)
-            game.begin(records.blank(RULESETS[command.ruleset], lobby.announcement(command)))
+            game.begin(records.blank(ruleset, lobby.announcement(command)))
             if outcome := await self._append(game, Draft(HOST, command, texts), request_hash):
                 self._cache.setdefault(game.id, self._evicted.get(game.id, game))
                 self._trim()
@@ -135,7 +138,7 @@ class Games:
     def detached(self, id: str) -> StoredGame:
         """A game outside the cache, to be refreshed by whoever asked for it."""
         keys = GameKeys(id, self.partitions)
-        return StoredGame(id, keys, self._redis, self._secret, self._clock)
+        return StoredGame(id, keys, self._catalog, self._redis, self._secret, self._clock)
 
     def due_at(self, state: AnyState) -> int | None:
         return effects.due_at(state, self._settings.bot_delay_ms)

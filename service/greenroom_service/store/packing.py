@@ -1,25 +1,18 @@
-"""How entries, texts and snapshots are laid out in Redis."""
+"""How entries and texts are laid out in Redis."""
 
 import threading
 from collections.abc import Sequence
-from functools import cache
-from hashlib import sha256
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import msgspec
 import zstandard
 
-from greenroom_events.contract import AnyRuleset
-from greenroom_events.game.play import AnyState
-from greenroom_events.log.records import Words, codec
-from greenroom_events.rulesets import RULESETS
+from greenroom_events.records import Words
 
 # An entry is too short to compress alone, so zstd starts from a dictionary of typical ones.
 # Stored games need this file as it is, for ever. A better dictionary takes a new first byte.
 _DICTIONARY = (files(__package__) / "entries-1.zdict").read_bytes()
 _LARGEST = 16 * 2**20  # far above any entry, so that a damaged size can't exhaust memory
-_encode = msgspec.json.Encoder(enc_hook=int).encode
 
 SALT_BYTES = 16
 
@@ -73,27 +66,3 @@ def pack_text(text: Words) -> bytes:
 
 def unpack_text(packed: bytes) -> Words:
     return Words(packed[:SALT_BYTES], packed[SALT_BYTES:].decode())
-
-
-def pack_snapshot(ruleset: AnyRuleset, state: AnyState) -> bytes:
-    label = f"{state.position} {ruleset.name} {_shape(ruleset)} "
-    return label.encode() + _encode(state)
-
-
-def unpack_snapshot(packed: bytes) -> AnyState | None:
-    """None if it is damaged or from a release with another state, since the log will do."""
-    try:
-        _, name, shape, body = packed.split(b" ", 3)
-        ruleset = RULESETS[name.decode()]
-        if shape.decode() != _shape(ruleset):
-            return None
-        state: AnyState = codec(ruleset).state.decode(body)
-    except (ValueError, KeyError):
-        return None
-    return state
-
-
-@cache
-def _shape(ruleset: AnyRuleset) -> str:
-    schema: Any = msgspec.json.schema(codec(ruleset).state.type, schema_hook=lambda _: {"a": 0})
-    return sha256(_encode(schema)).hexdigest()[:12]

@@ -9,6 +9,7 @@ from typing import Protocol, TypeVar
 
 from redis.exceptions import ResponseError
 
+from greenroom_events.refusals import UnknownRules
 from greenroom_service.redis.client import Redis
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.service import Service
@@ -80,6 +81,8 @@ def _describe(game: object, error: Exception) -> str:
     match error:
         case Damaged():
             return str(error)
+        case UnknownRules():
+            return f"Game {game} is passed over. {error}"
         case NoSuchGame():
             return f"There is no game {game!r}."
         case Trouble():

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from greenroom_events.game.state import ERASED
+from greenroom_projections.catalog import Catalog
 from greenroom_projections.proof.export import export
 from greenroom_projections.proof.verify import verify
 from greenroom_service.service import Service
-from greenroom_service.store import packing
+from greenroom_service.store import snapshots
 from greenroom_service.store.game import NoSuchGame
 from greenroom_service.upkeep.batches import Report, Trouble, every_game, for_each
 from greenroom_service.upkeep.purging import removal
@@ -25,7 +26,7 @@ async def check(service: Service, only: Sequence[str], report: Report) -> Counte
         whole = WholeGame(service, id)
         try:
             await whole.read()
-            while (wrong := await _wrongly_derived(whole)) is None:
+            while (wrong := await _wrongly_derived(whole, service.catalog)) is None:
                 await whole.read()
         except NoSuchGame:
             if only:
@@ -50,7 +51,8 @@ def _verify(service: Service, whole: WholeGame) -> None:
     game, state, signer = whole.game, whole.game.state, service.signer
     seats, sign = range(state.game.created.seats), partial(signer.sign, at=state.at)
     verdict = verify(
-        export(whole.records, state, seats, game.seed, whole.texts, signer.public_keys, sign)
+        export(whole.records, state, seats, game.seed, whole.texts, signer.public_keys, sign),
+        catalog=service.catalog,
     )
     if verdict.outcome != "sound":
         where = f" at entry {verdict.position}" if verdict.position else ""
@@ -60,15 +62,15 @@ def _verify(service: Service, whole: WholeGame) -> None:
             raise Trouble(f"still holds text {id}, which was erased or never written.")
 
 
-async def _wrongly_derived(whole: WholeGame) -> list[str] | None:
+async def _wrongly_derived(whole: WholeGame, catalog: Catalog) -> list[str] | None:
     """None if the game has moved on since it was read."""
     keys, index_effects = whole.game.keys, whole.index_effects()
     members = [(effect[1], effect[-1]) for effect in index_effects]
     _, head, found = await whole.read_at_head([keys.repeats, keys.snapshots], members)
     if head != whole.game.state.hash:
         return None
-    repeats, snapshots, *scores = found
-    wrong = []
+    repeats, kept, *scores = found
+    wrong, unpack = [], partial(snapshots.unpack, catalog=catalog)
     if repeats != {key: b"%d" % position for key, position in whole.repeats().items()}:
         wrong.append("idempotency keys")
     right = {
@@ -76,10 +78,10 @@ async def _wrongly_derived(whole: WholeGame) -> list[str] | None:
         for _, _, *flat in whole.snapshots()
         for name, packed in zip(flat[::2], flat[1::2], strict=True)
     }
-    for name, packed in snapshots.items():
+    for name, packed in kept.items():
         # One that is missing or can't be read does no harm, since the log is used instead.
-        state, expected = packing.unpack_snapshot(packed), right.get(name)
-        if state and not (type(expected) is bytes and state == packing.unpack_snapshot(expected)):
+        state, expected = unpack(packed), right.get(name)
+        if state and not (type(expected) is bytes and state == unpack(expected)):
             wrong.append("snapshots")
     # Leases and the retention sweep move scores, so only membership can be judged.
     if [effect[0] == "ZADD" for effect in index_effects] != [score is not None for score in scores]:

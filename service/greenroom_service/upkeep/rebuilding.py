@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
+from greenroom_events.refusals import UnknownRules
 from greenroom_service.apps.indexes import filings
 from greenroom_service.apps.keys import EVERY_INDEX
 from greenroom_service.apps.labels import game_of
@@ -98,5 +99,5 @@ async def _remove_if_stray(service: Service, index: str, label: bytes) -> None:
                 return
     except NoSuchGame:
         await games.at_head(GameKeys(id, games.partitions), b"", [removing])
-    except Damaged:
+    except (Damaged, UnknownRules):
         pass  # it has been reported, and its entries are all that is known of it

@@ -12,7 +12,7 @@ from functools import partial
 from greenroom_events.game.commands import Abandon
 from greenroom_events.game.play import AnyState
 from greenroom_events.log.entry import OPERATOR
-from greenroom_events.refusals import Refused
+from greenroom_events.refusals import Refused, UnknownRules
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.service import Service
 from greenroom_service.store import effects, keys
@@ -90,6 +90,8 @@ class Retention:
             return None
         except Refused:
             pass  # somebody got in first
+        except UnknownRules:
+            pass  # only a worker that has its rules can judge it
         except Unavailable:
             raise
         except Exception:

@@ -28,7 +28,7 @@ async def back_up(service: Service, file: IO[bytes], report: Report) -> Counter[
         writer.write(key)
 
     async def save(id: str) -> str:
-        whole = WholeGame(service, id)
+        whole = WholeGame(service, id, any_rules=True)
         try:
             await whole.read()
         except NoSuchGame:

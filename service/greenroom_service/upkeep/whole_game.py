@@ -8,7 +8,8 @@ import msgspec
 
 from greenroom_events.game.play import AnyState
 from greenroom_events.log.entry import GENESIS, entry_hash
-from greenroom_events.log.records import Record, Words, codec, fold
+from greenroom_events.records import Record, Words, codec, fold
+from greenroom_events.refusals import UnknownRules
 from greenroom_service.apps.indexes import add_to_indexes, filings
 from greenroom_service.redis.client import Script
 from greenroom_service.redis.link import Argument, Unavailable
@@ -24,15 +25,20 @@ _FIELDS = 500  # in one HSET, since Lua can pass only some thousands of argument
 
 
 class WholeGame:
-    """`game` is as far as the log could be read, even once that has raised `Damaged`."""
+    """`game` is as far as the log could be read, even once that has raised `Damaged`.
 
-    def __init__(self, service: Service, id: str) -> None:
+    With `any_rules`, a game whose rules are not installed is read, unfolded, so as to be saved.
+    """
+
+    def __init__(self, service: Service, id: str, *, any_rules: bool = False) -> None:
         self.game = service.games.detached(id)
         self.records: list[Record] = []
         self.request_hashes: list[bytes] = []
         self.texts: dict[int, Words] = {}
         self.refusals: dict[str, str] = {}
         self._service = service
+        self._any_rules = any_rules
+        self._chain: list[tuple[bytes, list[bytes]]] = []  # each entry's hash and parts
         self._snapshots: list[AnyState] = []
         self._staged: AnyState | None = None  # the first state of the present stage
 
@@ -45,18 +51,18 @@ class WholeGame:
             self.texts = {int(id): packing.unpack_text(text) for id, text in texts.items()}
             self.game.users = {int(player): user.decode() for player, user in users.items()}
             self.refusals = {name.decode(): value.decode() for name, value in refusals.items()}
-            while (at := len(self.records)) < head:
+            while (at := len(self._chain)) < head:
                 last = min(head, at + PAGE)
                 rows = await self._service.redis.call("XRANGE", keys.log, at + 1, last)
                 if not rows:
                     raise ValueError(f"entry {at + 1} is missing")
                 # Folding a long game here would keep Redis's replies waiting past their limit.
                 await asyncio.to_thread(self._fold, map(_stored, map(packing.log_row, rows)))
-        except (NoSuchGame, Unavailable):
+        except (NoSuchGame, Unavailable, UnknownRules):
             raise
         except Exception as error:
             raise Damaged(self.game.id, error) from error
-        if self.game.state.hash != hash:
+        if self._chain[-1][0] != hash:
             raise Unavailable("The log changed while it was being read.")
 
     async def take(self, saved: SavedGame) -> None:
@@ -66,6 +72,8 @@ class WholeGame:
             if not saved.entries:
                 raise ValueError("it has no entries")
             await asyncio.to_thread(self._fold, map(_saved, saved.entries))
+        except UnknownRules:
+            raise
         except Exception as error:
             raise Damaged(self.game.id, error) from error
 
@@ -84,9 +92,9 @@ class WholeGame:
 
     def saved(self) -> SavedGame:
         entries = [
-            SavedEntry(record.hash.hex(), parts[0], parts[1:], request_hash.hex())
-            for record, request_hash in zip(self.records, self.request_hashes, strict=True)
-            for parts in [list(map(msgspec.Raw, record.parts))]
+            SavedEntry(hash.hex(), parts[0], parts[1:], request_hash.hex())
+            for (hash, stored), request_hash in zip(self._chain, self.request_hashes, strict=True)
+            for parts in [list(map(msgspec.Raw, stored))]
         ]
         texts = {id: SavedText(text.salt.hex(), text.words) for id, text in self.texts.items()}
         return SavedGame(self.game.id, entries, texts, self.game.users, self.refusals)
@@ -119,23 +127,34 @@ class WholeGame:
             *self.index_effects(),
         ]
 
+    def _begin(self, first: bytes) -> None:
+        try:
+            start = blank_before(first, self._service.catalog)
+        except UnknownRules:
+            if self._any_rules:
+                return
+            raise
+        if start.game.created.game != self.game.id:
+            raise ValueError("its log is another game's")
+        self.game.begin(start)
+
     def _fold(self, entries: Iterable[tuple[bytes, list[bytes], bytes]]) -> None:
         game = self.game
         for hash, parts, request_hash in entries:
-            position = len(self.records) + 1
-            previous = game.state.hash if self.records else GENESIS
+            position = len(self._chain) + 1
+            previous = self._chain[-1][0] if self._chain else GENESIS
             if entry_hash(previous, parts[0]) != hash:
                 raise ValueError(f"entry {position} does not match its hash")
-            if not self.records:
-                start = blank_before(parts[0])
-                if start.game.created.game != game.id:
-                    raise ValueError("its log is another game's")
-                game.begin(start)
+            if not self._chain:
+                self._begin(parts[0])
+            self._chain.append((hash, parts))
+            self.request_hashes.append(request_hash)
+            if not game.loaded:
+                continue
             ruleset = game.presenter.ruleset
             record = codec(ruleset).read(parts, previous, hash)
             game.state = state = fold(ruleset, game.state, record)
             self.records.append(record)
-            self.request_hashes.append(request_hash)
             if not self._staged or STAGES[self._staged.game.status] != STAGES[state.game.status]:
                 self._staged = state
             if position % SNAPSHOT_EVERY == 0:

@@ -8,7 +8,7 @@ import msgspec
 from greenroom_events.game.events import TimedOut
 from greenroom_events.game.play import AnyGame, AnyState
 from greenroom_events.game.state import Seat
-from greenroom_events.log.records import Record
+from greenroom_events.records import Record
 from greenroom_service.apps.indexes import awaited, keys_of
 from greenroom_service.apps.keys import AppKeys, outboxes
 from greenroom_service.store.effects import Effect

@@ -1,13 +1,14 @@
 """What a worker does for a game that has fallen due: close its prompt, or move for its bots."""
 
+import logging
 import random
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 
 import msgspec
 
 from greenroom_events.log.entry import By
-from greenroom_events.refusals import Refused
+from greenroom_events.refusals import Refused, UnknownRules
 from greenroom_events.requests.forms import forms
 from greenroom_projections.game.bots import bot_command, next_bot
 from greenroom_service.service import Service
@@ -20,6 +21,7 @@ LEASE_MS = 3000  # the longest that a dead worker holds up a deadline
 DAMAGED_MS = 60_000
 BOT_MOVES = 40  # in one visit
 
+logger = logging.getLogger(__name__)
 _random = random.Random()
 
 
@@ -43,6 +45,9 @@ async def handle_due(service: Service, partition: int, id: str) -> None:
     except NoSuchGame:
         await games.at_head(keys.GameKeys(id, games.partitions), b"", [("ZREM", due_key, id)])
         return
+    except UnknownRules as error:
+        _say_once(str(error))
+        return  # once the lease ends, a worker that has the rules may claim it
     except Damaged:
         await service.redis.call("ZADD", due_key, "XX", service.clock.now() + DAMAGED_MS, id)
         raise
@@ -51,6 +56,11 @@ async def handle_due(service: Service, partition: int, id: str) -> None:
         if await games.at_head(game.keys, game.state.hash, [effects.schedule(game, due)]):
             return
         game = await games.open(id)
+
+
+@cache
+def _say_once(missing: str) -> None:
+    logger.warning("leaving some games to other workers: %s", missing)
 
 
 async def _move_bots(service: Service, game: StoredGame) -> None:

@@ -8,7 +8,7 @@ import msgspec
 from greenroom_events.contract import AnyRuleset
 from greenroom_events.log.messages import Value
 from greenroom_events.requests.forms import Pace, pace_timers, preset_options
-from greenroom_events.rulesets import RULESETS
+from greenroom_projections.catalog import Catalog
 from greenroom_projections.game.texts import render
 from greenroom_projections.proof.signatures import PublicKey
 from greenroom_service.http.call import Call
@@ -85,7 +85,7 @@ async def list_rulesets(call: Call) -> Reply:
     Each has its seats, options, presets and paces, and a content note to show before anyone joins.
     """
     await call.spend()
-    return Reply(_rulesets())
+    return Reply(_rulesets(call.service.catalog))
 
 
 @operation("GET", "/v1/signing-keys", credentials=("none",), reply=SigningKeys, errors=(429,))
@@ -99,8 +99,8 @@ async def list_signing_keys(call: Call) -> Reply:
 
 
 @cache
-def _rulesets() -> bytes:
-    return render(Rulesets([_shown(ruleset) for ruleset in RULESETS.values()]), {})
+def _rulesets(catalog: Catalog) -> bytes:
+    return render(Rulesets([_shown(game.ruleset) for game in catalog.newest.values()]), {})
 
 
 def _shown(ruleset: AnyRuleset) -> RulesetShown:

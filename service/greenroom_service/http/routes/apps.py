@@ -12,8 +12,8 @@ from greenroom_events import limits
 from greenroom_events.game.state import Prompt, Result
 from greenroom_events.log.messages import Request, Value
 from greenroom_events.log.values import Instant, Text
+from greenroom_events.refusals import Malformed, UnknownRules
 from greenroom_events.requests.reading import Reader
-from greenroom_events.rulesets import RULESETS
 from greenroom_projections.game.texts import render
 from greenroom_projections.proof.signatures import Receipt
 from greenroom_service.access.arbiters import appoint
@@ -35,7 +35,6 @@ logger = logging.getLogger(__name__)
 User = Annotated[
     str, Meta(min_length=1, max_length=limits.NAME_LENGTH, description="Your own id for the user.")
 ]
-RulesetId: Any = Literal[tuple(RULESETS)]
 
 
 class Paging(msgspec.Struct, frozen=True, kw_only=True):
@@ -51,7 +50,7 @@ class GamesQuery(Paging, frozen=True, kw_only=True):
         Annotated[Literal["lobby", "playing", "paused", "ended"], Meta(description="Only these.")]
         | UnsetType
     ) = UNSET
-    ruleset: Annotated[RulesetId, Meta(description="Only games of this.")] | UnsetType = UNSET
+    ruleset: Annotated[str, Meta(description="Only games of this.")] | UnsetType = UNSET
     user: User | UnsetType = UNSET
 
 
@@ -87,11 +86,15 @@ class GameSummary(Value):
 
 
 class GamesPage(Value):
-    """`next` is null on the last page. `damaged` has the ids of any games that can't be read."""
+    """`next` is null on the last page. `damaged` has the ids of any games that can't be read.
+
+    `unknown_rules` has those of any whose package or version this server lacks.
+    """
 
     games: list[GameSummary]
     damaged: list[str]
     next: str | None
+    unknown_rules: list[str]
 
 
 class ArbiterRequest(Request):
@@ -130,6 +133,8 @@ async def list_games(call: Call) -> Reply:
     With `user`, only those in which that user has, or once had, a seat.
     """
     app, query = await app_of(call), call.parameters(GamesQuery)
+    if query.ruleset is not UNSET and query.ruleset not in (known := call.service.catalog.newest):
+        raise Malformed("ruleset", f"Query parameter `ruleset`: Use one of: {', '.join(known)}.")
 
     def wanted(keys: AppKeys) -> list[str]:
         index = keys.games(query.status or None, query.ruleset or None)
@@ -228,7 +233,7 @@ async def _games_page(
     )
     await call.spend(len(labels) // 2)
     games: list[Any] = []
-    damaged = []
+    damaged, unknown = [], []
     ids = [game_of(label) for label in labels]
     work = (_summary(service, id) for id in ids)
     for id, found in zip(ids, await asyncio.gather(*work, return_exceptions=True), strict=True):
@@ -237,9 +242,11 @@ async def _games_page(
         elif isinstance(found, Damaged):
             logger.error("%s", found)
             damaged.append(id)
+        elif isinstance(found, UnknownRules):
+            unknown.append(id)
         elif not isinstance(found, NoSuchGame):
             raise found
-    return Reply(render(GamesPage(games, damaged, cursor), {}))
+    return Reply(render(GamesPage(games, damaged, cursor, unknown), {}))
 
 
 async def _summary(service: Service, id: str) -> bytes:

@@ -15,7 +15,7 @@ from greenroom_events.log.messages import Command, Value
 from greenroom_events.log.values import Instant
 from greenroom_events.refusals import Malformed, Refused
 from greenroom_events.requests.forms import forms
-from greenroom_events.rulesets import RULESETS
+from greenroom_projections.catalog import Catalog
 from greenroom_projections.game.entries import Opening, narrow, own_seat
 from greenroom_projections.game.view import View, view
 from greenroom_projections.proof.signatures import Receipt
@@ -96,7 +96,7 @@ async def send_command(call: Call) -> Reply:
 async def _draft(call: Call, caller: Caller, body: bytes, game: StoredGame) -> Draft | Rejection:
     by, command = recognise(game, caller), None
     try:
-        command, texts = _read(game, body)
+        command, texts = _read(call.service.catalog, game, body)
         if isinstance(command, _ISSUING):
             call.idempotency_key(credential=True)
     except Refused as refused:
@@ -114,13 +114,18 @@ def _is_pause(command: Command | None, body: bytes) -> bool:
         return b"pause" in (b" ".join(_TYPE_FIELD.findall(body)) or body).lower()
 
 
-def _read(game: StoredGame, body: bytes) -> tuple[Command, list[str]]:
+def _read(catalog: Catalog, game: StoredGame, body: bytes) -> tuple[Command, list[str]]:
     ruleset = game.presenter.ruleset
     try:
         return forms(ruleset).read_command(body, game.state)
     except Malformed as malformed:
-        for other in RULESETS.values():
-            if forms(other).is_command(body) and not forms(ruleset).is_command(body):
+        if forms(ruleset).is_command(body):
+            raise
+        if forms(catalog.newest[ruleset.name].ruleset).is_command(body):
+            detail = f"This game is played under version {ruleset.version} of the rules."
+            raise Malformed(malformed.field, f"{detail} {malformed.detail}") from None
+        for other in (presenter.ruleset for presenter in catalog.newest.values()):
+            if forms(other).is_command(body):
                 detail = f"That is for {other.title}, not {ruleset.title}. {malformed.detail}"
                 raise Malformed(malformed.field, detail, "wrong_ruleset") from None
         raise

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
 from greenroom_events.log.messages import Value
+from greenroom_events.refusals import UnknownRules
 from greenroom_projections.game.entries import EntryShown, narrow
 from greenroom_projections.game.texts import render, texts_in
 from greenroom_service.apps.feed import Feed, Item
@@ -42,7 +43,10 @@ class FeedQuery(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class FeedItem(Value):
-    """An entry as a spectator sees it. `entry` is null only if the game's log is damaged."""
+    """An entry as a spectator sees it.
+
+    `entry` is null only if the game's log is damaged, or this server lacks its rules.
+    """
 
     game: str
     position: int
@@ -119,6 +123,8 @@ async def _entries(service: Service, id: str, positions: list[int]) -> dict[int,
         records = await game.records(min(positions) - 1, min(max(positions), game.state.position))
     except NoSuchGame:
         return {}
+    except UnknownRules:
+        return dict.fromkeys(positions)
     except Damaged as error:
         logger.error("%s", error)
         return dict.fromkeys(positions)

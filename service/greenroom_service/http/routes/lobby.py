@@ -1,6 +1,7 @@
 """Creating a game, and taking a seat in one."""
 
 import os
+from functools import cache
 from typing import Annotated
 
 from msgspec import UNSET, Meta, UnsetType
@@ -12,12 +13,12 @@ from greenroom_events.game.seats import empty_seats
 from greenroom_events.log.chance import entropy_digest
 from greenroom_events.log.entry import By
 from greenroom_events.log.messages import Request, Value
-from greenroom_events.log.records import union
 from greenroom_events.log.values import Name, Text
+from greenroom_events.records import union
 from greenroom_events.refusals import Forbidden, Malformed, Refused
 from greenroom_events.requests.forms import NewGame, forms
 from greenroom_events.requests.reading import Reader, name_key
-from greenroom_events.rulesets import RULESETS
+from greenroom_projections.catalog import Catalog
 from greenroom_projections.game.texts import render
 from greenroom_projections.proof.signatures import Receipt
 from greenroom_service.access.callers import Caller, Unauthorized, no_such_game, require_own_game
@@ -26,9 +27,6 @@ from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply
 from greenroom_service.store.drafts import Draft
 from greenroom_service.store.game import StoredGame
-
-_BY_RULESET = {forms(ruleset).new_game: ruleset for ruleset in RULESETS.values()}
-AnyNewGame = union(list(_BY_RULESET))
 
 
 class GameMade(Value):
@@ -74,7 +72,6 @@ class Invitation(Value):
     seat: int | None
 
 
-_new_game: Reader[NewGame] = Reader(AnyNewGame)
 _seat_request: Reader[SeatRequest] = Reader(SeatRequest)
 
 
@@ -82,7 +79,7 @@ _seat_request: Reader[SeatRequest] = Reader(SeatRequest)
     "POST",
     "/v1/games",
     credentials=("none", "app_key"),
-    body=AnyNewGame,
+    body=NewGame,
     reply=GameMade,
     status=201,
     errors=("duplicate_name", "setup_mismatch", "dice_not_rising", "app_key_required"),
@@ -99,12 +96,13 @@ async def create_game(call: Call) -> Reply:
         raise Unauthorized("This server creates games only for an app key.", "app_key_required")
     app = caller.app if caller else None
     key, body = call.idempotency_key(credential=True), await call.content()
-    asked, texts = _new_game.read(body)
+    asked, texts = _new_game(service.catalog).read(body)
     # The id follows from the key, so that a repeat finds its game with no index to consult.
     id = (service.secret.derive("game", app or "", key) if key else os.urandom(12))[:12].hex()
     nonce = os.urandom(16).hex()
     seed = service.secret.seed(id, nonce)
-    command = forms(_BY_RULESET[type(asked)]).creation(asked, texts, id, nonce, seed, app)
+    ruleset = service.catalog.newest[str(asked.__struct_config__.tag)].ruleset
+    command = forms(ruleset).creation(asked, texts, id, nonce, seed, app)
     _, outcome = await service.games.create(command, texts, call.request_hash("creator", key, body))
     game, tokens = outcome.state.game, service.tokens
     made = GameMade(
@@ -196,6 +194,11 @@ async def get_invitation(call: Call) -> Reply:
         _invited_to(call, game, call.bearer),
     )
     return Reply(await stored.render(invitation, keep=True))
+
+
+@cache
+def _new_game(catalog: Catalog) -> Reader[NewGame]:
+    return Reader(union([forms(game.ruleset).new_game for game in catalog.newest.values()]))
 
 
 async def _join(

@@ -10,6 +10,8 @@ from greenroom_events.log.entry import By
 from greenroom_events.log.messages import Value
 from greenroom_events.refusals import Forbidden, Refused
 from greenroom_projections.game.entries import EntryShown, known_seats, narrow, own_seat
+from greenroom_projections.game.moves import Moves, moves
+from greenroom_projections.game.texts import Wanted, render
 from greenroom_projections.game.view import View, view
 from greenroom_service.access.callers import NotFound, recognise
 from greenroom_service.http.call import AsUser, Call
@@ -81,6 +83,22 @@ async def get_view(call: Call) -> Reply:
         state = await game.state_at(query.at)
     body = await game.render(view(game.presenter, state, viewer), keep=True)
     return tagged(body, call.header(b"if-none-match"))
+
+
+@operation("GET", "/v1/games/{id}/moves", query=AsUser, reply=Moves, errors=(304, 403))
+async def get_moves(call: Call) -> Reply:
+    """Get a form for each move that you may make.
+
+    With these a client needs no rules: it shows the `question`, draws each `schema`, and sends what
+    the player fills in to the game's commands.
+    """
+    game, by = await call.open_game()
+    await call.spend()
+    state, words = game.state, Wanted(game.words)
+    found = moves(game.presenter, state, by, words)
+    if words.missing:
+        found = moves(game.presenter, state, by, await game.words_for(words.missing))
+    return tagged(render(found, {}), call.header(b"if-none-match"))
 
 
 @operation(

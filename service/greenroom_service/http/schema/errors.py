@@ -125,7 +125,10 @@ ERRORS: dict[int, dict[str, str]] = {
         "internal_error": "The server failed. Retry with the same Idempotency-Key.",
         "game_damaged": "The game's stored log is damaged. The operator can restore it.",
     },
-    503: {"unavailable": "The store is away. Retry with the same Idempotency-Key."},
+    503: {
+        "unavailable": "The store is away. Retry with the same Idempotency-Key.",
+        "unknown_rules": "This server lacks the game's package or version. Nothing has changed.",
+    },
 }
 CODES = list(dict.fromkeys(code for codes in ERRORS.values() for code in codes))
 _USUAL = {403: ["forbidden", "not_seated", "look_first"], 409: list(_COMMAND_REFUSED)}

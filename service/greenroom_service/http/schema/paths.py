@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from http import HTTPStatus
-from typing import get_args
 
 from msgspec.structs import fields
 
@@ -79,15 +78,14 @@ def parameter(name: str, place: str, schema: Schema, *, required: bool = False) 
 
 
 def _body(operation: Operation, parts: Components) -> Schema:
-    members = get_args(operation.body)
-    if members and issubclass(members[0], NewGame):
+    if operation.body is NewGame:
         return ref("NewGame")
     return parts.of(operation.body, sent=True)
 
 
 def _needs_body(operation: Operation) -> bool:
     """It may be left out if none of its fields is required."""
-    if get_args(operation.body) or operation.body is Command:
+    if operation.body in (NewGame, Command):
         return True
     return any(field.required for field in fields(operation.body))
 

@@ -1,0 +1,17 @@
+"""The installed games, for a command."""
+
+from functools import cache
+
+import click
+
+from greenroom_projections.catalog import Catalog
+from greenroom_service.cli.saved_files import harmless
+from greenroom_service.installed_games import installed
+
+
+@cache
+def catalog() -> Catalog:
+    """Says, once, which packages are broken."""
+    for problem in installed().problems:
+        click.echo(f"Warning: {harmless(problem)}", err=True)
+    return installed().catalog
