@@ -17,8 +17,9 @@ from greenroom_projections import defaults
 from greenroom_projections.forms import Asking, Form, HandView, Item, Legal, TableView, Whim
 
 __all__ = [
-    "AnyPresenter", "Asking", "EventCounts", "Form", "HandView", "Item", "Legal", "Line",
-    "Measures", "Moment", "Policy", "Presenter", "SeatView", "TableView", "Understudy", "Whim",
+    "AnyPresenter", "Asking", "EventCounts", "Form", "HandView", "Item", "KnownValues", "Legal",
+    "Line", "Measures", "Moment", "Policy", "Presenter", "SeatView", "TableView", "Understudy",
+    "Whim",
 ]  # fmt: skip
 
 
@@ -32,6 +33,14 @@ class Line(Value):
     in_story: bool = False  # whether the transcript mentions it
     heading: str | None = None  # starts a section of the transcript, such as "Turn 3"
     house_rule: bool = False  # whether the rule is an addition to the draft
+
+
+class KnownValues(Value):
+    """The values that a string field has so far. With a `name` they get a schema of their own."""
+
+    values: tuple[str, ...]
+    name: str = ""
+    about: str = ""
 
 
 @dataclass(frozen=True)
@@ -108,8 +117,9 @@ class Presenter(Generic[T, H, O]):
 
     # Lets a verifier check, in mid-game, the entries that turn on secrets which it lacks.
     understudy: Understudy[H] | None = None
-    # What each refusal code of the game's own means, for the schema.
+    # For the schema: what each refusal code of the game's own means, and what its strings hold.
     refusals: Mapping[str, str] = field(default_factory=dict)
+    known_values: Mapping[tuple[type, str], KnownValues] = field(default_factory=dict)
     turn: Callable[[T], int] = lambda table: getattr(table, "turn", 0)
     # For the lab alone.
     measure: Callable[[T, EventCounts], Measures] = lambda table, seen: ({}, {})

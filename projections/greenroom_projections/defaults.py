@@ -6,9 +6,10 @@ from typing import Any
 
 import msgspec
 
+from greenroom_events.game.commands import Pass, Roll
 from greenroom_events.game.play import AnyGame, AnyRuleset
 from greenroom_events.log.messages import Command, Move
-from greenroom_projections.forms import Asking, Legal, Whim, body_schema, fill
+from greenroom_projections.forms import Asking, Legal, MayPass, MayRoll, Whim, body_schema, fill
 
 
 def whole_table(game: AnyGame, table: Any) -> Any:
@@ -44,9 +45,13 @@ class LegalByPhase:
 
 @cache
 def _bare_item(kind: type[Command]) -> Any:
+    if kind in (Roll, Pass):
+        return MayRoll if kind is Roll else MayPass
     about = {"__doc__": f"`{kind.__struct_config__.tag}` may be sent."}
     tag = kind.__struct_config__.tag
-    return msgspec.defstruct(f"May{kind.__name__}", [], bases=(Legal,), tag=tag, namespace=about)
+    return msgspec.defstruct(
+        f"May{kind.__name__}", [], bases=(Legal,), tag=tag, namespace=about, module=kind.__module__
+    )
 
 
 @dataclass(frozen=True)

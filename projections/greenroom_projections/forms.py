@@ -61,6 +61,14 @@ class Legal(Value, tag_field="type"):
         return Form()
 
 
+class MayRoll(Legal, tag="roll"):
+    """`roll` needs only the prompt."""
+
+
+class MayPass(Legal, tag="pass"):
+    """`pass` needs only the prompt."""
+
+
 def number(title: str, least: int, most: int) -> Schema:
     return {"title": title, "type": "integer", "minimum": least, "maximum": most}
 

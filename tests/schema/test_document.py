@@ -11,6 +11,7 @@ import schemathesis
 
 from greenroom_events.requests.forms import forms
 from greenroom_events.rulesets import RULESETS
+from greenroom_projections.presenters import BUILT_IN
 from greenroom_service.http import routes
 from greenroom_service.http.schema.document import document_json
 from tests.schema.published import DOCUMENT, FILE, OPERATIONS, SCHEMAS, errors, ref
@@ -22,7 +23,7 @@ NEVER_SENT = {"already_created", "not_due", "overdue", "no_such_app", "too_many_
 
 
 def test_the_committed_document_is_current():
-    current = FILE.read_bytes() == document_json(routes.OPERATIONS)
+    current = FILE.read_bytes() == document_json(routes.OPERATIONS, BUILT_IN)
     assert current, "Run `./run openapi`, and commit the change."
 
 
@@ -34,7 +35,7 @@ def test_the_command_writes_it_anywhere_and_says_when_it_cannot(tmp_path):
 
     assert openapi().returncode == 0
     written = (tmp_path / "openapi/openapi.json").read_bytes()
-    assert written == openapi("-").stdout == document_json(routes.OPERATIONS)
+    assert written == openapi("-").stdout == document_json(routes.OPERATIONS, BUILT_IN)
     refused = openapi("openapi/openapi.json/under-a-file")
     assert refused.returncode == 1
     assert refused.stderr.startswith(b"Error: Can't write")
@@ -74,6 +75,8 @@ def test_only_what_can_be_anything_is_untyped():
     assert {hole for name, schema in SCHEMAS.items() for hole in holes(schema, name)} == {
         "Change.before",
         "Change.after",
+        "MoveForm.example",
+        "MoveForm.schema",
         "OptionSchema.default",
         "OptionSchema.enum",
         "TragedyView.hand",

@@ -12,17 +12,11 @@ from greenroom_events.game.story import author, scenes_owed
 from greenroom_events.log.entry import By
 from greenroom_events.log.values import Text
 from greenroom_projections.forms import Asking, Form, Legal, Schema, number, one_of
+from greenroom_projections.forms import MayPass as MayPass
+from greenroom_projections.forms import MayRoll as MayRoll
 
 TEXTS_OFFERED = 20  # the latest, in the form for erasing one
 _EXCERPT = 60
-
-
-class MayRoll(Legal, tag="roll"):
-    """`roll` needs only the prompt."""
-
-
-class MayPass(Legal, tag="pass"):
-    """`pass` needs only the prompt."""
 
 
 class MayNarrate(Legal, tag="narrate"):

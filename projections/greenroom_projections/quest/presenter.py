@@ -1,9 +1,9 @@
 """Quest, as the server shows it."""
 
-from greenroom_events.quest import ruleset
+from greenroom_events.quest import events, ruleset
 from greenroom_events.quest.options import QuestOptions
 from greenroom_events.quest.state import QuestSecrets, QuestState
-from greenroom_projections.contract import Presenter
+from greenroom_projections.contract import KnownValues, Presenter
 from greenroom_projections.quest import bots, explanations, lab, legal, view
 from greenroom_projections.quest.questions import question
 from greenroom_projections.quest.refusals import REFUSALS
@@ -25,6 +25,10 @@ QUEST: Presenter[QuestState, QuestSecrets, QuestOptions] = Presenter(
     scene_lines=bots.SCENE_LINES,
     understudy=understudy,
     refusals=REFUSALS,
+    known_values={
+        (events.AbilityChosen, "tie"): KnownValues(("proposal", "lot")),
+        (events.SecondaryForgone, "reason"): KnownValues(("passed", "too_few_points")),
+    },
     measure=lab.measure,
     baselines=lab.BASELINES,
 )

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from greenroom_service.cli.games import catalog
 from greenroom_service.http.routes import OPERATIONS
 from greenroom_service.http.schema.document import document_json
 
@@ -18,11 +19,11 @@ def openapi(file: str) -> None:
     FILE is openapi/openapi.json unless you name another, or - for standard output.
     """
     if file == "-":
-        click.echo(document_json(OPERATIONS), nl=False)
+        click.echo(document_json(OPERATIONS, catalog()), nl=False)
         return
     try:
         Path(file).parent.mkdir(parents=True, exist_ok=True)
-        Path(file).write_bytes(document_json(OPERATIONS))
+        Path(file).write_bytes(document_json(OPERATIONS, catalog()))
     except OSError as error:
         raise click.ClickException(f"Can't write {file}: {error.strerror}.") from None
     click.echo(f"Wrote {file}.")

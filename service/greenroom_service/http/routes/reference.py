@@ -37,7 +37,9 @@ def describing(others: Sequence[Operation]) -> list[Operation]:
     async def get_schema(call: Call) -> Reply:
         """Download the OpenAPI document, from which to generate a client."""
         await call.spend(_COST)
-        return tagged(await asyncio.to_thread(written), call.header(b"if-none-match"))
+        return tagged(
+            await asyncio.to_thread(written, call.service.catalog), call.header(b"if-none-match")
+        )
 
     own = [get_schema, get_reference]
     written = cache(partial(document_json, [*others, *own]))

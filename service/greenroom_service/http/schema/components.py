@@ -39,7 +39,7 @@ def open_set(values: Iterable[Any], description: str = "") -> Schema:
     known = list(dict.fromkeys(values))
     listed = ", ".join(f"`{value}`" for value in known)
     return {
-        "type": "string" if isinstance(known[0], str) else "integer",
+        "type": "integer" if known and isinstance(known[0], int) else "string",
         "description": f"{description} An open set, so far: {listed}.".strip(),
         KNOWN: known,
     }
@@ -71,7 +71,7 @@ class Components:
         note: Callable[[type, str], str | None],
     ) -> None:
         self.schemas: dict[str, Schema] = {}
-        self._owners: dict[str, type] = {}
+        self._begun: set[type] = set()
         self._name, self._custom, self._refine, self._note = name, custom, refine, note
 
     def add(self, name: str, schema: Schema) -> Schema:
@@ -103,8 +103,25 @@ class Components:
         self.schemas[name]["oneOf"].append(self.add(f"Unknown{name}", unknown))
         return whole
 
-    def members(self, kinds: Iterable[type]) -> dict[str, Schema]:
-        return {tag_of(kind): self.of(kind) for kind in kinds}
+    def members(self, kinds: Iterable[type], noun: str) -> dict[str, Schema]:
+        """By tag. Where games or versions share a tag, its member is any one of their types."""
+        by_tag: dict[str, list[type]] = {}
+        for kind in dict.fromkeys(kinds):
+            by_tag.setdefault(tag_of(kind), []).append(kind)
+        members = {tag: self.any_of(shared) for tag, shared in by_tag.items()}
+        for tag, member in members.items():
+            if "anyOf" in member:
+                about = {
+                    "type": "object",
+                    "description": f"Its fields depend on the game: `{tag}`.",
+                }
+                name = "".join(filter(str.isalnum, tag.title()))
+                members[tag] = self.add(f"Any{name}{noun}", about | member)
+        return members
+
+    def any_of(self, kinds: Iterable[Any]) -> Schema:
+        schemas = [self.of(kind) for kind in dict.fromkeys(kinds)]
+        return schemas[0] if len(schemas) == 1 else {"anyOf": schemas}
 
     def fields(self, kind: type, *, sent: bool) -> Schema:
         """A struct as an object, not yet named."""
@@ -130,9 +147,8 @@ class Components:
 
     def _struct(self, kind: type) -> Schema:
         name = self._name(kind)
-        if self._owners.setdefault(name, kind) is not kind:
-            raise ValueError(f"{kind} and {self._owners[name]} are both called {name}")
-        if name not in self.schemas:
+        if name not in self.schemas and kind not in self._begun:
+            self._begun.add(kind)  # so that it may hold itself
             schema = self.fields(kind, sent=issubclass(kind, Request))
             told = {key: _default_in_words(one) for key, one in schema["properties"].items()}
             self.add(name, schema | {"properties": told})
@@ -160,7 +176,10 @@ class Components:
             case mi.LiteralType():
                 schema = open_set(info.values)
                 return {"type": schema["type"], "enum": list(info.values)} if sent else schema
-            case mi.AnyType() | mi.RawType():
+            case mi.TupleType():
+                items = {"anyOf": [self._schema(item, sent, None) for item in info.item_types]}
+                return {"type": "array", "items": items}
+            case _ if type(info) not in _TYPES:
                 return {}
         return {"type": _TYPES[type(info)]} | _limits(info, _BOUNDS | _LENGTHS)
 

@@ -7,11 +7,13 @@ from importlib.resources import files
 
 from greenroom_events import limits
 from greenroom_events.requests.reading import NESTING
+from greenroom_projections.catalog import Catalog
 from greenroom_service.access.tokens import TICKET_SECONDS
 from greenroom_service.http.call import BODY_BYTES
 from greenroom_service.http.operations import Operation
 from greenroom_service.http.schema import paths
 from greenroom_service.http.schema.components import Schema, docstring
+from greenroom_service.http.schema.errors import ErrorCodes
 from greenroom_service.http.schema.shapes import shared_components
 from greenroom_service.http.schema.webhooks import webhooks
 
@@ -43,19 +45,20 @@ _CREDENTIALS = {
 }
 
 
-def document_json(operations: Iterable[Operation]) -> bytes:
-    return f"{json.dumps(document(operations), indent=2, ensure_ascii=False)}\n".encode()
+def document_json(operations: Iterable[Operation], catalog: Catalog) -> bytes:
+    return f"{json.dumps(document(operations, catalog), indent=2, ensure_ascii=False)}\n".encode()
 
 
-def document(operations: Iterable[Operation]) -> Schema:
-    parts = shared_components()
+def document(operations: Iterable[Operation], catalog: Catalog) -> Schema:
+    errors = ErrorCodes(catalog)
+    parts = shared_components(catalog, errors)
     routes: dict[str, Schema] = {}
     tags: dict[str, str] = {}
     for operation in operations:
         module = operation.handler.__module__
         tag = module.rpartition(".")[2]
         tags[tag] = docstring(sys.modules[module])
-        described = {"tags": [tag]} | paths.describe(operation, parts)
+        described = {"tags": [tag]} | paths.describe(operation, parts, errors)
         routes.setdefault(operation.path, {})[operation.method.lower()] = described
     overview = files(__package__).joinpath("overview.md").read_text("utf-8")
     return {

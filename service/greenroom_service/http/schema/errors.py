@@ -1,6 +1,7 @@
 """Every error code, under its status. A test holds this to the codes that the source raises."""
 
 from greenroom_events import limits
+from greenroom_projections.catalog import Catalog
 from greenroom_service.http.call import BODY_BYTES
 
 STATUSES = {
@@ -45,33 +46,6 @@ _COMMAND_REFUSED = {
     "no_deadline": "The prompt has no deadline to extend.",
     "no_such_entry": "The log has no entry at that position.",
     "already_void": "The game is void already.",
-    # Tragedy
-    "no_such_cause": "The character has no such Cause.",
-    "cause_not_open": "That Cause is not open.",
-    "cause_settled": "That Cause is happy or gone.",
-    "not_enough_dice": "That Cause has too few dice.",
-    "same_cause": "A Sacrifice moves dice to a different Cause.",
-    "sacrifice_limit": "The turn has had all its Sacrifices.",
-    "life_die_bound": "A Life die can't be moved.",
-    "no_life": "The character has no Life token left.",
-    "no_such_memory": "There is no such memory.",
-    "memory_used": "That memory has been used.",
-    "already_gave": "A helper gives only once a turn.",
-    "empty_gift": "Aid needs at least one die.",
-    "nothing_to_place": "`aid` comes before `place_aid`.",
-    "dice_unplaced": "Aid that has been rolled must be placed.",
-    "wrong_dice_count": "The command must place exactly the dice in hand.",
-    "cannot_invalidate_now": "A Cause can't be given up at this point of the turn.",
-    "character_dead": "The character is dead.",
-    # Quest
-    "key_not_dealt": "An objective is one of the two Keys in the hand.",
-    "not_enough_fate": "The bid is more than the seat's Fate.",
-    "no_such_key": "There is no such Key.",
-    "no_such_ability": "There is no such Ability.",
-    "key_barred": "That Key can't be attacked this turn.",
-    "pair_barred": "A secondary attacks a Key of another pair.",
-    "hero_not_allowed": "That seat can't take the hero's part.",
-    "die_not_paid_for": "The runner-up's bid does not buy that die.",
 }
 ERRORS: dict[int, dict[str, str]] = {
     400: {
@@ -130,19 +104,27 @@ ERRORS: dict[int, dict[str, str]] = {
         "unknown_rules": "This server lacks the game's package or version. Nothing has changed.",
     },
 }
-CODES = list(dict.fromkeys(code for codes in ERRORS.values() for code in codes))
-_USUAL = {403: ["forbidden", "not_seated", "look_first"], 409: list(_COMMAND_REFUSED)}
+_FORBIDDEN = ["forbidden", "not_seated", "look_first"]
 
 
-def codes_by_status(errors: list[int | str]) -> dict[int, list[str]]:
-    """A status stands for its usual codes, and a code for itself, under its lowest status."""
-    found: dict[int, list[str]] = {}
-    for error in errors:
-        if isinstance(error, int):
-            status, codes = error, _USUAL.get(error, list(ERRORS[error]))
-        elif error in CODES:
-            status, codes = min(status for status in ERRORS if error in ERRORS[status]), [error]
-        else:
-            raise ValueError(f"{error} must be listed in {__name__}")
-        found[status] = list(dict.fromkeys(found.get(status, []) + codes))
-    return dict(sorted(found.items()))
+class ErrorCodes:
+    """`ERRORS`, with the refusals of each game's own rules."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        own = {code: about for game in catalog for code, about in game.refusals.items()}
+        self.meanings = ERRORS | {409: own | ERRORS[409]}
+        self.codes = list(dict.fromkeys(c for codes in self.meanings.values() for c in codes))
+        self._usual = {403: _FORBIDDEN, 409: [*_COMMAND_REFUSED, *own]}
+
+    def by_status(self, errors: list[int | str]) -> dict[int, list[str]]:
+        """A status stands for its usual codes, and a code for itself, under its lowest status."""
+        found: dict[int, list[str]] = {}
+        for error in errors:
+            if isinstance(error, int):
+                status, codes = error, self._usual.get(error, list(ERRORS[error]))
+            elif statuses := [status for status in ERRORS if error in ERRORS[status]]:
+                status, codes = min(statuses), [error]
+            else:
+                raise ValueError(f"{error} must be listed in {__name__}")
+            found[status] = list(dict.fromkeys(found.get(status, []) + codes))
+        return dict(sorted(found.items()))

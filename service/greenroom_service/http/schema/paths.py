@@ -13,7 +13,7 @@ from greenroom_service.http.operations import Operation
 from greenroom_service.http.problems import MEDIA_TYPE, Problem
 from greenroom_service.http.schema import examples
 from greenroom_service.http.schema.components import Components, Schema, docstring, ref
-from greenroom_service.http.schema.errors import ERRORS, STATUSES, codes_by_status
+from greenroom_service.http.schema.errors import STATUSES, ErrorCodes
 
 EVENT_STREAM = "text/event-stream"
 _STRING: Schema = {"type": "string"}
@@ -50,7 +50,7 @@ _IN_PATH: dict[str, Schema] = {
 }
 
 
-def describe(operation: Operation, parts: Components) -> Schema:
+def describe(operation: Operation, parts: Components, known: ErrorCodes) -> Schema:
     summary, _, description = docstring(operation.handler).partition("\n\n")
     name = operation.handler.__name__
     described: Schema = {
@@ -68,7 +68,7 @@ def describe(operation: Operation, parts: Components) -> Schema:
             "required": _needs_body(operation),
             "content": {"application/json": body},
         }
-    return described | {"responses": _replies(operation, parts) | _errors(operation, parts)}
+    return described | {"responses": _replies(operation, parts) | _errors(operation, parts, known)}
 
 
 def parameter(name: str, place: str, schema: Schema, *, required: bool = False) -> Schema:
@@ -149,11 +149,11 @@ def _stream_event(entry: Schema) -> Schema:
     }
 
 
-def _errors(operation: Operation, parts: Components) -> dict[str, Schema]:
+def _errors(operation: Operation, parts: Components, known: ErrorCodes) -> dict[str, Schema]:
     errors = [*_implied_errors(operation), *(error for error in operation.errors if error != 304)]
     responses = {}
-    for status, codes in codes_by_status(errors).items():
-        meanings = "\n".join(f"- `{code}`: {ERRORS[status][code]}" for code in codes)
+    for status, codes in known.by_status(errors).items():
+        meanings = "\n".join(f"- `{code}`: {known.meanings[status][code]}" for code in codes)
         reply = _reply(f"{STATUSES[status]}\n\n{meanings}", _ON_ERRORS.get(status, []))
         media = {"schema": parts.of(Problem), "example": examples.problem(status, codes[0])}
         responses[str(status)] = reply | {"content": {MEDIA_TYPE: media}, "x-codes": codes}

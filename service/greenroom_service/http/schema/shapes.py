@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from greenroom_events.game import commands, events
+from greenroom_events.game.versions import SHARED_RULES
 from greenroom_events.log.entry import Entry, Secret
-from greenroom_events.requests.forms import Amend, NewGame, forms
-from greenroom_events.rulesets import RULESETS
+from greenroom_events.requests.forms import Amend, NewGame, forms, type_prefix
+from greenroom_projections.catalog import Catalog
 from greenroom_projections.contract import AnyPresenter
 from greenroom_projections.game.legal import LEGAL
 from greenroom_projections.game.view import View
-from greenroom_projections.presenters import PRESENTERS
 from greenroom_service.http.schema import vocabulary
 from greenroom_service.http.schema.components import NULL, Components, Schema, docstring, ref
+from greenroom_service.http.schema.errors import ErrorCodes
 from greenroom_service.http.schema.notes import note
 
 _OBJECT: Schema = {"type": "object", "additionalProperties": True}
@@ -37,68 +37,79 @@ _STORED: Schema = _OBJECT | {
 }
 
 
-def shared_components() -> Components:
-    parts = Components(vocabulary.name_of, vocabulary.custom, vocabulary.refine, note)
+def shared_components(catalog: Catalog, errors: ErrorCodes) -> Components:
+    words = vocabulary.Vocabulary(catalog)
+    parts = Components(words.name, vocabulary.custom, words.refine, note)
     by_hand = {"Timers": vocabulary.TIMERS, "OptionSchema": _OPTION, "StoredMessage": _STORED}
-    for name, schema in (vocabulary.OPEN_SETS | vocabulary.TEXTS | by_hand).items():
+    for name, schema in (words.open_sets(errors.codes) | vocabulary.TEXTS | by_hand).items():
         parts.add(name, schema)
-    for add in (_requests, _events, _views, _options, _stored):
-        add(parts)
+    for add in (_requests, _events, _views, _options):
+        add(parts, catalog)
+    _stored(parts)
     return parts
 
 
-def _requests(parts: Components) -> None:
-    games = [forms(ruleset) for ruleset in RULESETS.values()]
-    new_games = parts.members(game.new_game for game in games)
-    parts.union("NewGame", "ruleset", new_games, docstring(NewGame))
-    amendments = [parts.of(game.amend) for game in games]
-    for ruleset, game in zip(RULESETS.values(), games, strict=True):
+def _requests(parts: Components, catalog: Catalog) -> None:
+    """An amendment is described as the newest version takes it."""
+    new_games, amendments = {}, []
+    for ruleset in (game.ruleset for game in catalog.newest.values()):
+        form, prefix = forms(ruleset), type_prefix(ruleset)
+        new_games[ruleset.name] = parts.of(form.new_game)
+        amendments.append(parts.of(form.amend))
         for name, about in {
-            game.new_game.__name__: f"A new game of {ruleset.title}.",
-            game.amend.__name__: f"An amendment to a game of {ruleset.title}.",
-            f"{ruleset.title}OptionChanges": "The options that are to differ from the preset.",
-            f"{ruleset.title}Timers": "Seconds for a phase, in place of the pace's. Null is none.",
+            form.new_game.__name__: f"A new game of {ruleset.title}.",
+            form.amend.__name__: f"An amendment to a game of {ruleset.title}.",
+            f"{prefix}OptionChanges": "The options that are to differ from the preset.",
+            f"{prefix}Timers": "Seconds for a phase, in place of the pace's. Null is none.",
         }.items():
             parts.schemas[name] = {"description": about} | parts.schemas[name]
+    parts.union("NewGame", "ruleset", new_games, docstring(NewGame))
     amend = {"type": "object", "description": docstring(Amend), "anyOf": amendments}
-    members = parts.members([*(c for r in RULESETS.values() for c in r.commands), *commands.SENT])
+    own = [kind for game in catalog for kind in game.ruleset.commands]
+    shared = [kind for rules in SHARED_RULES.values() for kind in rules.sent]
+    members = parts.members([*own, *shared], "Command")
     members["amend"] = parts.add("AmendCommand", amend)
     about = "Something to do in a game. The view's `legal` says which you may send now."
     parts.union("Command", "type", members, about)
 
 
-def _events(parts: Components) -> None:
-    own = [kind for r in RULESETS.values() for kind in (*r.events, *r.whispers)]
-    members = parts.members([*events.EVENTS, *own])
+def _events(parts: Components, catalog: Catalog) -> None:
+    shared = [kind for one in SHARED_RULES.values() for kind in (*one.events, *one.whispers)]
+    own = [kind for game in catalog for kind in (*game.ruleset.events, *game.ruleset.whispers)]
+    members = parts.members([*shared, *own], "Event")
     parts.open_union("Event", "type", members, "Something that happened in a game.", {})
 
 
-def _views(parts: Components) -> None:
-    own = [kind for presenter in PRESENTERS.values() for kind in presenter.legal_types]
+def _views(parts: Components, catalog: Catalog) -> None:
+    own = [kind for game in catalog for kind in game.legal_types]
     about = "A command that you may send now, with the range or the choices for its fields."
-    parts.open_union("Legal", "type", parts.members([*own, *LEGAL]), about, {})
+    parts.open_union("Legal", "type", parts.members([*own, *LEGAL], "Legal"), about, {})
     common = parts.fields(View, sent=False)
-    views = {name: _view(parts, common, presenter) for name, presenter in PRESENTERS.items()}
+    views = {name: _view(parts, common, catalog.versions(name)) for name in catalog.newest}
     unknown = _with(common, table=_OBJECT, hand=_NO_HAND)
     parts.open_union("View", "ruleset", views, docstring(View), unknown)
 
 
-def _view(parts: Components, common: Schema, presenter: AnyPresenter) -> Schema:
-    ruleset = presenter.ruleset
+def _view(parts: Components, common: Schema, versions: list[AnyPresenter]) -> Schema:
+    ruleset = versions[0].ruleset
+    hands = [game.hand_type | None for game in versions if game.hand_type]
     schema = _with(
         common,
         ruleset={"type": "string", "const": ruleset.name},
-        options=parts.of(ruleset.options),
-        table=parts.of(presenter.table_type),
-        hand=parts.of(presenter.hand_type | None) if presenter.hand_type else _NO_HAND,
+        options=parts.any_of(game.ruleset.options for game in versions),
+        table=parts.any_of(game.table_type for game in versions),
+        hand=parts.any_of(hands) if hands else _NO_HAND,
     )
     about = f"A game of {ruleset.title}, as the caller may see it."
-    return parts.add(f"{ruleset.title}View", schema | {"description": about})
+    name = f"{type_prefix(ruleset)}View"
+    while name in parts.schemas:  # one of the game's own types has it
+        name = f"Whole{name}"
+    return parts.add(name, schema | {"description": about})
 
 
-def _options(parts: Components) -> None:
+def _options(parts: Components, catalog: Catalog) -> None:
     unknown = _OBJECT | {"description": "The options of a game that a later release adds."}
-    members = [parts.of(ruleset.options) for ruleset in RULESETS.values()]
+    members = [parts.of(kind) for kind in dict.fromkeys(game.ruleset.options for game in catalog)]
     members.append(parts.add("UnknownOptions", unknown))
     parts.add("Options", {"description": "A game's options, in full.", "anyOf": members})
 
@@ -108,7 +119,7 @@ def _stored(parts: Components) -> None:
         parts.fields(Entry, sent=False),
         at={"type": "integer", "description": "Milliseconds since 1970, UTC."},
     )
-    parts.add(vocabulary.name_of(Entry), entry)
+    parts.add("StoredEntry", entry)
     parts.of(Secret)
 
 

@@ -1,6 +1,10 @@
 """What the types alone don't say: their public names, and what a `str` or an `Any` holds."""
 
+from itertools import chain, count
 from typing import Any, get_args
+
+from msgspec import Struct
+from msgspec.structs import fields
 
 from greenroom_events import limits
 from greenroom_events.game import events
@@ -8,59 +12,30 @@ from greenroom_events.game.state import Hold, Result
 from greenroom_events.log.entry import Entry, RollProof, Secret
 from greenroom_events.log.messages import Command, Event, Request, Whisper
 from greenroom_events.log.values import Instant, Name, Narration, Text
-from greenroom_events.quest import events as quest
-from greenroom_events.requests.forms import Amend, Pace
+from greenroom_events.requests.forms import Amend, Pace, type_prefix
 from greenroom_events.requests.reading import INVISIBLE
-from greenroom_events.rulesets import RULESETS
-from greenroom_events.tragedy import events as tragedy
-from greenroom_events.tragedy import state as causes
-from greenroom_projections.contract import Legal
+from greenroom_projections.catalog import Catalog
+from greenroom_projections.contract import AnyPresenter, Legal
 from greenroom_projections.game.entries import Opening, TextShown
 from greenroom_projections.game.view import SceneShown, View
-from greenroom_projections.presenters import PRESENTERS
 from greenroom_projections.proof.export import ExportedEntry
 from greenroom_projections.story.changes import Change
 from greenroom_projections.story.explanation import RollShown
 from greenroom_projections.story.phrases import ENDINGS, PAUSES
 from greenroom_service.http.routes.about import Health, RulesetShown
-from greenroom_service.http.routes.apps import GameSummary
+from greenroom_service.http.routes.apps import GamesQuery, GameSummary
 from greenroom_service.http.routes.lobby import Invitation
 from greenroom_service.http.routes.webhooks import DeliveryAttempt, Webhook, WebhookDelivery
 from greenroom_service.http.schema.components import Schema, open_set, ref
-from greenroom_service.http.schema.errors import CODES
 from greenroom_service.webhooks import notices, outbox
 from greenroom_service.webhooks.messages import WebhookData, WebhookMessage
 
-_RULESETS, _PRESENTERS = RULESETS.values(), PRESENTERS.values()
-_CAUSE_STATUSES = causes.OPEN, causes.TRAGIC, causes.HAPPY, causes.GONE, causes.UNFINISHED
 _DELIVERY_ERRORS = (
     "timeout", "connection_failed", "tls_failed", "invalid_reply", "unknown_host", "private_target",
     "no_endpoint", "expired",
 )  # fmt: skip
 
-OPEN_SETS = {
-    "RulesetId": open_set(RULESETS, "Which game is played."),
-    "GameStatus": open_set(("lobby", "playing", "paused", "ended"), "Where a game stands."),
-    "Phase": open_set((p for r in _RULESETS for p in r.phases), "What a prompt asks for."),
-    "Preset": open_set((p for r in _RULESETS for p in r.presets), "A named set of options."),
-    "Pace": open_set(get_args(Pace), "A named set of timers."),
-    "StartMode": open_set(("when_full", "by_host"), "What starts the game."),
-    "Role": open_set(
-        ("player", "bot", "host", "spectator", "arbiter", "timer", "operator"), "A part in a game."
-    ),
-    "EndReason": open_set(
-        (*(reason for p in _PRESENTERS for reason in p.endings), *ENDINGS), "Why a game ended."
-    ),
-    "PauseKind": open_set(PAUSES, "Who paused: someone at the table, an arbiter, or the clock."),
-    "SceneKind": open_set((k for p in _PRESENTERS for k in p.scene_lines), "What a scene tells."),
-    "BotPolicy": open_set((k for p in _PRESENTERS for k in p.policies), "How a bot plays."),
-    "CauseStatus": open_set(_CAUSE_STATUSES, "Where a Cause stands."),
-    "WebhookType": open_set(get_args(notices.Kind), "What a webhook tells of."),
-    "ErrorCode": open_set(
-        CODES, "What went wrong. For a code that you don't know, go by `status`."
-    ),
-}
-
+_OUR_PACKAGES = ("greenroom_events", "greenroom_projections", "greenroom_service")
 _NAMES: dict[type, str] = {
     SceneShown: "OwedScene",
     TextShown: "EntryText",
@@ -113,10 +88,7 @@ _BY_TYPE: dict[tuple[type, str], Schema] = {
     (events.Paused, "kind"): ref("PauseKind"),
     (SceneShown, "kind"): ref("SceneKind"),
     (events.SceneOwed, "kind"): ref("SceneKind"),
-    (causes.Cause, "status"): ref("CauseStatus"),
-    (tragedy.TragedyStruck, "emptied_by"): open_set(("sacrifice", "aid", "discard")),
-    (quest.AbilityChosen, "tie"): open_set(("proposal", "lot")),
-    (quest.SecondaryForgone, "reason"): open_set(("passed", "too_few_points")),
+    (GamesQuery, "ruleset"): ref("RulesetId"),
     (RulesetShown, "id"): ref("RulesetId"),
     (RulesetShown, "options"): _each("OptionSchema", "Each option, by its name."),
     (RulesetShown, "presets"): _each("Options", "Each preset's options, by its name."),
@@ -137,8 +109,72 @@ _BY_TYPE: dict[tuple[type, str], Schema] = {
 }
 
 
-def name_of(kind: type) -> str:
-    """Generated clients use these names, so they are for good."""
+class Vocabulary:
+    """The names and meanings of types, for the games in one catalog."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._known = {at: one for game in catalog for at, one in game.known_values.items()}
+        self._names: dict[type, str] = {}
+        self._owners: dict[type, str] = {}
+        for game in catalog:
+            for kind in _types_of(game):
+                self._owners.setdefault(kind, type_prefix(game.ruleset))
+
+    def open_sets(self, codes: list[str]) -> dict[str, Schema]:
+        games = list(self._catalog)
+        rulesets = [game.ruleset for game in games]
+        roles = "player", "bot", "host", "spectator", "arbiter", "timer", "operator"
+        return {
+            "RulesetId": open_set(self._catalog.newest, "Which game is played."),
+            "GameStatus": open_set(("lobby", "playing", "paused", "ended"), "Where a game stands."),
+            "Phase": open_set((p for r in rulesets for p in r.phases), "What a prompt asks for."),
+            "Preset": open_set((p for r in rulesets for p in r.presets), "A named set of options."),
+            "Pace": open_set(get_args(Pace), "A named set of timers."),
+            "StartMode": open_set(("when_full", "by_host"), "What starts the game."),
+            "Role": open_set(roles, "A part in a game."),
+            "EndReason": open_set(
+                (*(reason for g in games for reason in g.endings), *ENDINGS), "Why a game ended."
+            ),
+            "PauseKind": open_set(
+                PAUSES, "Who paused: someone at the table, an arbiter, or the clock."
+            ),
+            "SceneKind": open_set((k for g in games for k in g.scene_lines), "What a scene tells."),
+            "BotPolicy": open_set((k for g in games for k in g.policies), "How a bot plays."),
+            "WebhookType": open_set(get_args(notices.Kind), "What a webhook tells of."),
+            "ErrorCode": open_set(
+                codes, "What went wrong. For a code that you don't know, go by `status`."
+            ),
+        } | {one.name: open_set(one.values, one.about) for one in self._known.values() if one.name}
+
+    def name(self, kind: type) -> str:
+        """Generated clients use these names, so they are for good.
+
+        Another package's types start with their game's name, so that two games may each have a
+        `Bid`. A name that is still taken, as by a later version's type, gets a number.
+        """
+        if kind not in self._names:
+            plain, prefix = _plain_name(kind), self._owners.get(kind, "")
+            if not _is_ours(kind) and not plain.startswith(prefix):
+                plain = prefix + plain
+            taken = set(self._names.values())
+            names = chain([plain], (f"{plain}{n}" for n in count(2)))
+            self._names[kind] = next(name for name in names if name not in taken)
+        return self._names[kind]
+
+    def refine(self, kind: Any, field: str) -> Schema | None:
+        if known := self._known.get((kind, field)):
+            return ref(known.name) if known.name else open_set(known.values, known.about)
+        if (kind, field) in _BY_TYPE:
+            return _BY_TYPE[kind, field]
+        return _BY_FIELD.get(field) if _is_ours(kind) and not issubclass(kind, Request) else None
+
+
+def _is_ours(kind: type) -> bool:
+    return kind.__module__.partition(".")[0] in _OUR_PACKAGES
+
+
+def _plain_name(kind: type) -> str:
     if kind in _NAMES:
         return _NAMES[kind]
     if issubclass(kind, Event | Whisper):
@@ -148,10 +184,18 @@ def name_of(kind: type) -> str:
     return kind.__name__.removesuffix("Shown")
 
 
-def refine(kind: Any, field: str) -> Schema | None:
-    if (kind, field) in _BY_TYPE:
-        return _BY_TYPE[kind, field]
-    return None if issubclass(kind, Request) else _BY_FIELD.get(field)
+def _types_of(game: AnyPresenter) -> set[type]:
+    """Every struct that one version of a game shows or takes."""
+    ruleset, found = game.ruleset, set[type]()
+    waiting: list[Any] = [*ruleset.commands, *ruleset.events, *ruleset.whispers, *game.legal_types]
+    waiting += ruleset.options, ruleset.setup, game.table_type, game.hand_type
+    while waiting:
+        kind = waiting.pop()
+        waiting += get_args(kind)
+        if isinstance(kind, type) and issubclass(kind, Struct) and kind not in found:
+            found.add(kind)
+            waiting += (field.type for field in fields(kind))
+    return found
 
 
 def custom(kind: type, sent: bool) -> Schema | None:
