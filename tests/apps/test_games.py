@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from greenroom_projections.proof.verify import verify
 from tests.apps.backend import USERS, Backend
 from tests.support.client import at_once, events, ok, problem
 from tests.support.waiting import eventually
@@ -174,3 +175,17 @@ def test_an_arbiter_is_appointed_in_public_and_once_for_a_key(app):
     assert problem(table.get(first["token"]), 401) == "token_revoked"
     assert table.view(second["token"])["role"] == "arbiter"
     assert ok(app.post(path, {}, "k1"), 201) == first
+
+
+def test_the_log_says_what_came_with_the_apps_key(app):
+    table = app.game()
+    app.move(table, "ann")
+    table.move(1, "choose_objective", key=0)
+    ok(app.post(f"{table.path}/commands", {"type": "narrate", "narration": "Rain."}))
+    app.send(table, "bo", "pause")
+    table.send("host", "resume")
+    host, ann = {"role": "host", "seat": None}, {"role": "player", "seat": 0}
+    actors = [entry["by"] for entry in table.log()]
+    assert actors[:2] == [host | {"via": "app"}, ann | {"via": "app"}]
+    assert actors[4:] == [ann | {"via": "app"}, ann | {"seat": 1}, actors[0], None, host]
+    assert verify(table.get("spectator", "/export").content).sound

@@ -42,6 +42,8 @@ def credited(play: AnyPlay, by: By, command: Command) -> By | None:
     """The entry's `by`. A pause is the table's safety tool, so the log never says whose it was."""
     if type(command) is c.Pause and by.role != "arbiter":
         return None
+    if by.via and by.via not in SHARED_RULES[play.game.shared_rules].vias:
+        by = By(by.role, by.seat)
     if type(command) is c.Join:
-        return By("player", max(play.game.seats, key=lambda seat: seat.player).seat)
+        return By("player", max(play.game.seats, key=lambda seat: seat.player).seat, by.via)
     return by

@@ -8,7 +8,7 @@ from greenroom_events.game import arbitration, clock, lobby, moves, seats, story
 from greenroom_events.game import commands as c
 from greenroom_events.game import events as e
 from greenroom_events.game.play import AnyPlay
-from greenroom_events.log.entry import By
+from greenroom_events.log.entry import VIA_APP, By
 from greenroom_events.log.messages import Command, Event, Whisper
 
 Step = Callable[[AnyPlay, By, Any], None]
@@ -32,6 +32,7 @@ class SharedRules:
     after: tuple[Step, ...] = ()  # what follows from every command
     # The fields of `Terms`, besides options and timers, that a request may set, with their types.
     terms: Mapping[str, Any] = field(default_factory=dict)
+    vias: tuple[str, ...] = ()  # what an entry's `by.via` may say
 
 
 VERSION_1 = SharedRules(
@@ -67,6 +68,7 @@ VERSION_1 = SharedRules(
 
 VERSION_2 = replace(
     VERSION_1,
+    vias=(VIA_APP,),
 )
 
 SHARED_RULES = {1: VERSION_1, 2: VERSION_2}

@@ -1,9 +1,10 @@
 """A log entry, and the hashes that chain entries together. docs/export-format.md is the spec."""
 
 from hashlib import sha256
-from typing import Generic, TypeVar
+from typing import Annotated, Generic, TypeVar
 
 import msgspec
+from msgspec import UNSET, Meta, UnsetType
 
 from greenroom_events.log.messages import Value
 from greenroom_events.log.values import Instant
@@ -20,11 +21,19 @@ W = TypeVar("W")
 canonical = msgspec.json.Encoder(enc_hook=int, order="sorted").encode
 
 
+VIA_APP, VIA_ORDER = "app", "order"
+_VIA = (
+    "`app` if it was sent with an app's key, or `order` if a standing order made the move. Absent "
+    "for a token of the game's own, and under version 1 of the rules."
+)
+
+
 class By(Value):
     """Who acted: `player`, `bot`, `host`, `arbiter`, `timer` or `operator`."""
 
     role: str
     seat: int | None = None
+    via: Annotated[str, Meta(description=_VIA)] | UnsetType = UNSET
 
 
 HOST = By("host")

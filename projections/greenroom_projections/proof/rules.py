@@ -21,7 +21,7 @@ from greenroom_projections.contract import Understudy
 from greenroom_projections.game.texts import texts_in
 from greenroom_projections.presenters import PRESENTERS
 from greenroom_projections.proof.dice import RevealedChance
-from greenroom_projections.proof.procedure import check_actor, check_terms
+from greenroom_projections.proof.procedure import check_actor, check_terms, check_via
 from greenroom_projections.proof.verdict import Fault
 
 # Those of the built-in games, for a `Retrial` that is given none.
@@ -103,10 +103,11 @@ class Retrial(Play[Any, Any, Any]):
         record, entry = self._record, self._record.entry
         command = self._command()
         if type(command) is c.Join:
-            by = By("player")
+            by = By("player", via=entry.by.via if entry.by else msgspec.UNSET)
         else:
             by = entry.by or HOST  # only a pause is credited to nobody
             check_actor(self.game, by)
+        check_via(self.game, by)
         try:
             decide(self, by, command)
         except Refused as refused:
@@ -151,6 +152,7 @@ class Retrial(Play[Any, Any, Any]):
     def _check_secret_move(self, by: By) -> None:
         """As much as can be checked of a move that can't be seen."""
         check_actor(self.game, by)
+        check_via(self.game, by)
         prompt = self.game.prompt
         if not (prompt and prompt.phase in self.ruleset.secret_phases) or self.game.hold:
             raise Fault("Its command is missing, though no secret move was called for.")

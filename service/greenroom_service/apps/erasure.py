@@ -61,7 +61,7 @@ async def _erase_in(games: Games, id: str, user: str) -> None:
         # The app could no longer move for them, so the seat is freed for a substitute.
         for seat in game.seats:
             if seat.player == player and seat.token is not None and game.status != "ended":
-                return Draft(By("player", seat.seat), Leave())
+                return Draft(By("player", seat.seat), Leave(), by_app=True)
         others = {number: known for number, known in stored.users.items() if number != player}
         return Draft(OPERATOR, ErasePlayer(player=player), users=others)
 

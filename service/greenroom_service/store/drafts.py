@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from greenroom_events.game.play import AnyState
-from greenroom_events.log.entry import By
+from greenroom_events.log.entry import VIA_APP, By
 from greenroom_events.log.messages import Command
 from greenroom_events.records import Record
 from greenroom_events.refusals import Refused
@@ -22,6 +22,11 @@ class Draft:
     command: Command
     texts: Sequence[str] = ()
     users: Mapping[int, str] | None = None  # the game's users afterwards, if that changes them
+    by_app: bool = False  # it came with an app's key
+
+    @property
+    def actor(self) -> By:
+        return By(self.by.role, self.by.seat, VIA_APP) if self.by_app else self.by
 
 
 @dataclass(slots=True)

@@ -112,7 +112,8 @@ class Games:
         for _ in range(ATTEMPTS):
             game = self.detached(command.game)
             game.begin(records.blank(ruleset, lobby.announcement(command)))
-            if outcome := await self._append(game, Draft(HOST, command, texts), request_hash):
+            draft = Draft(HOST, command, texts, by_app=command.app is not None)
+            if outcome := await self._append(game, draft, request_hash):
                 self._cache.setdefault(game.id, self._evicted.get(game.id, game))
                 self._trim()
                 return game, outcome
@@ -170,7 +171,7 @@ class Games:
         at = max(self._clock.now(), before.at)
         texts = [Words(os.urandom(packing.SALT_BYTES), words) for words in draft.texts]
         record, after = records.write(
-            game.presenter.ruleset, before, draft.by, draft.command, texts, at, game.seed
+            game.presenter.ruleset, before, draft.actor, draft.command, texts, at, game.seed
         )
         due = self.due_at(after)
         names, arguments = effects.flatten(self._effects(game, draft, texts, record, after, due))

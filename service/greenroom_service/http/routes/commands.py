@@ -101,7 +101,7 @@ async def _draft(call: Call, caller: Caller, body: bytes, game: StoredGame) -> D
             call.idempotency_key(credential=True)
     except Refused as refused:
         return Rejection(refused, by, command)
-    return Draft(by, command, texts)
+    return Draft(by, command, texts, by_app=caller.issued is None)
 
 
 def _is_pause(command: Command | None, body: bytes) -> bool:

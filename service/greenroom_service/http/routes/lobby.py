@@ -217,7 +217,7 @@ async def _join(
             raise Refused("name_taken", "Someone at this table has that name. Choose another.")
     join = commands.Join(Name(len(state.authors)), entropy_digest(asked.entropy or ""), offered)
     users = None if asked.user is UNSET else stored.users | {game.players: asked.user}
-    return Draft(By("player"), join, [name], users)
+    return Draft(By("player"), join, [name], users, by_app=caller is not None)
 
 
 def _invited_to(call: Call, game: AnyGame, invite: str) -> int | None:
