@@ -7,12 +7,12 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from itertools import count
 from pathlib import Path
 
+from greenroom_projections.offline import NAMES
 from greenroom_service.launch.private_redis import private_url
 from greenroom_service.service import open_service
 from greenroom_service.settings import Settings
 from tests.benchmarks import wire
 from tests.benchmarks.rehearsal import Game
-from tests.support.offline import NAMES
 from tests.support.server import SECRET, Server
 
 LANES = 64

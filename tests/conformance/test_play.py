@@ -14,10 +14,10 @@ from greenroom_events.log.entry import GENESIS, By, canonical, entry_hash
 from greenroom_projections.game.bots import bot_command, next_bot
 from greenroom_projections.game.entries import EVERY_SEAT
 from greenroom_projections.game.legal import LEGAL
+from greenroom_projections.offline import OfflineGame
 from greenroom_projections.presenters import PRESENTERS
 from greenroom_projections.story.telling import tell
 from tests.conformance.walk import all_walks, every_game, every_table, knowledge, walks
-from tests.support.offline import OfflineGame
 
 
 def check_shared(before, state, record):

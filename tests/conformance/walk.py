@@ -13,9 +13,9 @@ from greenroom_events.game.seats import empty_seats
 from greenroom_events.log.entry import ARBITER, HOST, OPERATOR, SPECTATOR, By
 from greenroom_projections.game.texts import render
 from greenroom_projections.game.view import view
+from greenroom_projections.offline import OfflineGame
 from greenroom_projections.presenters import PRESENTERS
 from tests.conformance.offers import SHARED, erasable
-from tests.support.offline import OfflineGame
 
 SEEDS = range(8)
 NEEDS_REASON = {"look", "extend", "add_ruling", "void"}

@@ -8,9 +8,9 @@ Run it when a version of the rules is released, and not while that may still cha
 import json
 from pathlib import Path
 
+from greenroom_projections.offline import OfflineGame
 from greenroom_projections.presenters import PRESENTERS
 from tests.support.exports import eventful, exported, play
-from tests.support.offline import OfflineGame
 
 FOLDER = Path(__file__).parent / "exports"
 

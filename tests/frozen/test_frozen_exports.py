@@ -6,7 +6,8 @@ import pytest
 
 from greenroom_events.log import records
 from greenroom_projections.game.texts import ERASED_TEXT
-from greenroom_projections.presenters import PRESENTERS
+from greenroom_projections.offline import OfflineGame
+from greenroom_projections.presenters import BUILT_IN
 from greenroom_projections.proof.reading import read_export, records_of
 from greenroom_projections.proof.verify import verify
 from greenroom_projections.story.transcript import transcript
@@ -14,7 +15,6 @@ from tests.frozen.freeze_exports import FOLDER
 from tests.frozen.releases import each_release, read
 from tests.proof import outsider
 from tests.support.exports import SERVER, exported, play
-from tests.support.offline import OfflineGame
 
 FILES = sorted(FOLDER.glob("*.json"))
 
@@ -31,7 +31,7 @@ def thawed(file):
     export = read_export(file.read_bytes())
     kept = list(records_of(export))
     created = kept[0].entry.events[0]
-    game = OfflineGame(PRESENTERS[created.ruleset], 3, join=False)
+    game = OfflineGame(BUILT_IN.get(created.ruleset, created.rules_version), 3, join=False)
     assert game.ruleset.version == created.rules_version, "a game keeps the rules it began with"
     game.records, game.state = kept, records.blank(game.ruleset, created)
     for record in game.records:

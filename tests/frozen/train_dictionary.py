@@ -11,8 +11,8 @@ from pathlib import Path
 import zstandard
 
 from greenroom_projections.game.bots import seat_view
+from greenroom_projections.offline import OfflineGame
 from greenroom_projections.presenters import PRESENTERS
-from tests.support.offline import OfflineGame
 
 GAMES = 40  # of each ruleset
 BYTES = 16 * 1024

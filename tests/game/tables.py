@@ -1,7 +1,7 @@
 """Games at the points where tests of the shared rules begin."""
 
+from greenroom_projections.offline import OfflineGame
 from greenroom_projections.presenters import PRESENTERS
-from tests.support.offline import OfflineGame
 
 TRAGEDY, QUEST = PRESENTERS["tragedy"], PRESENTERS["quest"]
 

@@ -6,8 +6,8 @@ import pytest
 
 from greenroom_events.refusals import Malformed
 from greenroom_events.requests.reading import name_key
+from greenroom_projections.offline import OfflineGame
 from tests.game.tables import TRAGEDY
-from tests.support.offline import OfflineGame
 
 GAME = OfflineGame(TRAGEDY, 2)
 

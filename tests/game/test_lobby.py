@@ -7,8 +7,8 @@ import pytest
 from greenroom_events.log import records
 from greenroom_events.refusals import Malformed, Refused
 from greenroom_events.tragedy.state import TragedyOptions
+from greenroom_projections.offline import OfflineGame
 from tests.game.tables import QUEST, TRAGEDY, bidding, lobby, offered
-from tests.support.offline import OfflineGame
 
 
 def names(game):

@@ -5,9 +5,9 @@ import json
 from greenroom_events.log import entry as log
 from greenroom_events.log.entry import canonical
 from greenroom_projections.game.entries import EVERY_SEAT, known_seats
+from greenroom_projections.offline import actor
 from greenroom_projections.proof.export import export
 from tests.support.exports import SERVER
-from tests.support.offline import actor
 
 
 class Forgery:

@@ -2,9 +2,9 @@
 
 from functools import cache
 
+from greenroom_projections.offline import OfflineGame
 from greenroom_projections.presenters import PRESENTERS
 from tests.support.exports import eventful, in_phase, play
-from tests.support.offline import OfflineGame
 
 QUEST, TRAGEDY = PRESENTERS["quest"], PRESENTERS["tragedy"]
 

@@ -9,12 +9,12 @@ from click.testing import CliRunner
 
 from greenroom_events.log.chance import seed_commitment
 from greenroom_projections.game.entries import narrow
+from greenroom_projections.offline import OfflineGame
 from greenroom_projections.story.replay import Replay
 from greenroom_service.cli.main import main
 from tests.proof.forgery import Forgery
 from tests.proof.games import TRAGEDY, bidding, finished, one_scene
 from tests.support.exports import SERVER, exported
-from tests.support.offline import OfflineGame
 
 GAME = one_scene(ended=True)
 

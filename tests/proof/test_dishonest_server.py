@@ -7,11 +7,11 @@ from greenroom_events.game.commands import Roll
 from greenroom_events.log import records
 from greenroom_events.log.chance import CommittedChance, roll_commitment
 from greenroom_events.log.entry import By
+from greenroom_projections.offline import OfflineGame
 from greenroom_projections.proof.verify import verify
 from tests.proof.forgery import Forgery, assert_caught
 from tests.proof.games import QUEST, TRAGEDY, bidding, one_scene, under_way
 from tests.support.exports import exported, in_phase, play
-from tests.support.offline import OfflineGame
 
 BID, CLOSE, MANOEUVRE, ROLL, TIMEOUT = 8, 10, 11, 14, 15
 

@@ -7,12 +7,12 @@ from greenroom_events.log import records
 from greenroom_events.log.values import Narration
 from greenroom_projections.game.entries import EVERY_SEAT
 from greenroom_projections.game.texts import render
+from greenroom_projections.offline import OfflineGame
 from greenroom_projections.presenters import PRESENTERS
 from greenroom_projections.story.explanation import explain
 from greenroom_projections.story.phrases import duration
 from tests.proof.games import QUEST, TRAGEDY, bidding, finished, one_scene
 from tests.support.exports import play
-from tests.support.offline import OfflineGame
 
 
 def explained(game, position=None, seats=(), record=None, words=None):

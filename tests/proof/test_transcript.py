@@ -4,11 +4,11 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
+from greenroom_projections.offline import OfflineGame
 from greenroom_projections.story.markdown import inline, quotation
 from greenroom_projections.story.transcript import transcript
 from tests.proof.games import QUEST, TRAGEDY, bidding, finished, one_scene
 from tests.support.exports import in_phase, play
-from tests.support.offline import OfflineGame
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 ATTEMPTS = [

@@ -3,11 +3,11 @@
 import pytest
 
 from greenroom_events.log.entry import By
+from greenroom_projections.offline import OfflineGame
 from greenroom_projections.presenters import BUILT_IN
 from greenroom_projections.proof.verify import verify
 from tests.proof.forgery import Forgery, assert_caught
 from tests.proof.games import one_scene
-from tests.support.offline import OfflineGame
 
 
 @pytest.mark.parametrize("ended", [False, True])

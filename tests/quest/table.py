@@ -1,7 +1,7 @@
 """A sandbox game of Quest, in which seat i is dealt pair i and every lot falls on the first."""
 
+from greenroom_projections.offline import OfflineGame
 from greenroom_projections.quest.presenter import QUEST
-from tests.support.offline import OfflineGame
 
 HOPE, DESPAIR, LOVE, HATE, COMPASSION, CRUELTY = range(6)
 BODY, MIND, SPIRIT, MARTIAL = range(4)

@@ -9,9 +9,9 @@ from greenroom_events.log.entry import OPERATOR, By, key_id, receipt_message
 from greenroom_events.log.values import Instant
 from greenroom_projections.game.bots import seat_view
 from greenroom_projections.game.entries import known_seats
+from greenroom_projections.offline import OfflineGame, actor
 from greenroom_projections.proof.export import export
 from greenroom_projections.proof.signatures import PublicKey, Receipt
-from tests.support.offline import OfflineGame, actor
 
 
 class Signer:

@@ -3,8 +3,8 @@
 from msgspec.structs import replace
 
 from greenroom_projections.contract import Moment
+from greenroom_projections.offline import NAMES, OfflineGame
 from greenroom_projections.tragedy.presenter import TRAGEDY
-from tests.support.offline import NAMES, OfflineGame
 
 CAST = ["Hamlet", "Ophelia", "Laertes", "Gertrude", "Horatio", "Polonius"]
 CAUSES = ["Revenge", "Love", "Duty", "Denmark", "Peace"]

@@ -2,8 +2,8 @@
 
 import pytest
 
+from greenroom_projections.offline import OfflineGame
 from greenroom_projections.tragedy.presenter import TRAGEDY
-from tests.support.offline import OfflineGame
 from tests.tragedy.stage import CAUSES, HIGH, LOW, Stage, after_a_death
 
 

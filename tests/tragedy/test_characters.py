@@ -3,8 +3,8 @@
 import pytest
 
 from greenroom_events.refusals import Malformed
+from greenroom_projections.offline import OfflineGame
 from greenroom_projections.tragedy.presenter import TRAGEDY
-from tests.support.offline import OfflineGame
 from tests.tragedy.stage import CAUSES, Stage
 
 

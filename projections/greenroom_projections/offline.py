@@ -1,48 +1,75 @@
-"""A game played straight on the pure packages, with no server."""
+"""A game played in memory, with no server, for testing rules."""
 
 import json
+from collections.abc import Sequence
+from copy import copy
 from hashlib import sha256
+from typing import Any, Self
 
+from greenroom_events import records
 from greenroom_events.game import commands, lobby
-from greenroom_events.log import records
+from greenroom_events.game.events import TextErased
+from greenroom_events.game.play import AnyState
 from greenroom_events.log.chance import entropy_digest
 from greenroom_events.log.entry import HOST, TIMER, By
+from greenroom_events.log.messages import Command
 from greenroom_events.log.values import Name
 from greenroom_events.refusals import Refused
 from greenroom_events.requests.forms import forms
 from greenroom_events.requests.reading import Reader
+from greenroom_projections.contract import AnyPresenter
 from greenroom_projections.game import entries, texts
+from greenroom_projections.game.moves import moves
 from greenroom_projections.game.view import view
 
-NAMES = ["North", "East", "South", "West", "Above", "Below"]
+NAMES = [
+    "North", "East", "South", "West", "Above", "Below",
+    "Dawn", "Noon", "Dusk", "Night", "Near", "Far",
+]  # fmt: skip
+
+Who = By | int | str  # a player by their seat, or a role such as "host"
 
 
-def actor(who):
+def actor(who: Who) -> By:
     return By("player", who) if isinstance(who, int) else By(who) if isinstance(who, str) else who
 
 
 class OfflineGame:
-    """`OfflineGame(QUEST, 3, dice=[5, 2], options={...})`. With `dice` it is a sandbox."""
+    """`OfflineGame(QUEST, 3, dice=[5, 2], options={...})`. With `dice` it is a sandbox.
 
-    def __init__(self, presenter, seats, *, dice=None, seed=0, join=True, **asked):
+    Other keywords are fields of the request that creates a game. Whatever it returns is plain
+    data, as the API would show it.
+    """
+
+    def __init__(
+        self,
+        presenter: AnyPresenter,
+        seats: int,
+        *,
+        dice: Sequence[int] | None = None,
+        seed: int = 0,
+        join: bool = True,
+        **asked: Any,
+    ) -> None:
         self.presenter, self.ruleset = presenter, presenter.ruleset
         self.seed = sha256(f"seed {seed}".encode()).digest()
         self.now = 1_800_000_000_000
-        self.records, self.states = [], []
-        self.texts = {}  # id -> Words, as kept beside the log
+        self.records: list[records.Record] = []
+        self.states: list[AnyState] = []  # after each record
+        self.texts: dict[int, records.Words] = {}  # as kept beside the log
         self.words = texts.stock_words(self.ruleset)
         asked = {"ruleset": self.ruleset.name, "seats": seats, **asked}
         if dice is not None:
             asked["sandbox"] = {"dice": dice}
         self.forms = forms(self.ruleset)
-        request, words = Reader(self.forms.new_game).read(json.dumps(asked).encode())
+        request, words = Reader[Any](self.forms.new_game).read(json.dumps(asked).encode())
         create = self.forms.creation(request, words, f"game{seed}", "nonce", self.seed, None)
         self.state = records.blank(self.ruleset, lobby.announcement(create))
         self.write(HOST, create, words)
         for name in NAMES[: seats if join else 0]:
             self.join(name)
 
-    def write(self, by, command, words=()):
+    def write(self, by: By, command: Command, words: Sequence[str] = ()) -> Any:
         """Append a typed command, and return its events as its sender sees them."""
         first = len(self.state.authors)
         kept = [
@@ -58,24 +85,28 @@ class OfflineGame:
         self.texts.update(enumerate(kept, first))
         self.words.update(enumerate(words, first))
         for event in record.entry.events:
-            for text in event.texts if type(event).__name__ == "TextErased" else ():
+            for text in event.texts if type(event) is TextErased else ():
                 del self.texts[text]
                 self.words[text] = texts.ERASED_TEXT
         return self.shown(entries.narrow(record, entries.own_seat(by), self.seed).events)
 
-    def join(self, name, seat=None):
+    def join(self, name: str, seat: int | None = None) -> Any:
         join = commands.Join(Name(len(self.state.authors)), entropy_digest(name), seat)
         return self.write(By("player"), join, [name])
 
-    def send(self, who, type, **fields):
+    def send(self, who: Who, type: str, **fields: Any) -> Any:
         """Send a command as a client would. By default a move answers the open prompt."""
         kinds = {kind.__struct_config__.tag: kind for kind in self.forms.commands}
         if type in kinds and "prompt" in kinds[type].__struct_fields__:
             fields.setdefault("prompt", self.state.game.prompt.id if self.state.game.prompt else 0)
-        body = json.dumps({"type": type, **fields}).encode()
-        return self.write(actor(who), *self.forms.read_command(body, self.state))
+        return self.post(who, {"type": type, **fields})
 
-    def refusal(self, who, type, **fields):
+    def post(self, who: Who, body: Any) -> Any:
+        """Send a whole body, just as it is. Raises `Refused`."""
+        encoded = json.dumps(body).encode()
+        return self.write(actor(who), *self.forms.read_command(encoded, self.state))
+
+    def refusal(self, who: Who, type: str, **fields: Any) -> Refused:
         """The `Refused` that a command must meet."""
         try:
             self.send(who, type, **fields)
@@ -83,13 +114,27 @@ class OfflineGame:
             return refused
         raise AssertionError(f"{type} was accepted")
 
-    def time_out(self):
-        self.now = self.state.game.deadline
-        return self.write(TIMER, commands.TimeOut(self.state.game.prompt.id))
+    def time_out(self) -> Any:
+        """Let the open prompt's time run out."""
+        prompt = self.state.game.prompt
+        if prompt is None or prompt.deadline is None:
+            raise ValueError("no clock is running")
+        self.now = prompt.deadline
+        return self.write(TIMER, commands.TimeOut(prompt.id))
 
-    def view(self, who="spectator"):
-        """The view as JSON data, as the API would show it."""
+    def view(self, who: Who = "spectator") -> Any:
         return self.shown(view(self.presenter, self.state, actor(who)))
 
-    def shown(self, value):
+    def moves(self, who: Who) -> Any:
+        return self.shown(moves(self.presenter, self.state, actor(who), self.words))
+
+    def shown(self, value: Any) -> Any:
         return json.loads(texts.render(value, self.words))
+
+    def fork(self) -> Self:
+        """The same game so far, which can go another way from here."""
+        other = copy(self)
+        for name, held in vars(self).items():
+            if isinstance(held, list | dict):
+                setattr(other, name, held.copy())
+        return other
