@@ -64,6 +64,19 @@ def test_a_repeat_gets_the_first_reply_after_the_game_has_moved_on_and_ended(ser
     )
 
 
+def test_a_key_is_the_same_quoted_or_bare(server, key):
+    table, forms = Table(server, "quest", 3, join=False), (f'"{key}"', key)
+    one_reply([keyed(server, "/v1/games", NEW_GAME, form) for form in forms], 201)
+    one_reply([join(server, table, "North", form) for form in forms], 201)
+    for forms in [(key, f'"{key}"'), (r'"a\"b\\c"', r'a"b\c')]:
+        one_reply([table.post("host", THUNDER, form) for form in forms], 200)
+
+
+def test_a_key_that_only_looks_quoted_is_taken_as_it_is(server):
+    table, keys = bidding(server), ["a", '"a', 'a"', '""', '"', '"a"b"', 'a"b', r'"\a"']
+    assert len({ok(table.post(0, THUNDER, key))["position"] for key in keys}) == len(keys)
+
+
 def test_a_key_belongs_to_one_caller_in_one_game(server):
     table, other = bidding(server), bidding(server)
     sent = [(table, 0), (table, 1), (table, "host"), (other, 0)]

@@ -32,6 +32,8 @@ from greenroom_service.store.keys import GameKeys
 BODY_BYTES = 64 * 1024
 KEY_LENGTH = 255
 CREDENTIAL_KEY_LENGTH = 16
+# The Idempotency-Key draft has it as a String of RFC 8941. Most clients send it bare.
+_QUOTED = re.compile(r'"((?:[^"\\]|\\["\\])+)"')
 GAME_ID = re.compile("[0-9a-f]{24}")
 # A client that ignores 429 is slowed by waiting for it, which keeps the CPU for everyone else.
 TARPIT_SECONDS = 0.25
@@ -107,6 +109,8 @@ class Call:
         if key is not None and not least <= len(key) <= KEY_LENGTH:
             detail = f"Idempotency-Key needs {least} to {KEY_LENGTH} characters here. Use a UUID."
             raise Malformed("Idempotency-Key", detail, "invalid_idempotency_key")
+        if key and key[0] == '"' and (quoted := _QUOTED.fullmatch(key)):
+            return re.sub(r"\\(.)", r"\1", quoted[1])
         return key
 
     def request_hash(self, sender: str, key: str | None, body: bytes) -> bytes:
