@@ -1,16 +1,14 @@
 import os
-import re
 import signal
 from contextlib import ExitStack
 from datetime import datetime
-from pathlib import Path
 
 import httpx
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from rq import Queue
 
-from greenroom_service.monitoring.folder import VARIABLE, counters_folder
+from greenroom_service.monitoring.tally import ROWS, Tally, blank_tally
 from greenroom_service.workers.queue import NAME
 from tests.api.wire import connect, request_head
 from tests.operations.stored import logged
@@ -74,30 +72,21 @@ def test_open_streams_rise_and_fall(site):
     eventually(lambda: scrape(site)[STREAMS] == 0)
 
 
-def folder_of(pid):
-    """Where a process keeps its counters, once it has started."""
-    mapped = re.search(r"(/\S+)/gauge_", Path(f"/proc/{pid}/maps").read_text())
-    return mapped and Path(mapped[1])
-
-
-def test_a_dead_process_has_no_streams_and_its_successor_takes_over_its_files(site):
+def test_a_dead_process_has_no_streams_before_or_after_its_successor_starts(site):
     table = Table(site, "quest", 3)
-    eventually(lambda: sum(bool(folder_of(pid)) for pid in site.pids("api")) == 2)
     doomed, other = site.pids("api")
-    folder = folder_of(doomed)
-    with ExitStack() as stack:
-        with frozen(other):
-            stream = stack.enter_context(connect(site))
-            stream.sendall(request_head("GET", f"{table.path}/stream", table.headers(0)))
-            eventually(lambda: scrape(site)[STREAMS] == 1)
-        counters = set(folder.glob("counter*"))
+    with frozen(doomed):
+        eventually(lambda: scrape(site)[STREAMS] == 0)
+    with frozen(other), connect(site) as stream:
+        stream.sendall(request_head("GET", f"{table.path}/stream", table.headers(0)))
+        eventually(lambda: scrape(site)[STREAMS] == 1)
         with frozen(site.process.pid):  # so that it has no successor yet
             os.kill(doomed, signal.SIGKILL)
             stream.makefile("rb").read()
+            os.kill(other, signal.SIGCONT)
             eventually(lambda: scrape(site)[STREAMS] == 0)
-    eventually(lambda: len(list(folder.glob("gauge*"))) == 2)
-    assert set(folder.glob("counter*")) == counters
-    assert scrape(site)[STREAMS] == 0
+    with frozen(other):
+        assert scrape(site)[STREAMS] == 0
     site.http.close()
     site.http = httpx.Client(base_url=site.url, trust_env=False, timeout=70)
 
@@ -152,15 +141,9 @@ def test_metrics_are_kept_from_whatever_comes_through_a_proxy(site, header):
     assert problem(site.http.get("/metrics", headers={header: "127.0.0.1"}), 404) == "no_such_route"
 
 
-def test_a_killed_servers_files_go_when_another_starts_and_a_living_ones_stay(monkeypatch):
-    monkeypatch.setenv(VARIABLE, "")
-    with counters_folder() as living:
-        (living / "0.slot").touch()
-        left, made = living.with_name(f"{living.name}-killed"), living / "made"
-        made.mkdir()
-        (made / "0.slot").touch()
-        made.rename(left)
-        with counters_folder() as new:
-            eventually(lambda: not left.exists())  # another test's server may be removing it
-            assert (living / "0.slot").exists()
-        assert not new.exists()
+def test_a_full_sheet_drops_new_names_and_spoils_no_others():
+    with blank_tally(2) as file:
+        tally = Tally(file.fileno())
+        for name in ["x" * 200, *map(str, range(ROWS + 5))]:
+            tally.cells[tally.cell(name)] += 1
+        assert tally.totals() == {"streams": 0} | {str(number): 1 for number in range(ROWS - 2)}

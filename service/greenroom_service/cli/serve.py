@@ -12,7 +12,7 @@ from greenroom_service.launch.data_dir import SERVER, owned
 from greenroom_service.launch.listener import is_ready, listen, url_of
 from greenroom_service.launch.private_redis import PrivateRedis
 from greenroom_service.launch.supervisor import Supervisor, stoppable
-from greenroom_service.monitoring.folder import counters_folder
+from greenroom_service.monitoring.tally import blank_tally
 
 
 @click.command()
@@ -28,7 +28,8 @@ def serve(**given: Any) -> None:
         if private:
             stack.enter_context(owned(settings.data_dir, SERVER))
         listener = stack.enter_context(listen(settings.host, settings.port))
-        stack.enter_context(counters_folder())
+        tally = stack.enter_context(blank_tally(settings.processes))
+        shared = listener.fileno(), tally.fileno()
         redis = PrivateRedis(settings.data_dir) if private else None
         supervisor = stack.enter_context(Supervisor())
         if redis:
@@ -41,7 +42,7 @@ def serve(**given: Any) -> None:
         for warning in check(settings):
             say(f"Warning: {warning}")
         supervisor.start(
-            [Role("api", settings, [listener.fileno()]) for _ in range(settings.processes)]
+            [Role("api", settings, shared) for _ in range(settings.processes)]
             + [Role("worker", settings) for _ in range(settings.workers)]
         )
         supervisor.wait_until(lambda: is_ready(listener))

@@ -4,6 +4,7 @@ They are nearly all of the traffic, and Litestar's routing costs about as much a
 """
 
 import re
+from asyncio import sleep
 from typing import Any
 
 from litestar import Litestar
@@ -46,6 +47,7 @@ class Gateway:
             reply: Reply = await handler(Call(scope, receive))
         except Exception as error:
             reply = problems.reply(scope, error)
+        await sleep(0)  # replies sent side by side cost less than replies between commands
         return await reply(scope, receive, exchange.send)
 
     async def _route(self, scope: Any, receive: Any, exchange: Exchange) -> None:

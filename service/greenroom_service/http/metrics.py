@@ -1,7 +1,7 @@
 """Prometheus's metrics: this server's own, and those of the Redis that all servers share."""
 
 import asyncio
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,13 +9,14 @@ from itertools import accumulate
 from typing import Any
 
 from prometheus_client import generate_latest
-from prometheus_client.core import GaugeMetricFamily, HistogramMetricFamily
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily
 from prometheus_client.metrics_core import Metric
 from prometheus_client.registry import Collector
 from redis.exceptions import RedisError
 
+from greenroom_service.http import requests
 from greenroom_service.monitoring import lateness
-from greenroom_service.monitoring.counters import Counters
+from greenroom_service.monitoring.tally import STREAMS, Tally
 from greenroom_service.redis import topology
 from greenroom_service.redis.client import Redis
 from greenroom_service.redis.link import Unavailable
@@ -37,17 +38,17 @@ class _Found(Collector):
 class Metrics:
     """Nothing here runs between scrapes."""
 
-    def __init__(self, service: Service, counters: Counters) -> None:
+    def __init__(self, service: Service, tally: Tally) -> None:
         settings = service.settings
         self._service = service
-        self._counters = counters
+        self._tally = tally
         self._queue = Redis(topology.parse(settings.queue_url or settings.redis_url))
 
     async def page(self) -> bytes:
         """While Redis is away, what it holds is left out, rather than shown as 0."""
         stored, queued = await asyncio.gather(self._stored(), self._queued())
         up = GaugeMetricFamily("greenroom_redis_up", "Whether Redis could be read.", bool(stored))
-        return generate_latest(_Found([*self._counters.collect(), up, *stored, *queued]))
+        return generate_latest(_Found([*_served(self._tally.totals()), up, *stored, *queued]))
 
     async def close(self) -> None:
         await self._queue.close()
@@ -87,6 +88,45 @@ class Metrics:
         service = self._service
         names = [keys.in_partition(p, name) for p in range(service.games.partitions)]
         return await asyncio.gather(*(service.redis.call(command, n, *arguments) for n in names))
+
+
+def _served(totals: Mapping[str, float]) -> list[Metric]:
+    answers: Counter[tuple[str, ...]] = Counter()
+    refusals: Counter[tuple[str, ...]] = Counter()
+    commands = Counter[tuple[str, ...]]({("accepted",): 0, ("refused",): 0, ("failed",): 0})
+    timings: dict[str, dict[str, float]] = defaultdict(dict)
+    for name, value in sorted(totals.items()):
+        match name.split():
+            case ["seconds", route, bucket]:
+                timings[route][bucket] = value
+            case ["requests", route, status, code]:
+                outcome = {"4": "refused", "5": "failed"}.get(status[0], "accepted")
+                answers[route, status] += int(value)
+                if outcome == "refused":
+                    refusals[(code,)] += int(value)
+                if route == "send_command":
+                    commands[(outcome,)] += int(value)
+    latency = HistogramMetricFamily(
+        "greenroom_request_duration_seconds", "From a request to its reply.", labels=["route"]
+    )
+    for route, timing in timings.items():
+        latency.add_metric([route], _buckets(requests.SECONDS, timing), timing.get("sum", 0))
+    return [
+        _counter("greenroom_commands", "Commands sent over HTTP.", ["outcome"], commands),
+        _counter("greenroom_refusals", "Requests of any kind refused.", ["code"], refusals),
+        _counter("greenroom_requests", "Requests answered.", ["route", "status"], answers),
+        latency,
+        GaugeMetricFamily("greenroom_open_streams", "Streams open now.", totals[STREAMS]),
+    ]
+
+
+def _counter(
+    name: str, meaning: str, labels: list[str], counts: Mapping[tuple[str, ...], int]
+) -> Metric:
+    counter = CounterMetricFamily(name, meaning, labels=labels)
+    for values, count in counts.items():
+        counter.add_metric(values, count)
+    return counter
 
 
 def _buckets(bounds: Sequence[float], counts: Mapping[str, float]) -> list[tuple[str, float]]:

@@ -4,16 +4,16 @@ import asyncio
 import logging
 import os
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
 from random import getrandbits
 from typing import Any
 
-from prometheus_client import Counter, Histogram
-
 from greenroom_service.http.call import GAME_ID
-from greenroom_service.monitoring.counters import Counters
 from greenroom_service.monitoring.logs import log_lines
+from greenroom_service.monitoring.tally import STREAMS, Tally
 
+SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0)
 FLUSH_SECONDS = 0.05
 PROBES = ("get_health", "get_readiness", "get_metrics")
 # With no dot, it can't be a token, an invite or a ticket.
@@ -33,14 +33,12 @@ def name_request(headers: Iterable[tuple[bytes, bytes]]) -> bytes:
     return b"%016x" % getrandbits(64)
 
 
-# What the replies of one route, status and code add to, and the form of their line in the log.
-_Kind = tuple[list[Counter], Histogram, bytes]
-
-
 class Requests:
-    def __init__(self, counters: Counters) -> None:
-        self._counters = counters
-        self._kinds: dict[tuple[str, int, str | None], _Kind] = {}
+    def __init__(self, tally: Tally) -> None:
+        self._tally = tally
+        self._cells = tally.cells
+        self._streams = tally.cell(STREAMS)
+        self._kinds: dict[tuple[str, int, str | None], tuple[int, list[int], int, bytes]] = {}
         self._lines: list[bytes] = []
 
     def answered(self, scope: Any, id: bytes, status: int, time: bytes, seconds: float) -> None:
@@ -48,10 +46,11 @@ class Requests:
         state, handler = scope["state"], scope.get("route_handler")
         route = (handler.name or handler.handler_name) if handler else state.get("route", "none")
         kind = route, status, state.get("problem")
-        counters, durations, form = self._kinds.get(kind) or self._learn(*kind)
-        for counter in counters:
-            counter.inc()
-        durations.observe(seconds)
+        count, buckets, total, form = self._kinds.get(kind) or self._learn(*kind)
+        cells = self._cells
+        cells[count] += 1
+        cells[buckets[bisect_left(SECONDS, seconds)]] += 1
+        cells[total] += seconds
         if form:
             game = scope["path_params"].get("id", "") if route != "none" else ""
             game = b'"%b"' % game.encode() if GAME_ID.fullmatch(game) else b"null"
@@ -60,14 +59,16 @@ class Requests:
             self._lines.append(form % (time, id, game, seconds * 1e6))
 
     def streams_changed(self, by: int) -> None:
-        self._counters.streams.inc(by)
+        self._cells[self._streams] += by
 
     def flush(self) -> None:
         if self._lines:
             log_lines(b"".join(self._lines))
             self._lines.clear()
 
-    def _learn(self, route: str, status: int, code: str | None) -> _Kind:
+    def _learn(
+        self, route: str, status: int, code: str | None
+    ) -> tuple[int, list[int], int, bytes]:
         """Every label is a name from our own source, so no caller can add to them."""
         level = logging.WARNING if status >= 500 else logging.INFO
         level = logging.DEBUG if route in PROBES else level
@@ -77,16 +78,11 @@ class Requests:
             f'"status":{status},'
         )
         form += (f'"code":"{code}",' if code else "") + '"microseconds":%d}\n'
-        counters = self._counters
-        outcome = {4: "refused", 5: "failed"}.get(status // 100, "accepted")
-        counted = [counters.requests.labels(route, status)]
-        if outcome == "refused":
-            counted.append(counters.refusals.labels(code or "-"))
-        if route == "send_command":
-            counted.append(counters.commands.labels(outcome))
+        cell = self._tally.cell
         learnt = self._kinds[route, status, code] = (
-            counted,
-            counters.durations.labels(route),
+            cell(f"requests {route} {status} {code or '-'}"),
+            [cell(f"seconds {route} {bucket}") for bucket in range(len(SECONDS) + 1)],
+            cell(f"seconds {route} sum"),
             form.encode() if logger.isEnabledFor(level) else b"",
         )
         return learnt

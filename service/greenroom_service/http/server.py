@@ -14,23 +14,22 @@ from greenroom_service.http.gateway import Gateway
 from greenroom_service.http.metrics import Metrics
 from greenroom_service.http.requests import Requests
 from greenroom_service.live.hub import Hub
-from greenroom_service.monitoring.counters import Counters, open_counters
+from greenroom_service.monitoring.tally import Tally
 from greenroom_service.process import prepare_process
 from greenroom_service.service import open_service
 from greenroom_service.settings import Settings
 
 
-def run_api(settings: Settings, listener: socket.socket) -> None:
+def run_api(settings: Settings, listener: socket.socket, tally: Tally) -> None:
     """Serves until SIGTERM or SIGINT, then ends its streams and finishes its requests."""
-    with open_counters() as counters:
-        uvloop.run(_serve(settings, listener, counters))
+    uvloop.run(_serve(settings, listener, tally))
 
 
-async def _serve(settings: Settings, listener: socket.socket, counters: Counters) -> None:
+async def _serve(settings: Settings, listener: socket.socket, tally: Tally) -> None:
     async with open_service(settings) as service, asyncio.TaskGroup() as tasks:
         hub = Hub(settings, service.redis, service.games.origin)
         api = Api(service, hub, RateLimits(settings))
-        requests, metrics = Requests(counters), Metrics(service, counters)
+        requests, metrics = Requests(tally), Metrics(service, tally)
         gateway = Gateway(create_app(settings), api, requests, metrics)
         server = create_server(gateway, settings, service.clock)
 

@@ -9,6 +9,7 @@ import threading
 import time
 from contextlib import suppress
 
+from greenroom_service.monitoring.tally import Tally
 from greenroom_service.settings import Settings, StartupError
 
 ORPHAN_SECONDS = 5
@@ -27,7 +28,7 @@ def play(role: str, settings: Settings) -> None:
     if role == "api":
         from greenroom_service.http.server import run_api
 
-        run_api(settings, socket.socket(fileno=int(sys.argv[2])))
+        run_api(settings, socket.socket(fileno=int(sys.argv[2])), Tally(int(sys.argv[3])))
     else:
         from greenroom_service.workers.worker import run_worker
 
