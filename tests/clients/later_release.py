@@ -7,23 +7,23 @@ from threading import Thread
 
 _OPEN_SETS = {"phase", "status", "reason", "role", "code", "kind", "preset", "pace", "start"}
 _MAPS = {"timers", "presets", "paces"}
-_NEW_MEMBER = {"type": "added_later", "seat": "not even a number"}
+NEW_MEMBER = {"type": "added_later", "seat": "not even a number"}
 
 
-def later(value, field=None):
+def later(value, member, field=None):
     if isinstance(value, dict):
         # A ruleset's `options` is a map too, of schemas.
         is_map = field in _MAPS or (field == "options" and dict in map(type, value.values()))
         if is_map:
             return value
-        return {key: later(item, key) for key, item in value.items()} | {"added_later": [1]}
+        return {key: later(item, member, key) for key, item in value.items()} | {"added_later": [1]}
     if isinstance(value, list):
-        return [_NEW_MEMBER] * (field in ("events", "legal")) + [later(item) for item in value]
+        return [member] * (field in ("events", "legal")) + [later(item, member) for item in value]
     return f"later_{value}" if field in _OPEN_SETS and isinstance(value, str) else value
 
 
 @contextmanager
-def later_release(server):
+def later_release(server, member=NEW_MEMBER):
     """Yields its URL. A past view, asked for with `at`, is one of a game that is new too."""
 
     class Proxy(BaseHTTPRequestHandler):
@@ -34,7 +34,7 @@ def later_release(server):
             )
             content = reply.content
             if "json" in reply.headers["Content-Type"]:
-                value = later(reply.json())
+                value = later(reply.json(), member)
                 if "?at=" in self.path:
                     value |= {"ruleset": "heist", "options": {}, "table": {"vault": 3}, "hand": {}}
                 content = json.dumps(value).encode()

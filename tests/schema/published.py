@@ -7,6 +7,7 @@ from pathlib import Path
 import jsonschema_rs
 
 FILE = Path(__file__).parents[2] / "openapi" / "openapi.json"
+FLAT_FILE = FILE.with_name("openapi-flat.json")
 DOCUMENT = json.loads(FILE.read_text())
 SCHEMAS = DOCUMENT["components"]["schemas"]
 OPERATIONS = {

@@ -14,7 +14,7 @@ from greenroom_events.rulesets import RULESETS
 from greenroom_projections.presenters import BUILT_IN
 from greenroom_service.http import routes
 from greenroom_service.http.schema.document import document_json
-from tests.schema.published import DOCUMENT, FILE, OPERATIONS, SCHEMAS, errors, ref
+from tests.schema.published import DOCUMENT, FILE, FLAT_FILE, OPERATIONS, SCHEMAS, errors, ref
 from tests.support.server import GREENROOM
 
 ROOT = Path(__file__).parents[2]
@@ -22,8 +22,11 @@ ROOT = Path(__file__).parents[2]
 NEVER_SENT = {"already_created", "not_due", "overdue", "no_such_app", "too_many_apps"}
 
 
-def test_the_committed_document_is_current():
-    current = FILE.read_bytes() == document_json(routes.OPERATIONS, BUILT_IN)
+@pytest.mark.parametrize("file", [FILE, FLAT_FILE], ids=lambda file: file.name)
+def test_the_committed_document_is_current(file):
+    current = file.read_bytes() == document_json(
+        routes.OPERATIONS, BUILT_IN, flat=file == FLAT_FILE
+    )
     assert current, "Run `./run openapi`, and commit the change."
 
 
@@ -36,6 +39,12 @@ def test_the_command_writes_it_anywhere_and_says_when_it_cannot(tmp_path):
     assert openapi().returncode == 0
     written = (tmp_path / "openapi/openapi.json").read_bytes()
     assert written == openapi("-").stdout == document_json(routes.OPERATIONS, BUILT_IN)
+    flat = (tmp_path / "openapi/openapi-flat.json").read_bytes()
+    assert (
+        flat
+        == openapi("--flat", "-").stdout
+        == document_json(routes.OPERATIONS, BUILT_IN, flat=True)
+    )
     refused = openapi("openapi/openapi.json/under-a-file")
     assert refused.returncode == 1
     assert refused.stderr.startswith(b"Error: Can't write")
@@ -48,6 +57,14 @@ def test_it_is_valid_openapi():
 
 def test_every_schema_is_used_and_every_reference_resolves():
     assert set(re.findall(r'"#/components/schemas/(\w+)"', FILE.read_text())) == set(SCHEMAS)
+
+
+def test_no_callback_shares_a_tag_with_a_route():
+    tags = {"routes": set(), "callbacks": set()}
+    for one in OPERATIONS.values():
+        tags["routes" if one["path"].startswith("/") else "callbacks"].update(one["tags"])
+    assert not tags["routes"] & tags["callbacks"]
+    assert tags["routes"] | tags["callbacks"] == {tag["name"] for tag in DOCUMENT["tags"]}
 
 
 def test_every_schema_and_operation_is_described():

@@ -9,13 +9,16 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.visitor import Visitor, chromium
-from tests.schema.published import FILE, OPERATIONS
+from tests.schema.published import FILE, FLAT_FILE, OPERATIONS
 from tests.support.client import ok, problem
 
 
 def test_the_server_gives_the_document_to_anyone(server):
     reply = server.http.get("/openapi.json")
     assert (reply.headers["content-type"], reply.content) == ("application/json", FILE.read_bytes())
+    assert server.http.get("/openapi.json?flat=true").content == FLAT_FILE.read_bytes()
+    assert server.http.get("/openapi.json?flat=false").content == FILE.read_bytes()
+    assert problem(server.http.get("/openapi.json?flat=maybe"), 400) == "invalid_request"
 
 
 @pytest.mark.parametrize("path", ["/openapi.json", "/docs", "/docs?file=swagger-ui-bundle.js"])

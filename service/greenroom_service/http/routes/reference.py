@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Sequence
 from functools import cache, partial
-from typing import Any
+from typing import Annotated, Any
 
 from litestar.exceptions import NotFoundException
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from greenroom_service.http.call import Call
 from greenroom_service.http.operations import Operation, operation
@@ -22,6 +22,12 @@ _PAGE_HEADERS = (
 )
 
 
+class Form(Struct, frozen=True):
+    flat: Annotated[
+        bool, Meta(description="With no unions, for generators of Java, Kotlin, Swift and Dart.")
+    ] = False
+
+
 class PagePart(Struct, frozen=True):
     """How the page asks for its scripts and styles. It is no part of the API."""
 
@@ -32,14 +38,18 @@ def describing(others: Sequence[Operation]) -> list[Operation]:
     """The routes that describe `others`, and themselves."""
 
     @operation(
-        "GET", "/openapi.json", credentials=("none",), reply=dict[str, Any], errors=(304, 429)
+        "GET",
+        "/openapi.json",
+        credentials=("none",),
+        query=Form,
+        reply=dict[str, Any],
+        errors=(304, 429),
     )
     async def get_schema(call: Call) -> Reply:
         """Download the OpenAPI document, from which to generate a client."""
         await call.spend(_COST)
-        return tagged(
-            await asyncio.to_thread(written, call.service.catalog), call.header(b"if-none-match")
-        )
+        body = await asyncio.to_thread(written, call.service.catalog, call.parameters(Form).flat)
+        return tagged(body, call.header(b"if-none-match"))
 
     own = [get_schema, get_reference]
     written = cache(partial(document_json, [*others, *own]))

@@ -14,8 +14,9 @@ from greenroom_service.http.operations import Operation
 from greenroom_service.http.schema import paths
 from greenroom_service.http.schema.components import Schema, docstring
 from greenroom_service.http.schema.errors import ErrorCodes
+from greenroom_service.http.schema.flat import flatten
 from greenroom_service.http.schema.shapes import shared_components
-from greenroom_service.http.schema.webhooks import webhooks
+from greenroom_service.http.schema.webhooks import TAG, webhooks
 
 _LIMITS = (
     f"**Limits.** A body holds at most {BODY_BYTES:,} bytes, nested {NESTING} deep. A name has at "
@@ -45,8 +46,10 @@ _CREDENTIALS = {
 }
 
 
-def document_json(operations: Iterable[Operation], catalog: Catalog) -> bytes:
-    return f"{json.dumps(document(operations, catalog), indent=2, ensure_ascii=False)}\n".encode()
+def document_json(operations: Iterable[Operation], catalog: Catalog, flat: bool = False) -> bytes:
+    whole = document(operations, catalog)
+    text = json.dumps(flatten(whole) if flat else whole, indent=2, ensure_ascii=False)
+    return f"{text}\n".encode()
 
 
 def document(operations: Iterable[Operation], catalog: Catalog) -> Schema:
@@ -70,7 +73,7 @@ def document(operations: Iterable[Operation], catalog: Catalog) -> Schema:
             "description": f"{overview}\n{_LIMITS}",
         },
         "servers": [{"url": "/"}],
-        "tags": [{"name": name, "description": about} for name, about in tags.items()],
+        "tags": [{"name": name, "description": about} for name, about in tags.items()] + [TAG],
         "paths": routes,
         "webhooks": webhooks(parts),
         "components": {

@@ -8,6 +8,8 @@ from greenroom_service.http.schema.paths import parameter
 from greenroom_service.webhooks.messages import WebhookMessage
 from greenroom_service.webhooks.notices import Kind
 
+# Not that of the routes that set webhooks up: a generator would write one class over the other.
+TAG = {"name": "callbacks", "description": "What the server sends to an app's webhook endpoint."}
 _WHEN = {
     "game.started": "A game has started.",
     "game.your_move": "A game has begun to wait for `seat`.",
@@ -35,7 +37,7 @@ def _webhook(kind: str, parts: Components) -> Schema:
     name = "on_" + kind.replace(".", "_")
     body = {"schema": parts.of(WebhookMessage), "examples": examples.requests(name)}
     return {
-        "tags": ["webhooks"],
+        "tags": [TAG["name"]],
         "operationId": name,
         "summary": f"You receive `{kind}`",
         "description": f"{_WHEN[kind]} It comes at least once, and maybe out of order.",
