@@ -22,11 +22,12 @@ def call(table, operation, credential):
 
 def altered(token):
     """The token with each of its parts changed in turn, as if to be someone else's."""
-    role, player, issued, era, seal = token.split(".")
+    role, player, issued, era, stamp, seal = token.split(".")
+    yield f"{role}.{player}.{issued}.{era}.{seal}"
     yield f"gr_host.0.1.{era}.{seal}"
-    yield f"{role}.{int(player) + 1}.{int(issued) + 1}.{era}.{seal}"
-    yield f"{role}.{player}.{issued}.{era}.{seal[::-1]}"
-    yield f"{role}.{player}.{issued}.{era}."
+    yield f"{role}.{int(player) + 1}.{int(issued) + 1}.{era}.{stamp}.{seal}"
+    yield f"{role}.{player}.{issued}.{era}.{stamp}.{seal[::-1]}"
+    yield f"{role}.{player}.{issued}.{era}.{stamp}."
     yield token[:-1]
 
 

@@ -130,7 +130,7 @@ def test_the_file_is_as_its_page_says(site, run):
     run("backup", "all.gz")
     *body, last = lines("all.gz")
     start, game, end = map(json.loads, (*body, last))
-    assert (start["kind"], start["format"], start["partitions"]) == ("greenroom-backup", 1, 16)
+    assert (start["kind"], start["format"], start["partitions"]) == ("greenroom-backup", 2, 16)
     assert (end["games"], end["sha256"]) == (1, sha256(b"".join(body)).hexdigest())
     export = ok(table.get(0, "/export"))
     assert [(e["public"], e["hash"]) for e in game["entries"]] == [
@@ -150,7 +150,7 @@ SPOILT = [
     ("damaged", flipped),
     ("checksum", lambda data: gzip.decompress(data).replace(b"North", b"Nerth")),
     ("goes on after", lambda data: data + data),
-    ("later release", lambda data: gzip.decompress(data).replace(b'"format":1', b'"format":2', 1)),
+    ("later release", lambda data: gzip.decompress(data).replace(b'"format":2', b'"format":3', 1)),
     ("not a Greenroom backup", lambda data: b""),
     ("not a Greenroom backup", lambda data: gzip.compress(b"[1, 2]\n")),
     ("not a Greenroom backup", lambda data: b'{"kind": "greenroom-export", "format": 1}'),

@@ -13,5 +13,4 @@ async def appoint(
 ) -> tuple[str, Outcome]:
     """The game's arbiter token. With `replace` it is a new one, and the old one dies."""
     outcome = await games.submit(game, fixed(OPERATOR, AppointArbiter(replace)), request_hash)
-    after = outcome.state.game
-    return tokens.token(after, "arbiter", after.arbiter_token or 0), outcome
+    return tokens.token(game, "arbiter", outcome.state.game.arbiter_token or 0), outcome

@@ -25,8 +25,8 @@ class NotFound(Refused):
 class Caller(Value):
     """A credential that this server issued. It may have been revoked since.
 
-    A token names a role, a `player`, and the position at which it was `issued`. An app's key has
-    `issued` None, and acts as the host, or as `user`.
+    A token names a role, a `player`, and the position at which it was `issued`, with that entry's
+    `stamp`. An app's key has `issued` None, and acts as the host, or as `user`.
     """
 
     role: str
@@ -36,6 +36,7 @@ class Caller(Value):
     app: str | None = None
     app_key: int = 0
     user: str | None = None
+    stamp: str = ""
 
 
 def short_nonce(game: AnyGame) -> str:
@@ -47,7 +48,8 @@ def recognise(stored: StoredGame, caller: Caller) -> By:
     game = stored.state.game
     if caller.issued is None:
         return _recognise_app(stored, caller)
-    if caller.game_nonce == short_nonce(game):
+    stamp = stored.stamps.get(caller.issued, "")
+    if caller.stamp == stamp and caller.game_nonce == short_nonce(game):
         if caller.role == "player":
             for seat in game.seats:
                 if seat.token == caller.issued and seat.player == caller.player:
@@ -59,6 +61,13 @@ def recognise(stored: StoredGame, caller: Caller) -> By:
         elif caller.role == "arbiter" and caller.issued == game.arbiter_token:
             return ARBITER
     raise Unauthorized("That token has been replaced or revoked.", "token_revoked")
+
+
+async def was_issued(stored: StoredGame, caller: Caller) -> bool:
+    """Whether a token, though it may be revoked, is from the history that the game now has."""
+    if caller.issued is None:
+        return True
+    return await stored.stamps_at([caller.issued]) == {caller.issued: caller.stamp}
 
 
 def require_own_game(stored: StoredGame, caller: Caller) -> None:

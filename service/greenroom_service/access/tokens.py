@@ -6,12 +6,12 @@ from functools import lru_cache
 
 import msgspec
 
-from greenroom_events.game.play import AnyGame
 from greenroom_service.access.callers import Caller, short_nonce
 from greenroom_service.crypto.secret import ServerSecret
+from greenroom_service.store.game import StoredGame
 
 TICKET_SECONDS = 300
-_LONGEST = 400
+_LONGEST = 500
 
 
 class Tokens:
@@ -19,12 +19,14 @@ class Tokens:
         self._secret = secret
         self.read = lru_cache(maxsize=100_000)(self._read)
 
-    def token(self, game: AnyGame, role: str, issued: int, player: int = 0) -> str:
-        return self._seal(game.created.game, f"gr_{role}.{player}.{issued}.{short_nonce(game)}")
+    def token(self, game: StoredGame, role: str, issued: int, player: int = 0) -> str:
+        facts = f"gr_{role}.{player}.{issued}.{short_nonce(game.state.game)}"
+        return self._seal(game.id, facts + _stamp(game, issued))
 
-    def invite(self, game: AnyGame, issued: int) -> str:
+    def invite(self, game: StoredGame, issued: int) -> str:
         """It starts with the seed's commitment, which a player so has before adding entropy."""
-        return self._seal(game.created.game, f"{game.created.seed_commitment}.{issued}")
+        facts = f"{game.state.game.created.seed_commitment}.{issued}"
+        return self._seal(game.id, facts + _stamp(game, issued))
 
     def app_key(self, app: str, generation: int) -> str:
         return self._seal("", f"gr_app.{app}.{generation}")
@@ -33,11 +35,12 @@ class Tokens:
         facts = urlsafe_b64encode(msgspec.json.encode((caller, int(expires)))).decode()
         return self._seal(game, f"gr_ticket.{facts.rstrip('=')}")
 
-    def read_invite(self, game: AnyGame, invite: str) -> int | None:
+    def read_invite(self, game: StoredGame, invite: str) -> int | None:
         """The position at which it was issued."""
-        match self._open(game.created.game, invite.strip()):
-            case [commitment, issued] if commitment == game.created.seed_commitment:
-                return int(issued)
+        match self._open(game.id, invite := invite.strip()):
+            case [_, issued, *_] if issued.isdigit():
+                if hmac.compare_digest(invite, self.invite(game, int(issued))):
+                    return int(issued)
         return None
 
     def read_app_key(self, key: str) -> Caller | None:
@@ -57,8 +60,9 @@ class Tokens:
     def _read(self, game: str, token: str) -> Caller:
         """A game's token or an app's key. It raises for neither, so that only these are cached."""
         match self._open(game, token):
-            case [role, player, issued, game_nonce]:
-                return Caller(role.removeprefix("gr_"), int(player), int(issued), game_nonce)
+            case [role, player, issued, game_nonce, *stamp]:
+                facts = role.removeprefix("gr_"), int(player), int(issued), game_nonce
+                return Caller(*facts, stamp="".join(stamp))
         if caller := self.read_app_key(token):
             return caller
         raise LookupError
@@ -71,3 +75,8 @@ class Tokens:
         if len(sealed) > _LONGEST or not sealed.isascii():
             return None
         return facts.split(".") if hmac.compare_digest(self._seal(game, facts), sealed) else None
+
+
+def _stamp(game: StoredGame, issued: int) -> str:
+    stamp = game.stamps.get(issued)
+    return f".{stamp}" if stamp else ""

@@ -10,6 +10,7 @@ from greenroom_projections.game.texts import timestamp
 from greenroom_service.apps.registry import TRUST_SECONDS, App
 from greenroom_service.cli.operating import operate
 from greenroom_service.cli.options import founding_command, operator_command
+from greenroom_service.crypto.secret import generation_after
 from greenroom_service.service import Service
 from greenroom_service.settings import Settings
 
@@ -66,8 +67,9 @@ def rotate(settings: Settings, app: str) -> None:
 
     async def work(service: Service) -> str:
         found = await service.apps.named(app)
-        await _enforce(service, replace(found, key=found.key + 1, revoked=False))
-        return service.tokens.app_key(found.id, found.key + 1)
+        generation = generation_after(found.key)
+        await _enforce(service, replace(found, key=generation, revoked=False))
+        return service.tokens.app_key(found.id, generation)
 
     click.echo(operate(settings, work))
 

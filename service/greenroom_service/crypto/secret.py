@@ -1,6 +1,12 @@
 """Everything derived from the server's one secret. None of it is stored."""
 
 from hashlib import blake2b, sha256
+from secrets import randbelow
+
+
+def generation_after(last: int) -> int:
+    """A key's next generation. Counting by ones would give out again one that a restore undid."""
+    return last + 1 + randbelow(2**48)
 
 
 class ServerSecret:

@@ -2,13 +2,15 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Collection, Iterable, Mapping, Sequence
+from functools import partial
+from itertools import accumulate
 from typing import Any, Protocol
 
 import msgspec
 from redis.exceptions import ResponseError
 
 from greenroom_events.game.events import GameCreated, PlayerJoined, TextErased
-from greenroom_events.game.play import AnyState
+from greenroom_events.game.play import AnyRuleset, AnyState
 from greenroom_events.game.state import ERASED
 from greenroom_events.log.entry import FORMAT, GENESIS, entry_hash
 from greenroom_events.records import Record, Words, blank, codec, fold
@@ -19,7 +21,7 @@ from greenroom_projections.game import texts
 from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.redis.client import Redis, Script
 from greenroom_service.redis.link import Unavailable
-from greenroom_service.store import packing, snapshots
+from greenroom_service.store import packing, snapshots, stamps
 from greenroom_service.store.clock import Clock
 from greenroom_service.store.keys import GameKeys
 from greenroom_service.store.packing import LogRow
@@ -76,6 +78,7 @@ class StoredGame:
         self.lock = asyncio.Lock()
         self.loaded = False
         self.users: dict[int, str] = {}
+        self.stamps: dict[int, str] = {}  # by position, for at least the credentials in force
         self.observer: Observer | None = None
         self._catalog = catalog
         self._redis = redis
@@ -126,6 +129,15 @@ class StoredGame:
                 self._unload()
                 raise Damaged(self.id, error) from error
 
+    async def stamps_at(self, positions: Collection[int]) -> dict[int, str]:
+        """As Redis holds them, with "" for an entry that has none."""
+        found = await self._redis.call("HMGET", self.keys.stamps, *positions) if positions else ()
+        return {at: (stamp or b"").decode() for at, stamp in zip(positions, found, strict=True)}
+
+    def keep_stamps(self, state: AnyState, news: Mapping[int, str]) -> None:
+        known = {**self.stamps, **news}
+        self.stamps = {at: known[at] for at in stamps.issued(state.game)}
+
     async def rows(self, first: int, last: int) -> list[LogRow]:
         reply = await self._redis.call("XRANGE", self.keys.log, first, last)
         try:
@@ -145,7 +157,7 @@ class StoredGame:
                 raise Unavailable("The log changed while it was being read.")
             previous = rows.pop(0).hash if after else GENESIS
             try:
-                page = list(self._read(rows, previous))
+                page = list(_read(self.presenter.ruleset, rows, previous))
             except _DAMAGE as error:
                 raise Damaged(self.id, error) from error
             yield page
@@ -215,34 +227,28 @@ class StoredGame:
         elif not rows or rows.pop(0).hash != start.hash:
             return False
         fresh = not self.loaded or start is not self.state
+        created = start.game.created
+        ruleset = self._catalog.get(created.ruleset, created.rules_version).ruleset
+        records = list(_read(ruleset, rows, start.hash))
+        states = list(accumulate(records, partial(fold, ruleset), initial=start))
+        # All waiting comes first, so that nobody sees a state without what lies beside it.
+        news = await self.stamps_at(
+            stamps.issued(states[-1].game).difference(() if fresh else self.stamps)
+        )
+        if created.app and (fresh or any(map(changes_users, records))):
+            await self._load_users()
         if fresh:
             self.begin(start)
-        records = list(self._read(rows, start.hash))
-        if start.game.created.app and (fresh or any(map(changes_users, records))):
-            await self._load_users()
-        for record in records:
-            self.advance(record, fold(self.presenter.ruleset, self.state, record), None)
+        self.keep_stamps(states[-1], news)
+        for record, state in zip(records, states[1:], strict=True):
+            self.advance(record, state, None)
         if fresh and self.observer:
             self.observer.reloaded()
         return True
 
     async def _load_users(self) -> None:
-        try:
-            flat = await self._redis.call("HGETALL", self.keys.users)
-        except BaseException:
-            self._unload()
-            raise
+        flat = await self._redis.call("HGETALL", self.keys.users)
         self.users = {int(k): v.decode() for k, v in zip(flat[::2], flat[1::2], strict=True)}
-
-    def _read(self, rows: Sequence[LogRow], previous: bytes) -> Iterable[Record]:
-        read = codec(self.presenter.ruleset).read
-        for row in rows:
-            parts = packing.unpack_parts(row.packed)
-            if entry_hash(previous, parts[0]) != row.hash:
-                position = row.id.decode().partition("-")[0]
-                raise ValueError(f"entry {position} does not match its hash")
-            yield read(parts, previous, row.hash)
-            previous = row.hash
 
     def _forget_words(self) -> None:
         self.words = texts.Lexicon(texts.stock_words(self.presenter.ruleset))
@@ -251,6 +257,17 @@ class StoredGame:
         self.loaded = False
         if self.observer:
             self.observer.unloaded()
+
+
+def _read(ruleset: AnyRuleset, rows: Sequence[LogRow], previous: bytes) -> Iterable[Record]:
+    read = codec(ruleset).read
+    for row in rows:
+        parts = packing.unpack_parts(row.packed)
+        if entry_hash(previous, parts[0]) != row.hash:
+            position = row.id.decode().partition("-")[0]
+            raise ValueError(f"entry {position} does not match its hash")
+        yield read(parts, previous, row.hash)
+        previous = row.hash
 
 
 def changes_users(record: Record) -> bool:

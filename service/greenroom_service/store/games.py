@@ -16,7 +16,7 @@ from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.redis.client import Redis, Script
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.settings import Settings
-from greenroom_service.store import effects, packing
+from greenroom_service.store import effects, packing, stamps
 from greenroom_service.store.clock import Clock
 from greenroom_service.store.drafts import KEY_BYTES, Draft, Drafter, KeyReused, Outcome, Rejection
 from greenroom_service.store.effects import Effect
@@ -174,7 +174,10 @@ class Games:
             game.presenter.ruleset, before, draft.actor, draft.command, texts, at, game.seed
         )
         due = self.due_at(after)
-        names, arguments = effects.flatten(self._effects(game, draft, texts, record, after, due))
+        changes = self._effects(game, draft, texts, record, after, due)
+        if stamp := stamps.new() if after.position in stamps.issued(after.game) else "":
+            changes.append(("HSET", game.keys.stamps, after.position, stamp))
+        names, arguments = effects.flatten(changes)
         if due is not None and due < at + SOON:
             arguments += (WAKE_CHANNEL, f"due {game.keys.partition} {due}")
         reply = await self._redis.run(
@@ -197,6 +200,8 @@ class Games:
         words = dict(enumerate(draft.texts, len(before.authors)))
         if draft.users is not None:
             game.users = dict(draft.users)
+        if stamp:
+            game.keep_stamps(after, {after.position: stamp})
         game.advance(record, after, words)
         return Outcome(record, after, words, draft)
 
@@ -236,7 +241,10 @@ class Games:
         if rows[0].request_hash != request_hash:
             raise KeyReused
         (record,) = await game.records(position - 1, position)
-        return Outcome(record, await game.state_at(position), None)
+        state = await game.state_at(position)
+        # The reply may hold a credential that has since been replaced.
+        game.stamps |= await game.stamps_at(stamps.issued(state.game).difference(game.stamps))
+        return Outcome(record, state, None)
 
     async def _refresh(self, game: StoredGame, repeat_key: bytes = b"") -> int:
         try:

@@ -61,6 +61,11 @@ class GameKeys:
         return self.prefix + "users"
 
     @property
+    def stamps(self) -> str:
+        """The positions of entries that issued a token or an invite, to their stamps."""
+        return self.prefix + "stamps"
+
+    @property
     def snapshots(self) -> str:
         return self.prefix + "snapshots"
 
@@ -69,4 +74,5 @@ class GameKeys:
         return self.prefix + "refusals"
 
     def all(self) -> tuple[str, ...]:
-        return self.log, self.texts, self.users, self.refusals, self.repeats, self.snapshots
+        saved = self.log, self.texts, self.users, self.stamps, self.refusals
+        return *saved, self.repeats, self.snapshots

@@ -2,7 +2,7 @@
 
 import msgspec
 
-FORMAT = 1
+FORMAT = 2
 
 
 class BackupLine(msgspec.Struct, tag_field="kind", omit_defaults=True):
@@ -37,6 +37,7 @@ class SavedGame(BackupLine, tag="game"):
     texts: dict[int, SavedText] = {}
     users: dict[int, str] = {}
     refusals: dict[str, str] = {}
+    stamps: dict[int, str] = {}
 
 
 class SavedApp(BackupLine, tag="app"):

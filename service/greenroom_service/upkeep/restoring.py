@@ -95,6 +95,7 @@ async def _write(service: Service, whole: WholeGame) -> None:
         keys.log: log,
         keys.texts: hset_effects(keys.texts, texts),
         keys.users: hset_effects(keys.users, whole.game.users.items()),
+        keys.stamps: hset_effects(keys.stamps, whole.game.stamps.items()),
         keys.refusals: hset_effects(keys.refusals, whole.refusals.items()),
     }
     steps: list[list[Effect]] = []

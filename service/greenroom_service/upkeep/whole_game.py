@@ -46,8 +46,9 @@ class WholeGame:
         """Catch up with Redis, to one moment in the game's life. It may be called again."""
         keys = self.game.keys
         try:
-            head, hash, found = await self.read_at_head([keys.texts, keys.users, keys.refusals])
-            texts, users, refusals = found
+            beside = [keys.texts, keys.users, keys.refusals, keys.stamps]
+            head, hash, (texts, users, refusals, stamps) = await self.read_at_head(beside)
+            self.game.stamps = {int(at): stamp.decode() for at, stamp in stamps.items()}
             self.texts = {int(id): packing.unpack_text(text) for id, text in texts.items()}
             self.game.users = {int(player): user.decode() for player, user in users.items()}
             self.refusals = {name.decode(): value.decode() for name, value in refusals.items()}
@@ -69,6 +70,7 @@ class WholeGame:
         try:
             self.texts = {n: Words(bytes.fromhex(t.salt), t.text) for n, t in saved.texts.items()}
             self.game.users, self.refusals = saved.users, saved.refusals
+            self.game.stamps = saved.stamps
             if not saved.entries:
                 raise ValueError("it has no entries")
             await asyncio.to_thread(self._fold, map(_saved, saved.entries))
@@ -97,7 +99,8 @@ class WholeGame:
             for parts in [list(map(msgspec.Raw, stored))]
         ]
         texts = {id: SavedText(text.salt.hex(), text.words) for id, text in self.texts.items()}
-        return SavedGame(self.game.id, entries, texts, self.game.users, self.refusals)
+        game = self.game
+        return SavedGame(game.id, entries, texts, game.users, self.refusals, game.stamps)
 
     def repeats(self) -> dict[bytes, int]:
         return {

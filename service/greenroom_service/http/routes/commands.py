@@ -19,7 +19,7 @@ from greenroom_projections.catalog import Catalog
 from greenroom_projections.game.entries import Opening, narrow, own_seat
 from greenroom_projections.game.view import View, view
 from greenroom_projections.proof.signatures import Receipt
-from greenroom_service.access.callers import Caller, recognise, sender
+from greenroom_service.access.callers import Caller, recognise, sender, was_issued
 from greenroom_service.http.call import AsUser, Call
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply
@@ -86,7 +86,7 @@ async def send_command(call: Call) -> Reply:
         if result.refused.code == "forbidden" and caller.app and caller.user is None:
             result.refused.detail += " An app key acts as the host, unless you add `?user=`."
         raise result.refused
-    by = result.draft.by if result.draft else _repeater(game, caller, result)
+    by = result.draft.by if result.draft else await _repeater(game, caller, result)
     reply = _reply(call, game, by, result)
     if reply.token:
         call.api.limits.copy_bucket(caller, service.tokens.read(game.id, reply.token))
@@ -137,19 +137,17 @@ def _reply(call: Call, game: StoredGame, by: By, outcome: Outcome) -> CommandRep
     token = invite = None
     if (tag := _tag(record.entry.command)) == "rotate_token":
         seat = state.game.seat(by.seat)
-        token = service.tokens.token(
-            state.game, by.role, state.position, seat.player if seat else 0
-        )
+        token = service.tokens.token(game, by.role, state.position, seat.player if seat else 0)
     elif tag in ("replace_invite", "open_seat"):
-        invite = service.tokens.invite(state.game, state.position)
+        invite = service.tokens.invite(game, state.position)
     receipt = service.signer.receipt(game.id, record)
     seen = view(game.presenter, state, by)
     return CommandReply(state.position, shown.events, seen, receipt, shown.secrets, token, invite)
 
 
-def _repeater(game: StoredGame, caller: Caller, outcome: Outcome) -> By:
+async def _repeater(game: StoredGame, caller: Caller, outcome: Outcome) -> By:
     entry = outcome.record.entry
-    if entry.by and _tag(entry.command) in _PARTING:
+    if entry.by and _tag(entry.command) in _PARTING and await was_issued(game, caller):
         return entry.by
     by = recognise(game, caller)
     return entry.by or by

@@ -8,7 +8,6 @@ from msgspec import UNSET, Meta, UnsetType
 
 from greenroom_events import limits
 from greenroom_events.game import commands
-from greenroom_events.game.play import AnyGame
 from greenroom_events.game.seats import empty_seats
 from greenroom_events.log.chance import entropy_digest
 from greenroom_events.log.entry import By
@@ -103,8 +102,8 @@ async def create_game(call: Call) -> Reply:
     seed = service.secret.seed(id, nonce)
     ruleset = service.catalog.newest[str(asked.__struct_config__.tag)].ruleset
     command = forms(ruleset).creation(asked, texts, id, nonce, seed, app)
-    _, outcome = await service.games.create(command, texts, call.request_hash("creator", key, body))
-    game, tokens = outcome.state.game, service.tokens
+    request_hash, tokens = call.request_hash("creator", key, body), service.tokens
+    game, outcome = await service.games.create(command, texts, request_hash)
     made = GameMade(
         id,
         tokens.invite(game, 1),
@@ -157,9 +156,8 @@ async def take_seat(call: Call) -> Reply:
     stored = service.games.cached(_game_id(call))
     request_hash = call.request_hash(f"guest {caller.app if caller else ''}", key, body)
     outcome = await service.games.submit(stored, draft, request_hash)
-    game = outcome.state.game
-    seat = max(game.seats, key=lambda seat: seat.player)
-    token = service.tokens.token(game, "player", outcome.state.position, seat.player)
+    seat = max(outcome.state.game.seats, key=lambda seat: seat.player)
+    token = service.tokens.token(stored, "player", outcome.state.position, seat.player)
     receipt = service.signer.receipt(stored.id, outcome.record)
     return Reply(render(SeatTaken(seat.seat, seat.player, token, receipt), {}), 201)
 
@@ -191,7 +189,7 @@ async def get_invitation(call: Call) -> Reply:
         game.terms.pace,
         game.created.seats,
         [seat.name for seat in game.seats],
-        _invited_to(call, game, call.bearer),
+        _invited_to(call, stored, call.bearer),
     )
     return Reply(await stored.render(invitation, keep=True))
 
@@ -207,7 +205,7 @@ async def _join(
     state, game = stored.state, stored.state.game
     if caller:
         require_own_game(stored, caller)
-    offered = None if asked.invite is UNSET else _invited_to(call, game, asked.invite)
+    offered = None if asked.invite is UNSET else _invited_to(call, stored, asked.invite)
     others = [seat for seat in game.seats if seat.seat != offered]
     if asked.user in [stored.users.get(seat.player) for seat in others]:
         raise Refused("already_seated", "That user has a seat in this game already.")
@@ -220,9 +218,9 @@ async def _join(
     return Draft(By("player"), join, [name], users, by_app=caller is not None)
 
 
-def _invited_to(call: Call, game: AnyGame, invite: str) -> int | None:
+def _invited_to(call: Call, stored: StoredGame, invite: str) -> int | None:
     """The seat that a substitute's invite is for, or None for the game's own invite."""
-    issued = call.service.tokens.read_invite(game, invite)
+    game, issued = stored.state.game, call.service.tokens.read_invite(stored, invite)
     if issued == game.invite:
         return None
     for seat in game.seats:

@@ -54,7 +54,7 @@ async def create_ticket(call: Call) -> Reply:
     seat = game.state.game.seat(recognise(game, caller).seat)
     if caller.user and seat:  # keeps the user's id out of the URL
         facts = seat.player, seat.token, short_nonce(game.state.game), caller.app, caller.app_key
-        caller = Caller("player", *facts)
+        caller = Caller("player", *facts, stamp=game.stamps[seat.token or 0])
     expires = Instant(call.service.clock.now() + 1000 * TICKET_SECONDS)
     ticket = Ticket(call.service.tokens.ticket(game.id, caller, expires), expires)
     return Reply(render(ticket, {}), 201)
