@@ -180,7 +180,7 @@ def test_an_arbiter_is_appointed_in_public_and_once_for_a_key(app):
 def test_the_log_says_what_came_with_the_apps_key(app):
     table = app.game()
     app.move(table, "ann")
-    table.move(1, "choose_objective", key=0)
+    table.move(1, "choose_objective", key=2)
     ok(app.post(f"{table.path}/commands", {"type": "narrate", "narration": "Rain."}))
     app.send(table, "bo", "pause")
     table.send("host", "resume")
