@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 
+import httpx
 import pytest
 
 from greenroom_service.webhooks import sender
@@ -134,3 +135,15 @@ def test_the_certificate_must_be_trusted_and_the_names(tmp_path, monkeypatch):
         assert post(f"https://other.test:{receiver.port}/").error == "tls_failed"
         assert post(f"https://hooks.test:{receiver.port}/") == Answer(204)
         assert len(receiver.received) == 1
+    assert len(sender._trust().get_ca_certs()) == public_authorities() + 1
+
+
+def public_authorities():
+    return len(httpx.create_ssl_context(trust_env=False).get_ca_certs())
+
+
+@pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "SSL_CERT_DIR"])
+def test_a_mistaken_path_for_certificates_leaves_the_public_authorities(monkeypatch, variable):
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv(variable, "/no/such/place")
+    assert len(sender._trust.__wrapped__().get_ca_certs()) == public_authorities() > 50

@@ -1,6 +1,8 @@
 """One POST to a receiver that may be dead, slow or hostile."""
 
 import asyncio
+import logging
+import os
 import ssl
 from contextlib import aclosing, suppress
 from functools import cache
@@ -13,6 +15,8 @@ from greenroom_service.webhooks import targets
 ATTEMPT_SECONDS = 10.0  # in all: resolving, connecting, sending and reading
 CONNECT_SECONDS = 4.0  # to one address, when there is another to try
 REPLY_BYTES = 16 * 1024
+
+logger = logging.getLogger(__name__)
 
 
 class Answer(NamedTuple):
@@ -94,8 +98,16 @@ def _transport() -> httpx.AsyncHTTPTransport:
 
 @cache
 def _trust() -> ssl.SSLContext:
-    """certifi's authorities, or those in SSL_CERT_FILE or SSL_CERT_DIR."""
-    return httpx.create_ssl_context()
+    """certifi's authorities, and also those in SSL_CERT_FILE and SSL_CERT_DIR."""
+    context = httpx.create_ssl_context(trust_env=False)
+    if folder := os.environ.get("SSL_CERT_DIR"):
+        context.load_verify_locations(capath=folder)
+    if file := os.environ.get("SSL_CERT_FILE"):
+        try:
+            context.load_verify_locations(cafile=file)
+        except OSError as error:  # which must not stop webhooks to everyone else
+            logger.error("SSL_CERT_FILE is ignored, since it can't be read: %s", error)
+    return context
 
 
 async def _drain(reply: httpx.Response) -> None:
