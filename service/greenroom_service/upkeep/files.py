@@ -22,7 +22,9 @@ from greenroom_service.upkeep.lines import (
     SavedGame,
 )
 
-LONGEST_LINE = 2**29
+LONGEST_LINE = 2**28  # as for an export, and more than the longest game needs
+PIECE = 2**20  # the most that is read at once, until the file is known to be sound
+_TOO_LONG = f"over {LONGEST_LINE // 2**20} MB"
 _GAME, _END = b'{"kind":"game"', b'{"kind":"end"'
 _decode = msgspec.json.Decoder(AnyLine).decode
 
@@ -61,6 +63,8 @@ class BackupWriter:
 
     def write(self, line: BackupLine) -> None:
         encoded = msgspec.json.encode(line) + b"\n"
+        if len(encoded) > LONGEST_LINE:
+            raise ValueError(f"it is {_TOO_LONG}, so it could not be read back")
         self._digest.update(encoded)
         self._games += type(line) is SavedGame
         self._file.write(self._gzip.compress(encoded))
@@ -96,13 +100,15 @@ class BackupReader:
                 except (ValueError, RecursionError):
                     if not self._salvage:
                         raise BadFile("holds a line that this release can't read.") from None
+        except MemoryError:
+            raise BadFile("holds a line that needs more memory than there is.") from None
         except (EOFError, zlib.error, gzip.BadGzipFile):
             if not self._salvage:
                 raise BadFile("changed while it was being read.") from None
 
     def _start(self) -> BackupStart:
         try:
-            first = msgspec.json.decode(next(self._lines(2**20), b""))
+            first = msgspec.json.decode(next(self._pieces(), b""))
             if first["kind"] == BackupStart.__struct_config__.tag and first["format"] > FORMAT:
                 raise BadFile(f"is in format {first['format']}, from a later release. Upgrade.")
             start = msgspec.convert(first, BackupStart, str_keys=True)
@@ -113,20 +119,26 @@ class BackupReader:
         return start
 
     def _survey(self, progress: Callable[[str, int, int], None]) -> str | None:
-        digest, end = sha256(), None
+        digest, end, length = sha256(), None, 0
         try:
-            for line in self._lines():
+            for piece in self._pieces():
                 if end:
                     return "goes on after its last line"
-                if line.startswith(_END) and line.endswith(b"}\n"):
-                    end = msgspec.json.decode(line, type=BackupEnd)
-                else:
-                    digest.update(line)
-                    self.games += line.startswith(_GAME)
-                    progress("Reading the file", self.games, 0)
+                if not length and piece.startswith(_END) and piece.endswith(b"}\n"):
+                    end = msgspec.json.decode(piece, type=BackupEnd)
+                    continue
+                # Millions of empty lines zip to nothing, and would take minutes to get through.
+                if not (length or piece.startswith(b"{") or self._salvage):
+                    return "is damaged"
+                digest.update(piece)
+                self.games += not length and piece.startswith(_GAME)
+                progress("Reading the file", self.games, 0)
+                if length + len(piece) > LONGEST_LINE:
+                    return f"is damaged: it holds a line of {_TOO_LONG}"
+                length = 0 if piece.endswith(b"\n") else length + len(piece)
         except EOFError:
             return "is cut short"
-        except (ValueError, zlib.error, gzip.BadGzipFile):
+        except (ValueError, RecursionError, zlib.error, gzip.BadGzipFile):
             return "is damaged"
         if end is None:
             return "is cut short"
@@ -135,11 +147,23 @@ class BackupReader:
         self.signing_keys = end.signing_keys
         return None
 
-    def _lines(self, longest: int = LONGEST_LINE) -> Iterator[bytes]:
+    def _lines(self) -> Iterator[bytearray]:
+        """One that is too long is cut at the limit, and so fails to decode."""
+        line = bytearray()
+        for piece in self._pieces():
+            if len(line) < LONGEST_LINE:
+                line += piece
+            if piece.endswith(b"\n"):
+                yield line
+                line = bytearray()
+        if line:
+            yield line
+
+    def _pieces(self) -> Iterator[bytes]:
         """The file may have been unzipped on its way here."""
         self._file.seek(0)
         zipped = self._file.read(2) == b"\x1f\x8b"
         self._file.seek(0)
         source = gzip.GzipFile(fileobj=self._file, mode="rb") if zipped else self._file
-        while line := source.readline(longest):
-            yield line
+        while piece := source.readline(PIECE):
+            yield piece
