@@ -12,6 +12,8 @@ x-greenroom: &greenroom
   depends_on:
     redis:
       condition: service_healthy
+  ulimits: &descriptors
+    nofile: 65536 # a stream holds one
   init: true
   read_only: true
   tmpfs: [/tmp]
@@ -55,7 +57,8 @@ services:
     ports: ["8080:8080"]
     configs:
       - { source: nginx, target: /etc/nginx/conf.d/default.conf }
-      - { source: nginx-upstream, target: /etc/nginx/conf.d/upstream.conf }
+      - { source: nginx-main, target: /etc/nginx/nginx.conf }
+    ulimits: *descriptors
     depends_on:
       api:
         condition: service_healthy
@@ -72,14 +75,30 @@ configs:
       requirepass "${REDIS_PASSWORD}"
   nginx:
     file: nginx.conf
-  nginx-upstream:
-    # Docker's name server lists the replicas, and nginx keeps asking it as they come and go.
+  nginx-main:
+    # nginx-main.conf's limits, with the paths that this image may write to. Docker's name server
+    # lists the replicas, and nginx keeps asking it as they come and go.
     content: |
-      upstream greenroom {
-          zone greenroom 64k;
-          resolver 127.0.0.11 valid=5s ipv6=off;
-          server api:8000 resolve;
-          keepalive 64;
+      worker_processes auto;
+      pid /tmp/nginx.pid;
+      error_log /var/log/nginx/error.log;
+      worker_rlimit_nofile 65536;
+      events {
+          worker_connections 65536;
+      }
+      http {
+          client_body_temp_path /tmp/body;
+          proxy_temp_path /tmp/proxy;
+          fastcgi_temp_path /tmp/fastcgi;
+          scgi_temp_path /tmp/scgi;
+          uwsgi_temp_path /tmp/uwsgi;
+          upstream greenroom {
+              zone greenroom 64k;
+              resolver 127.0.0.11 valid=5s ipv6=off;
+              server api:8000 resolve;
+              keepalive 64;
+          }
+          include /etc/nginx/conf.d/default.conf;
       }
 
 networks:

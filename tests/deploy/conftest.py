@@ -1,5 +1,8 @@
 """The files in deploy/, run for real. Only paths and ports are changed."""
 
+import grp
+import os
+import pwd
 import re
 import shlex
 import socket
@@ -19,21 +22,17 @@ from tests.support.waiting import free_port
 
 DEPLOY = Path(__file__).parents[2] / "deploy"
 
-# What a distribution's nginx.conf does around conf.d, but with nothing outside one folder.
-MAIN_CONF = """
-daemon off;
-pid nginx.pid;
-error_log error.log;
-events {}
-http {
-    client_body_temp_path body;
-    proxy_temp_path proxy;
-    fastcgi_temp_path fastcgi;
-    scgi_temp_path scgi;
-    uwsgi_temp_path uwsgi;
-    include site.conf;
+NOBODYS_GROUP = grp.getgrgid(pwd.getpwnam("nobody").pw_gid).gr_name
+TEMPORARY = ("client_body", "proxy", "fastcgi", "scgi", "uwsgi")
+IN_ONE_FOLDER = {
+    "user www-data;": "daemon off;"
+    + (f"user nobody {NOBODYS_GROUP};" if os.geteuid() == 0 else ""),
+    "worker_processes auto": "worker_processes 1",  # the worst case: one is given every stream
+    "/run/": "",
+    "/var/log/nginx/": "",
+    "/etc/nginx/conf.d/*.conf;": "site.conf;" + "".join(f"{t}_temp_path {t};" for t in TEMPORARY),
+    "/etc/nginx/": "",
 }
-"""
 
 
 def adapted(name, changes):
@@ -64,7 +63,7 @@ def nginx_before(upstream_port):
         folder.chmod(0o755)  # under root, nginx's workers run as nobody
         address = ("127.0.0.1", free_port())
         listen = {"listen 8080": f"listen 127.0.0.1:{address[1]}", "/var/log/nginx": folder}
-        (folder / "nginx.conf").write_text(MAIN_CONF)
+        (folder / "nginx.conf").write_text(adapted("nginx-main.conf", IN_ONE_FOLDER))
         (folder / "site.conf").write_text(
             adapted("nginx.conf", listen)
             + adapted("systemd/nginx-upstream.conf", {":8000": f":{upstream_port}"})
@@ -113,6 +112,7 @@ def deployment():
 
         env = dict(re.findall(r"^(\w+)=(.*)", adapted("systemd/greenroom.env", places), re.M))
         env |= {"GREENROOM_SECRET": "a secret for this test", "GREENROOM_PORT": "0"}
+        env |= {"GREENROOM_CORS_ORIGINS": "https://allowed.example", "GREENROOM_RATE_LIMITS": "off"}
         api, worker = (Launched(folder / u, *command(u), env=env) for u in ("api", "worker@"))
         stack.callback(api.kill_all)
         stack.callback(worker.kill_all)

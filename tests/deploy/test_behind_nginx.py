@@ -1,12 +1,17 @@
 import json
+import re
 import socket
 import threading
+from contextlib import ExitStack
+from http.client import HTTPResponse
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import httpx
 import pytest
 import redis
 
 from greenroom_service.launch.data_dir import within
+from tests.deploy.conftest import adapted
 from tests.launch.launched import PATIENCE, QUICK_GAME, as_host
 
 
@@ -18,6 +23,15 @@ def create(client):
 def join(client, game, name):
     seat = {"invite": game["invite"], "name": name}
     client.post(f"/v1/games/{game['id']}/seats", json=seat).raise_for_status()
+
+
+def own_error(reply):
+    """One that nginx made, which any page can read as it would the API's."""
+    assert "Server-Time" not in reply.headers
+    assert reply.headers["Content-Type"] == "application/problem+json"
+    assert reply.headers["Access-Control-Allow-Origin"] == "*"
+    assert reply.json()["status"] == reply.status_code
+    return reply.status_code, reply.json()["code"]
 
 
 def test_the_redis_configuration_is_durable_and_draws_no_warning(deployment):
@@ -63,7 +77,7 @@ def test_an_etag_still_matches_after_gzip_has_weakened_it(deployment):
 @pytest.mark.parametrize("path", ["/metrics", "/metrics/", "//metrics", "/%6detrics"])
 def test_metrics_are_not_public(deployment, path):
     reply = deployment.client.get(f"http://{deployment.client.base_url.netloc.decode()}{path}")
-    assert (reply.status_code, reply.headers["Content-Type"]) == (404, "text/html")  # nginx's own
+    assert own_error(reply) == (404, "no_such_route")
 
 
 def test_nginx_refuses_a_huge_body_with_the_apis_own_code(deployment):
@@ -72,7 +86,64 @@ def test_nginx_refuses_a_huge_body_with_the_apis_own_code(deployment):
     )
     assert by_nginx.status_code == by_api.status_code == 413
     assert by_nginx.headers["Content-Type"] == by_api.headers["Content-Type"]
-    assert by_nginx.json()["code"] == by_api.json()["code"]
+    assert own_error(by_nginx) == (413, by_api.json()["code"])
+
+
+def test_urls_and_headers_have_the_apis_own_limit(deployment):
+    def both(size):
+        yield deployment.client.get("/healthz", headers={"X-Padding": "x" * size})
+        yield deployment.client.get(f"/healthz?{'x' * size}")
+
+    assert [reply.status_code for reply in both(31_000)] == [200, 200]
+    for size in (33_000, 60_000):
+        assert {(r.status_code, r.json()["code"]) for r in both(size)} == {
+            (431, "headers_too_large")
+        }
+    assert {own_error(reply) for reply in both(60_000)} == {(431, "headers_too_large")}
+
+
+@pytest.mark.parametrize(
+    ("head", "expected"),
+    [
+        ("GET /%zz HTTP/1.1", (400, "invalid_http")),
+        ("GET /a.html HTTP/1.1\r\nContent-Length: x", (400, "invalid_http")),
+        ("POST / HTTP/1.1\r\nTransfer-Encoding: zip", (400, "invalid_http")),
+        ("GET / HTTP/3.0", (400, "invalid_http")),
+        ("TRACE / HTTP/1.1", (405, "method_not_allowed")),
+        ("GET /nginx/400 HTTP/1.1", (404, "no_such_route")),
+    ],
+)
+def test_what_nginx_refuses_by_itself_is_a_problem_too(deployment, head, expected):
+    with socket.create_connection(("127.0.0.1", deployment.client.base_url.port), 10) as line:
+        line.sendall(f"{head}\r\nHost: here\r\n\r\n".encode())
+        reply = HTTPResponse(line)
+        reply.begin()
+        whole = httpx.Response(reply.status, headers=reply.getheaders(), content=reply.read())
+    assert own_error(whole) == expected
+
+
+def test_the_api_alone_says_which_origins_may_read_its_replies(deployment):
+    for origin, allowed in (("https://allowed.example", 1), ("https://other.example", 0)):
+        reply = deployment.client.get("/v1/rulesets", headers={"Origin": origin})
+        assert reply.headers.get_list("Access-Control-Allow-Origin") == [origin] * allowed
+
+
+def test_more_streams_are_held_than_nginx_takes_by_default(deployment):
+    game, path = create(deployment.client)
+    ask = f"GET {path}/stream HTTP/1.1\r\nHost: here\r\nAuthorization: Bearer {game['host_token']}"
+    with ExitStack() as stack:
+        address = ("127.0.0.1", deployment.client.base_url.port)
+        lines = [stack.enter_context(socket.create_connection(address, 30)) for _ in range(600)]
+        for line in lines:
+            line.sendall(f"{ask}\r\n\r\n".encode())
+        assert {line.recv(12) for line in lines} == {b"HTTP/1.1 200"}
+        assert deployment.client.get("/healthz").status_code == 200
+
+
+@pytest.mark.parametrize("name", ["nginx-main.conf", "compose.yaml"])
+def test_one_nginx_process_has_room_for_the_streams_of_two_api_processes(name):
+    limits = re.findall(r"worker_(?:connections|rlimit_nofile) (\d+);", adapted(name, {}))
+    assert [int(limit) > 2 * 2 * 10_000 for limit in limits] == [True, True]
 
 
 def test_with_the_api_down_callers_are_told_to_retry_and_no_log_holds_a_ticket(nginx):
@@ -82,14 +153,27 @@ def test_with_the_api_down_callers_are_told_to_retry_and_no_log_holds_a_ticket(n
         reply = proxy.client.get(
             "/v1/games/g/stream?ticket=hunter2", headers={"Referer": "/?ticket=hunter2"}
         )
-    assert (reply.status_code, reply.json()["code"]) == (503, "unavailable")
-    assert reply.headers["Content-Type"] == "application/problem+json"
+    assert own_error(reply) == (503, "unavailable")
+    assert reply.headers["Access-Control-Expose-Headers"] == "Retry-After"
     assert reply.headers["Retry-After"] == "1"
 
     access = proxy.logs / "access.log"
     assert within(PATIENCE, lambda: access.stat().st_size > 0)
     assert json.loads(access.read_text())["path"] == "/v1/games/g/stream"
     assert "hunter2" not in access.read_text() + (proxy.logs / "error.log").read_text()
+
+
+def test_with_the_api_down_a_page_gets_past_its_preflight_to_be_told_so(nginx):
+    asked = {
+        "Origin": "https://allowed.example",
+        "Access-Control-Request-Method": "PUT",
+        "Access-Control-Request-Headers": "authorization,idempotency-key",
+    }
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        reply = nginx(closed.getsockname()[1]).client.options("/v1/games", headers=asked)
+    allowed = [reply.headers[f"Access-Control-Allow-{x}"] for x in ("Origin", "Methods", "Headers")]
+    assert (reply.status_code, allowed) == (204, ["*", "PUT", "authorization,idempotency-key"])
 
 
 def test_a_caller_cannot_choose_the_address_that_the_api_sees(nginx):
