@@ -24,12 +24,13 @@ from greenroom_service.http.routes.reading import (
 )
 from greenroom_service.store import refusals
 from greenroom_service.store.exports import export_game
+from greenroom_service.store.refusals import Refusal
 
 
 class Refusals(Value):
     """Refused commands, oldest first."""
 
-    refusals: list[refusals.Refusal]
+    refusals: list[Refusal]
 
 
 @operation(
