@@ -15,6 +15,7 @@ class Settings:
     secret: str = field(repr=False)
     queue_url: str | None = field(default=None, repr=False)  # rq's Redis, if not `redis_url`
     data_dir: Path = Path("greenroom-data")
+    redis_memory: int | None = None  # bytes, for the private Redis
 
     host: str = "127.0.0.1"
     port: int = 8000

@@ -43,6 +43,9 @@ def test_with_nothing_given_the_settings_are_the_defaults(tmp_path):
     ("name", "typed", "value"),
     [
         ("port", "0", 0),
+        ("redis_memory", "512MB", 2**29),
+        ("redis_memory", "1.5 GiB", 3 * 2**29),
+        ("redis_memory", "2g", 2**31),
         ("idle_days", "30d", 30),
         ("lobby_days", "1.5 Days", 1.5),
         ("rate_limits", "off", False),
@@ -75,6 +78,8 @@ def test_a_tilde_that_no_shell_expanded_is_home(monkeypatch, tmp_path):
     [
         "--port=65536",
         "--processes=0",
+        "--redis-memory=512",
+        "--redis-memory=lots",
         "--idle-days=nan",
         "--lobby-days=0",
         "--lobby-days=12h",

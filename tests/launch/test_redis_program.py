@@ -2,7 +2,7 @@
 
 import pytest
 
-from greenroom_service.launch.redis_program import find_redis_server
+from greenroom_service.launch.redis_program import Build, find_redis_server
 from greenroom_service.settings import StartupError
 
 FETCHES = """/bin/mkdir -p "$4/bin"
@@ -32,6 +32,14 @@ def test_an_old_redis_is_passed_over_for_valkey(install):
         find_redis_server()
     valkey = install("valkey-server", "echo Valkey server v=10.0.0")
     assert find_redis_server() == valkey
+
+
+def test_a_build_that_can_read_the_files_is_preferred(install):
+    redis = install("redis-server", "echo Redis server v=7.0.15")
+    valkey = install("valkey-server", "echo Valkey server v=9.0.1")
+    assert find_redis_server(Build("Valkey", (9, 0, 3))) == valkey
+    assert find_redis_server(Build("Redis", (7, 0, 2))) == redis
+    assert find_redis_server(Build("Redis", (8, 0, 0))) == redis
 
 
 @pytest.mark.parametrize("tool", ["micromamba", "conda"])

@@ -57,6 +57,7 @@ def test_damaged_redis_files_are_reported_and_left_as_they_are(serve, data_dir):
     line = serve().refusal()
     assert "Bad file format" in line
     assert str(data_dir / "redis.log") in line
+    assert f"{log} is damaged after byte 0 of 14" in line
     assert log.read_text() == "not a command\n"
 
 

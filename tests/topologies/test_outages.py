@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import pytest
 
 from greenroom_projections.proof.verify import verify
+from tests.api.sweep import sweep
 from tests.support.client import Table, ok, problem
 from tests.support.redis import RedisServer
 from tests.support.waiting import eventually
@@ -85,9 +86,46 @@ def test_callers_get_503_and_then_everything_works_again(redis, api, outage):
     assert api.children() == processes
 
 
-def test_a_full_redis_can_still_be_read(redis, api):
-    table = Table(persistent(api), "tragedy", 2)
-    view, log = table.view(0), table.log()
-    with setting(redis, "maxmemory", 1):
-        assert (table.view(0), table.log()) == (view, log)
+def test_as_memory_runs_out_new_games_go_first_then_moves_and_never_reads(redis, api):
+    def create(key):
+        game = {"ruleset": "quest", "seats": 3}
+        return api.http.post("/v1/games", json=game, headers={"Idempotency-Key": key * 32})
+
+    def reads():
+        return {asked: reply.status_code for asked, reply in sweep(table, 0).items()}
+
+    eventually(lambda: api.http.get("/readyz").status_code == 200)
+    table, made = Table(api, "tragedy", 2), ok(create("a"), 201)
+    narration = {"type": "narrate", "narration": "Still here"}
+    redis.client.setrange("gr:padding", 30_000_000, "x")  # so that buffers hardly count
+    used = redis.client.info("memory")["used_memory"]
+    with setting(redis, "maxmemory", int(used / 0.9)):
+        assert problem(create("b"), 503) == "unavailable"
+        assert "memory is nearly full" in create("b").json()["detail"]
+        assert ok(create("a"), 201) == made
+        ok(table.post(0, narration))
+        ok(api.http.get("/readyz"))
+    view, log, statuses = table.view(0), table.log(), reads()
+    with setting(redis, "maxmemory", int(used * 0.9)):
+        for refused in (create("b"), table.post(0, narration)):
+            assert problem(refused, 503) == "unavailable"
+            assert "memory is full" in refused.json()["detail"]
+        assert (table.view(0), table.log(), reads()) == (view, log, statuses)
         assert verify(table.get(0, "/export").content).sound
+        redis.client.delete("gr:padding")
+        ok(create("b"), 201)
+
+
+def test_workers_write_nothing_to_a_full_redis(redis, api):
+    timed = timed_table(persistent(api))
+    with setting(redis, "maxmemory", 1):
+        redis.client.config_resetstat()
+
+        def calls(command, outcome):
+            return redis.client.info("commandstats").get(f"cmdstat_{command}", {}).get(outcome, 0)
+
+        eventually(
+            lambda: calls("evalsha", "rejected_calls") + calls("evalsha", "failed_calls") > 150
+        )
+        assert calls("zadd", "calls") == 0
+    await_timeout(timed)

@@ -3,6 +3,7 @@
 import pytest
 
 from greenroom_service.launch.preflight import check
+from greenroom_service.redis.client import Redis
 from greenroom_service.settings import Settings, StartupError
 from tests.support.redis import RedisServer
 from tests.support.server import SECRET, Server
@@ -40,6 +41,7 @@ def test_a_redis_that_is_not_durable_is_served_with_a_warning(tmp_path):
     ("flags", "warning"),
     [
         (("--appendfsync", "everysec"), "appendfsync is everysec"),
+        (("--no-appendfsync-on-rewrite", "yes"), "no-appendfsync-on-rewrite is yes"),
         (("--rename-command", "CONFIG", "HIDDEN"), "may not be durable"),
     ],
 )
@@ -47,6 +49,33 @@ def test_anything_short_of_an_fsync_for_each_move_draws_a_warning(tmp_path, flag
     with RedisServer(tmp_path, *flags) as redis:
         [said] = warnings(redis.url)
     assert warning in said
+
+
+@pytest.mark.parametrize(
+    ("hidden", "doubts"),
+    [(["CONFIG"], ["appendfsync"]), (["CONFIG", "INFO"], ["appendonly", "evict"])],
+)
+def test_a_redis_that_answers_with_nothing_draws_warnings(tmp_path, monkeypatch, hidden, doubts):
+    """As hosted ones do."""
+    ask = Redis.on
+
+    async def evasive(self, address, command, *rest):
+        if command in hidden:
+            return [] if command == "CONFIG" else b""
+        return await ask(self, address, command, *rest)
+
+    monkeypatch.setattr(Redis, "on", evasive)
+    with RedisServer(tmp_path) as redis:
+        said = warnings(redis.url)
+    for warning, doubt in zip(said, doubts, strict=True):
+        assert "won't say" in warning
+        assert doubt in warning
+
+
+def test_a_redis_with_no_room_for_new_games_draws_a_warning(tmp_path):
+    with RedisServer(tmp_path, "--maxmemory", "1") as redis:
+        [said] = warnings(redis.url)
+    assert "takes no new games" in said
 
 
 def test_a_user_needs_only_greenrooms_keys_and_channels(tmp_path):

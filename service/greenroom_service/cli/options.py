@@ -37,6 +37,15 @@ class Days(click.FloatRange):
         return days
 
 
+def size(text: str | int) -> int:
+    """Bytes, from `512MB`, `1.5 GiB` or `2g`."""
+    typed = re.fullmatch(r"(\d{1,15}(?:\.\d+)?) *([kmgt]?)i?b?", str(text).strip().lower())
+    found = int(float(typed[1]) * 1024 ** " kmgt".index(typed[2] or " ")) if typed else 0
+    if not 2**23 <= found < 2**60:
+        raise ValueError(f"{text!r} is not a size of 8MB or more, such as 512MB or 2GB")
+    return found
+
+
 def proxy(text: str) -> str:
     ipaddress.ip_network(text, strict=False)
     return text
@@ -70,6 +79,11 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "data_dir": {
         "type": click.Path(file_okay=False, path_type=Path),
         "help": "Holds the private Redis, and the secret unless GREENROOM_SECRET is set.",
+    },
+    "redis_memory": {
+        "type": size,
+        "metavar": "SIZE",
+        "help": "The most that the private Redis may hold, as in 2GB. Unset, half of the memory.",
     },
     "redis_url": {
         "metavar": "URL",
@@ -116,7 +130,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "help": "The least that is logged.",
     },
 }
-STORE = ("data_dir", "redis_url", "queue_url", "partitions", "replicas")
+STORE = ("data_dir", "redis_memory", "redis_url", "queue_url", "partitions", "replicas")
 WORK = ("cached_games", "bot_delay_ms", "private_webhooks", "lobby_days", "idle_days", "log_level")
 
 
@@ -186,7 +200,8 @@ def operator_command(command: Callback, founding: bool = False) -> Callback:
         settings = read_settings(given)
         if given["redis_url"]:
             return command(settings, **options)
-        with borrowed_redis(settings.data_dir, click.get_current_context().command_path):
+        name = click.get_current_context().command_path
+        with borrowed_redis(settings.data_dir, name, settings.redis_memory):
             return command(settings, **options)
 
     return setting_options(STORE)(setting_options(WORK, hidden=True)(connected))

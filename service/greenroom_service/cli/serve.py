@@ -30,7 +30,7 @@ def serve(**given: Any) -> None:
         listener = stack.enter_context(listen(settings.host, settings.port))
         tally = stack.enter_context(blank_tally(settings.processes))
         shared = listener.fileno(), tally.fileno()
-        redis = PrivateRedis(settings.data_dir) if private else None
+        redis = PrivateRedis(settings.data_dir, settings.redis_memory) if private else None
         supervisor = stack.enter_context(Supervisor())
         if redis:
             supervisor.start([redis])

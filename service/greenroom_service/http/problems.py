@@ -13,7 +13,7 @@ from greenroom_events.refusals import Forbidden, Malformed, Refused, UnknownRule
 from greenroom_service.access.callers import NotFound, Unauthorized, no_such_game
 from greenroom_service.access.rate_limits import TooFast
 from greenroom_service.http.replies import Reply
-from greenroom_service.redis.link import Unavailable
+from greenroom_service.redis.link import Full, Unavailable
 from greenroom_service.store.drafts import KeyReused
 from greenroom_service.store.game import Damaged, NoSuchGame
 
@@ -73,6 +73,10 @@ def _describe(error: Exception) -> tuple[Problem, dict[str, str]]:
             return problem(422, "idempotency_key_reused", detail), {}
         case TooFast():
             return problem(429, "too_fast", str(error)), {"Retry-After": str(ceil(error.seconds))}
+        case Full():
+            logger.warning("Redis has no room: %s", error)
+            detail = f"{error} Retry later, with the same key."
+            return problem(503, "unavailable", detail), {"Retry-After": "1"}
         case Unavailable():
             logger.warning("Redis is unavailable: %s", error)
             detail = "The store is away. The outcome is unknown: retry with the same key."

@@ -57,9 +57,10 @@ def url_of(listener: socket.socket) -> str:
 
 
 def is_ready(listener: socket.socket) -> bool:
+    """Not by `/readyz`, since a server whose Redis is full must still start, to be read."""
     with closing(http.client.HTTPConnection(*_reachable_at(listener), timeout=0.5)) as connection:
         try:
-            connection.request("GET", "/readyz")
+            connection.request("GET", "/healthz")
             return connection.getresponse().status == 200
         except (OSError, http.client.HTTPException):
             return False

@@ -1,16 +1,22 @@
 """Checking, before serving, that Redis will keep what it is given."""
 
 import asyncio
+import re
+from contextlib import suppress
 
 from redis.exceptions import NoPermissionError, RedisError, ResponseError
 
 from greenroom_service.redis import topology
 from greenroom_service.redis.client import IN_A_CLUSTER, Redis
 from greenroom_service.redis.link import Unavailable
+from greenroom_service.redis.room import NO_DISK, Room, megabytes, read_info
 from greenroom_service.redis.topology import Address
 from greenroom_service.service import open_service
 from greenroom_service.settings import Settings, StartupError
 from greenroom_service.store.keys import GAME_CHANNEL, WAKE_CHANNEL
+
+# What each must be, for a move to be on disk before it is acknowledged.
+DURABLE = {"appendfsync": "always", "no-appendfsync-on-rewrite": "no"}
 
 
 def check(settings: Settings) -> list[str]:
@@ -46,13 +52,13 @@ async def _check_store(settings: Settings) -> list[str]:
 
 
 async def _check_node(redis: Redis, node: Address) -> list[str]:
-    lines = (await redis.on(node, "INFO")).decode().splitlines()
-    info = dict(line.split(":", 1) for line in lines if ":" in line)
-    if int(info["redis_version"].split(".")[0]) < 7:
-        raise StartupError(f"Redis {info['redis_version']} is too old. Use Redis 7+ or Valkey.")
+    """A hosted Redis may leave anything out of INFO or CONFIG GET."""
+    info = read_info(await redis.on(node, "INFO"))
+    if re.match(r"[0-6]\.", version := info.get("redis_version", "")):
+        raise StartupError(f"Redis {version} is too old. Use Redis 7+ or Valkey.")
     if info.get("cluster_enabled") == "1" and redis.topology.kind != "cluster":
         raise Unavailable(IN_A_CLUSTER)
-    if (policy := info["maxmemory_policy"]) != "noeviction":
+    if (policy := info.get("maxmemory_policy")) not in ("noeviction", None):
         raise StartupError(
             f"Redis may evict games (maxmemory-policy is {policy}). Set it to noeviction."
         )
@@ -62,12 +68,32 @@ async def _check_node(redis: Redis, node: Address) -> list[str]:
             await redis.on(node, "PUBLISH", channel, "")
     except NoPermissionError:
         raise StartupError("This Redis user may not publish. Give it the channels &gr:*.") from None
-    if info["aof_enabled"] != "1":
+    warnings = await _durability(redis, node, info)
+    if policy is None:
+        warnings.append("Redis may evict games: it won't say if maxmemory-policy is noeviction.")
+    room = Room.of(info)
+    if not room.takes_new_games and room.limit != NO_DISK:  # which has been announced
+        warnings.append(
+            f"Redis holds {megabytes(room.used)} of the {megabytes(room.limit)} that it may, so it "
+            "takes no new games. Raise its maxmemory (--redis-memory for the private one), "
+            "or archive and purge ended games."
+        )
+    return warnings
+
+
+async def _durability(redis: Redis, node: Address, info: dict[str, str]) -> list[str]:
+    if info.get("aof_enabled") == "0":
         return ["Redis is not durable: set appendonly yes and appendfsync always."]
-    try:
-        _, fsync = await redis.on(node, "CONFIG", "GET", "appendfsync")
-    except ResponseError:
-        return ["Redis may not be durable: it won't say whether appendfsync is always."]
-    if fsync != b"always":
-        return [f"Redis is not durable: appendfsync is {fsync.decode()}. Set it to always."]
-    return []
+    wanted = DURABLE if "aof_enabled" in info else {"appendonly": "yes"} | DURABLE
+    warnings, unknown = [], []
+    for name, value in wanted.items():
+        reply = []
+        with suppress(ResponseError):
+            reply = await redis.on(node, "CONFIG", "GET", name)
+        if not reply:
+            unknown.append(f"{name} is {value}")
+        elif (found := reply[1].decode()) != value:
+            warnings.append(f"Redis is not durable: {name} is {found}. Set it to {value}.")
+    if unknown:
+        warnings.append(f"Redis may not be durable: it won't say whether {' and '.join(unknown)}.")
+    return warnings

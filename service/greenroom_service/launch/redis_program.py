@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple, Self
 
 from greenroom_service.launch.children import say
 from greenroom_service.settings import StartupError
@@ -23,7 +24,34 @@ INSTALL_COMMANDS = {
 }
 
 
-def find_redis_server() -> Path:
+class Build(NamedTuple):
+    name: str
+    version: tuple[int, ...]
+
+    @classmethod
+    def named(cls, name: bytes, version: bytes) -> Self:
+        return cls(name.decode().title(), tuple(map(int, version.split(b"."))))
+
+    def surely_reads(self, writer: Self) -> bool:
+        """Redis's files and Valkey's have parted ways, and a patch release changes neither."""
+        return self.name == writer.name and self.version[:2] >= writer.version[:2]
+
+    def __str__(self) -> str:
+        return f"{self.name} {'.'.join(map(str, self.version))}"
+
+
+def build_of(program: Path) -> Build | None:
+    try:
+        said = subprocess.run([program, "--version"], capture_output=True, timeout=30).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    version = re.search(rb"\bv=(\d+(?:\.\d+)+)", said)
+    name = b"redis" if said.startswith(b"Redis") else b"valkey"  # whose 7.2 says only "Server"
+    return Build.named(name, version[1]) if version else None
+
+
+def find_redis_server(to_read: Build | None = None) -> Path:
+    """The first that is sure to read that build's files, or else the first that is usable."""
     installed = [
         Path(path).absolute()
         for name in NAMES
@@ -33,6 +61,10 @@ def find_redis_server() -> Path:
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute()
     prefix = cache / "greenroom" / "redis"
     fetched = prefix / "bin" / "redis-server"
+    if to_read:
+        for program in [*installed, fetched]:
+            if (build := build_of(program)) and build.surely_reads(to_read):
+                return program
     for program in [*installed, fetched]:
         if _is_usable(program):
             return program
@@ -60,12 +92,8 @@ def _advice() -> str:
 
 
 def _is_usable(program: Path) -> bool:
-    try:
-        said = subprocess.run([program, "--version"], capture_output=True, timeout=30).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        return False
-    version = re.search(rb"\bv=(\d+)\.", said)
-    return version is not None and int(version[1]) >= OLDEST
+    build = build_of(program)
+    return build is not None and build.version[0] >= OLDEST
 
 
 def _fetch(conda: str, prefix: Path, program: Path) -> None:

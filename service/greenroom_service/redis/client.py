@@ -10,7 +10,15 @@ from typing import Any
 from redis import exceptions
 from redis.crc import key_slot
 
-from greenroom_service.redis.link import REPLY_SECONDS, REST_SECONDS, Argument, Link, Unavailable
+from greenroom_service.redis.link import (
+    REPLY_SECONDS,
+    REST_SECONDS,
+    Argument,
+    Full,
+    Link,
+    Unavailable,
+)
+from greenroom_service.redis.room import Room, read_info
 from greenroom_service.redis.topology import Address, Topology
 
 IN_A_CLUSTER = "It is part of a cluster, so its URL must start redis+cluster://."
@@ -19,7 +27,6 @@ IN_A_CLUSTER = "It is part of a cluster, so its URL must start redis+cluster://.
 _PASSING = (
     exceptions.AskError,
     exceptions.ClusterDownError,
-    exceptions.OutOfMemoryError,
     exceptions.ReadOnlyError,
     exceptions.TryAgainError,
 )
@@ -60,11 +67,17 @@ class Redis:
 
     async def on(self, address: Address, *arguments: Argument) -> Any:
         """A command for one server, such as SCAN or INFO."""
-        return self._checked(await self._link(address).send(arguments))
+        return await self._checked(address, await self._link(address).send(arguments))
 
     async def require_writable(self) -> None:
         for address in await self.primaries():
             await self.on(address, "EVAL", _WRITABLE.source, 0)
+
+    async def require_room_for_game(self, key: str) -> None:
+        slots = self._slots or await self._discover()
+        room = await self._room(slots[key_slot(key.encode())])
+        if not room.takes_new_games:
+            raise Full(room.shortage(only_new_games=room.used < room.limit))
 
     async def primaries(self) -> list[Address]:
         return sorted(set(self._slots or await self._discover()))
@@ -88,12 +101,17 @@ class Redis:
         if not isinstance(reply, exceptions.ResponseError):
             return reply
         if isinstance(reply, _ELSEWHERE) and (moved := (await self._discover())[slot]) != address:
-            reply = await self._link(moved).send(arguments)
-        return self._checked(reply)
+            address, reply = moved, await self._link(moved).send(arguments)
+        return await self._checked(address, reply)
 
-    def _checked(self, reply: Any) -> Any:
+    async def _room(self, address: Address) -> Room:
+        return Room.of(read_info(await self.on(address, "INFO", "memory")))
+
+    async def _checked(self, address: Address, reply: Any) -> Any:
         if not isinstance(reply, exceptions.ResponseError):
             return reply
+        if isinstance(reply, exceptions.OutOfMemoryError):
+            raise Full((await self._room(address)).shortage(only_new_games=False))
         if isinstance(reply, exceptions.MovedError) and not self._cluster:
             raise Unavailable(IN_A_CLUSTER)
         if isinstance(reply, _PASSING) or str(reply).startswith(_PASSING_PREFIXES):

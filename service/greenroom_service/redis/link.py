@@ -26,6 +26,10 @@ class Unavailable(Exception):
     """Redis is away, full or read-only. What was sent may or may not have taken effect."""
 
 
+class Full(Unavailable):
+    """Redis has no room for what was sent. The message says why, and is fit for any caller."""
+
+
 class Link:
     def __init__(
         self, connection: AbstractConnection, replicas: int, on_failure: Callable[[], None]

@@ -14,7 +14,7 @@ from greenroom_events.refusals import Refused
 from greenroom_projections.catalog import Catalog
 from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.redis.client import Redis, Script
-from greenroom_service.redis.link import Unavailable
+from greenroom_service.redis.link import Full, Unavailable
 from greenroom_service.settings import Settings
 from greenroom_service.store import effects, packing, stamps
 from greenroom_service.store.clock import Clock
@@ -109,6 +109,12 @@ class Games:
         self, command: commands.Create, texts: list[str], request_hash: bytes = b""
     ) -> tuple[StoredGame, Outcome]:
         ruleset = self._catalog.get(command.ruleset, command.rules_version).ruleset
+        log = GameKeys(command.game, self.partitions).log
+        try:
+            await self._redis.require_room_for_game(log)
+        except Full:
+            if not await self._redis.call("EXISTS", log):  # a repeat needs no room
+                raise
         for _ in range(ATTEMPTS):
             game = self.detached(command.game)
             game.begin(records.blank(ruleset, lobby.announcement(command)))

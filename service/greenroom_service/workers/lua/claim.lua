@@ -1,5 +1,6 @@
-#!lua flags=allow-oom
+#!lua
 -- Leases the ids that are due, by moving them into the future.
+-- A full Redis refuses it: the work could not be done, and the leases would use up its disk.
 -- KEYS: the schedule. ARGV: the lease in milliseconds, the most to take.
 -- Returns {time, when the next id is due or 0, the ids}.
 local clock = redis.call('TIME')
