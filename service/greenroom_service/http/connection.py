@@ -24,6 +24,8 @@ HEAD_BYTES = 32 * 1024  # the request line and headers together
 STALL_BYTES, STALL_SECONDS = 32 * 1024, 30
 UNSENT_BYTES = 128 * 1024  # in the kernel, where megabytes would hide a slow reader's progress
 GRACE_SECONDS = 3
+# conda-forge's Python for Linux is built with headers that are too old to name it.
+TCP_NOTSENT_LOWAT = getattr(socket, "TCP_NOTSENT_LOWAT", 25)
 
 
 class _Server(uvicorn.Server):
@@ -87,7 +89,7 @@ class Connection(HttpToolsProtocol):
         self._watch = self.loop.call_later(self.timeout_keep_alive, self._drop_if_idle)
         with suppress(OSError):
             connected = transport.get_extra_info("socket")
-            connected.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, UNSENT_BYTES)
+            connected.setsockopt(socket.IPPROTO_TCP, TCP_NOTSENT_LOWAT, UNSENT_BYTES)
         check_descriptors()
 
     def data_received(self, data: bytes) -> None:
