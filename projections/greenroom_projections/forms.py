@@ -175,7 +175,8 @@ def _filled_object(schema: Schema, whim: Whim | None) -> dict[str, Any]:
 
 def _text(title: str, most: int) -> Schema:
     bounds = {"minLength": 1, "maxLength": most, "pattern": f"[^{INVISIBLE}]"}
-    return {"title": title, "type": "string", **bounds}
+    about = "It must hold something that can be seen."  # which the pattern only comes close to
+    return {"title": title, "description": about, "type": "string", **bounds}
 
 
 @cache

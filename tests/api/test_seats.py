@@ -3,6 +3,8 @@
 import random
 from functools import partial
 
+import pytest
+
 from greenroom_events.rulesets import RULESETS
 from tests.api.tables import assert_sound, bid, bidding
 from tests.support.client import Table, at_once, events, ok, problem
@@ -161,3 +163,15 @@ def test_the_others_finish_a_game_that_a_player_or_the_host_has_left(server):
     for (table, *_), last in zip(games, at_once(partial(play_on, *g) for g in games), strict=True):
         assert last["result"]["reason"] != "abandoned"
         assert_sound(table)
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["North\U000e0020", "N\u043erth", "North\u202e", "[erased]", "[Er\u0430sed]", "Puck (bot)"],
+)
+def test_a_name_that_could_pass_for_anothers_is_taken(server, name):
+    table = Table(server, "quest", 3, join=False)
+    table.join("North")
+    asked = {"invite": table.invite, "name": name}
+    assert problem(server.http.post(f"{table.path}/seats", json=asked), 409) == "name_taken"
+    table.join("Puck")

@@ -1,11 +1,12 @@
 """Ordinary input just works, and bad input is refused with its cause."""
 
 import json
+import re
 
 import pytest
 
 from greenroom_events.refusals import Malformed
-from greenroom_events.requests.reading import name_key
+from greenroom_events.requests.reading import INVISIBLE, name_key
 from greenroom_projections.offline import OfflineGame
 from tests.game.tables import TRAGEDY
 
@@ -136,3 +137,77 @@ def test_a_body_that_is_no_command_says_why(body, code):
 
 def test_a_refusal_does_not_quote_the_players_words():
     assert "secret" not in refusal(narration("secret " * 2_000)).detail
+
+
+def flag(land):
+    return "🏴" + "".join(chr(0xE0000 + ord(letter)) for letter in f"gb{land}\x7f")
+
+
+@pytest.mark.parametrize(
+    "alike",
+    [
+        ("North", "North\U000e0020"),
+        ("North", "North\u202e"),
+        ("North", "N\u043erth"),
+        ("north", "N\u041eRTH"),
+        ("Hope", "\u041d\u043e\u0440\u0435"),
+        ("Bill", "BiII"),
+        ("Bill", "Bil\u05d5"),
+        ("Zoë", "Zoe\u200b\u0308"),
+        ("\u0422\u0430\u0442\u0430", "\u0442\u0430\u0442\u0430"),
+        ("King Lear", "King\u2800Lear"),
+        ("🏴", flag("xyz")),
+    ],
+)
+def test_names_that_could_be_taken_for_each_other_are_duplicates(alike):
+    assert refusal(character(causes=[*alike, "Duty"])).code == "duplicate_name"
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("Ian", "Lan", "Jan"),
+        ("Arnie", "Amie", "Annie"),
+        (flag("eng"), flag("sct"), "🏴"),
+        ("👩\u200d🚀", "👩\u200d🍳", "❤\ufe0f"),
+        ("שרה", "דוד", "ليلى"),
+        ("علی\u200cرضا", "क्\u200dष", "Наташа"),
+        ("さくら", "민준", "สมชาย"),
+    ],
+)
+def test_names_that_can_be_told_apart_are_kept_as_typed(names):
+    assert read(character(causes=names))[1][1:] == list(names)
+
+
+@pytest.mark.parametrize("blank", ["\U0001d173", "\U000e0041", "\U000e0100", "\ufff9", "\u2800"])
+def test_what_cannot_be_seen_is_blank(blank):
+    assert refusal(character(blank)).field == "name"
+    assert refusal(narration(blank)).field == "narration"
+
+
+def test_all_that_the_schemas_pattern_rules_out_is_blank():
+    ruled_out = re.findall(f"[{INVISIBLE}]", "".join(map(chr, range(0x10000))))
+    assert refusal(narration("".join(ruled_out))).field == "narration"
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept"),
+    [
+        ("North\u202e", "North"),
+        ("\u2069\u2067North", "North"),
+        ("\u202eone\ntwo\u202c", "one\ntwo"),
+        ("\u202bone\u2029two\u202c", "one\u2029two"),
+        ("\u2067a\u202eb\u2069c", "abc"),
+        ("He said \u2067שלום!\u2069 and left.", "He said \u2067שלום!\u2069 and left."),
+    ],
+)
+def test_no_narration_changes_the_direction_of_what_follows(typed, kept):
+    assert read(narration(typed))[1] == [kept]
+
+
+def test_a_name_cannot_be_spelt_backwards():
+    assert read(character("\u202ehtroN\u202c"))[1][0] == "htroN"
+
+
+def test_bad_json_is_placed_by_line_and_column():
+    assert "line 2, column 9" in refusal('{"type": "roll",\n"éé": 1 2}'.encode()).detail

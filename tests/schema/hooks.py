@@ -18,7 +18,7 @@ STAND_IN = "Bearer to-be-chosen"
 # No check is switched off. These 400s alone may answer a request that the schema allows, since
 # JSON Schema can't say what they do.
 BEYOND_THE_SCHEMA = {
-    "duplicate_name": "names are compared with case and Unicode form folded",
+    "duplicate_name": "names are compared by how they look",
     "setup_mismatch": "two lists must be as long as `seats`, which an amendment doesn't hold",
     "dice_not_rising": "a list must be in order",
     "field_conflict": "which fields are needed depends on who is calling",
@@ -140,7 +140,9 @@ def filter_failure(context, failure, case, response):
     code = code_of(response)
     if code == "invalid_idempotency_key" and name_of(case) != "send_command":
         return True
-    return not (isinstance(failure, RejectedPositiveData) and code in BEYOND_THE_SCHEMA)
+    # A text's `pattern` knows only the commoner characters that can't be seen.
+    blank = code == "invalid_request" and b"got a blank" in response.content
+    return not (isinstance(failure, RejectedPositiveData) and (code in BEYOND_THE_SCHEMA or blank))
 
 
 @schemathesis.check

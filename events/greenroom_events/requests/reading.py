@@ -3,7 +3,6 @@
 import codecs
 import json
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from contextvars import ContextVar
 from typing import Any, Generic, TypeVar
@@ -13,18 +12,18 @@ import msgspec
 from greenroom_events import limits
 from greenroom_events.log.values import Name
 from greenroom_events.refusals import Malformed
+from greenroom_events.requests import characters
+from greenroom_events.requests.characters import name_key as name_key
 from greenroom_events.requests.choices import fields_at, values_at
 
 NESTING = 16
-# Spaces, and characters that print as nothing. The schema states the same set.
+# The released schema's `pattern`, which may not change. `characters` judges what is blank.
 INVISIBLE = (
     "\\u0000-\\u0020\\u007f-\\u00a0\\u00ad\\u034f\\u061c\\u115f\\u1160\\u1680\\u17b4\\u17b5"
     "\\u180b-\\u180f\\u2000-\\u200f\\u2028-\\u202f\\u205f-\\u206f\\u2800\\u3000\\u3164"
     "\\ufe00-\\ufe0f\\ufeff\\uffa0"
 )
-_INVISIBLE = re.compile(f"[{INVISIBLE}]")
-_VISIBLE = re.compile(f"[^{INVISIBLE}]")
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_BYTE = re.compile(r" \(byte (\d+)\)$")
 _PATH = re.compile(r" - at `\$\.?(.*)`$")
 _FIELD = re.compile(r"(?:unknown|missing required) field `(.*?)`", re.DOTALL)
 
@@ -44,11 +43,11 @@ class Reader(Generic[V]):
         try:
             return self._read(body, first_text)
         except (ValueError, RecursionError):
-            tidy = _tidy(body)
+            sent = parse(body)  # the slow way in, for another encoding or `4.0`
         try:
-            return self._read(tidy, first_text)
+            return self._read(msgspec.json.encode(sent), first_text)
         except msgspec.DecodeError as error:
-            raise malformed(str(error), self._kind, _decode_plain(tidy)) from None
+            raise malformed(str(error), self._kind, sent) from None
 
     def _read(self, body: bytes, first_text: int) -> tuple[V, list[str]]:
         texts: list[str] = []
@@ -59,6 +58,26 @@ class Reader(Generic[V]):
             _lifted.reset(token)
 
 
+def parse(body: bytes) -> Any:
+    """Plain data from JSON in UTF-8, -16 or -32. Raises `Malformed`, saying just what is wrong."""
+    too_deep = Malformed(None, f"The body is nested more than {NESTING} deep.", "too_deep")
+    try:
+        text = body.decode(json.detect_encoding(body))
+        value = _decode_plain(text)
+        if _deeper_than(value, NESTING):
+            raise too_deep
+        return value
+    except RecursionError:
+        raise too_deep from None
+    except UnicodeError:
+        detail = "it is not valid UTF-8 text"
+    except msgspec.ValidationError:
+        detail = "it holds a number that is out of range"
+    except msgspec.DecodeError as error:
+        detail = _fault(str(error), text)
+    raise Malformed(None, f"The body is not JSON: {detail}.", "invalid_json")
+
+
 def comparable(body: bytes) -> bytes:
     """Equal for bodies that differ only in how they were written out."""
     try:
@@ -67,67 +86,43 @@ def comparable(body: bytes) -> bytes:
         return body
 
 
-def name_key(name: str) -> str:
-    """Equal for names that differ only in case, Unicode form or what can't be seen."""
-    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
-    return " ".join(filter(None, (_INVISIBLE.sub("", word) for word in folded.split())))
-
-
 def require_distinct(
     groups: Mapping[str, Iterable[Name]], texts: list[str], first_text: int
 ) -> None:
     for field, names in groups.items():
-        keys = [name_key(texts[name - first_text]) for name in names]
-        if len(set(keys)) < len(keys):
-            detail = f"`{field}` has the same name twice, leaving aside case and Unicode form."
+        looks = [look for name in names for look in characters.looks(texts[name - first_text])]
+        if len(set(looks)) < len(looks):
+            detail = f"`{field}` has two names that look alike, leaving aside their case."
             raise Malformed(field, detail, "duplicate_name")
 
 
 def _lift(kind: type, value: Any) -> Any:
     if type(value) is not str:
         raise TypeError("Expected a string")
-    if kind is Name:
-        words, most = " ".join(_CONTROLS.sub(" ", value).split()), limits.NAME_LENGTH
-    else:
-        lines = value.replace("\r\n", "\n").replace("\r", "\n")
-        words, most = _CONTROLS.sub(" ", lines).strip(), limits.NARRATION_LENGTH
+    most = limits.NAME_LENGTH if kind is Name else limits.NARRATION_LENGTH
     if len(value) > most:
         raise ValueError(f"Expected at most {most:,} characters, got {len(value):,}")
-    if not _VISIBLE.search(words):
+    words = characters.one_line(value) if kind is Name else characters.lines(value)
+    if characters.is_blank(words):
         raise ValueError("Expected some text, got a blank")
     first, texts = _lifted.get()
     texts.append(words)
     return kind(first + len(texts) - 1)
 
 
-def _tidy(body: bytes) -> bytes:
-    """The slow way in, for a byte-order mark or `4.0`, and to say just what is wrong."""
-    too_deep = Malformed(None, f"The body is nested more than {NESTING} deep.", "too_deep")
-    try:
-        value = json.loads(body, parse_float=_number, parse_constant=_not_json)
-        if _deeper_than(value, NESTING):
-            raise too_deep
-        return msgspec.json.encode(value)
-    except RecursionError:
-        raise too_deep from None
-    except json.JSONDecodeError as error:
-        detail = f"{error.msg} at line {error.lineno}, column {error.colno}"
-    except UnicodeError:
-        detail = "it is not valid UTF-8 text"
-    except ValueError:
-        detail = "it holds a number that is out of range"
-    raise Malformed(None, f"The body is not JSON: {detail}.", "invalid_json")
-
-
 def _number(literal: str) -> int | float:
     number = float(literal)
     if abs(number) == float("inf"):
-        raise ValueError(literal)
+        raise msgspec.ValidationError(literal)
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
-def _not_json(literal: str) -> None:
-    raise ValueError(literal)
+def _fault(message: str, text: str) -> str:
+    """msgspec counts bytes, and people count lines."""
+    reason = _BYTE.sub("", message).removeprefix("JSON is malformed: ")
+    found = _BYTE.search(message)
+    lines = (text.encode()[: int(found[1])].decode(errors="ignore") if found else text).split("\n")
+    return f"{reason} at line {len(lines)}, column {len(lines[-1]) + 1}"
 
 
 def _deeper_than(value: Any, depth: int) -> bool:

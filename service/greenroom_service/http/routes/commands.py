@@ -1,6 +1,5 @@
 """Sending a command."""
 
-import json
 import re
 from contextlib import suppress
 from functools import partial
@@ -15,6 +14,7 @@ from greenroom_events.log.messages import Command, Value
 from greenroom_events.log.values import Instant
 from greenroom_events.refusals import Malformed, Refused
 from greenroom_events.requests.forms import forms
+from greenroom_events.requests.reading import parse
 from greenroom_projections.catalog import Catalog
 from greenroom_projections.game.entries import Opening, narrow, own_seat
 from greenroom_projections.game.view import View, view
@@ -109,8 +109,8 @@ def _is_pause(command: Command | None, body: bytes) -> bool:
     if command:
         return isinstance(command, c.Pause)
     try:
-        return "pause" in str(json.loads(body)["type"]).lower()
-    except (ValueError, LookupError, TypeError, RecursionError):
+        return "pause" in str(parse(body)["type"]).lower()
+    except (Malformed, LookupError, TypeError):
         return b"pause" in (b" ".join(_TYPE_FIELD.findall(body)) or body).lower()
 
 

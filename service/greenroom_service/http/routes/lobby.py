@@ -8,17 +8,18 @@ from msgspec import UNSET, Meta, UnsetType
 
 from greenroom_events import limits
 from greenroom_events.game import commands
-from greenroom_events.game.seats import empty_seats
+from greenroom_events.game.seats import BOT_NAMES, empty_seats
 from greenroom_events.log.chance import entropy_digest
 from greenroom_events.log.entry import By
 from greenroom_events.log.messages import Request, Value
 from greenroom_events.log.values import Name, Text
 from greenroom_events.records import union
 from greenroom_events.refusals import Forbidden, Malformed, Refused
+from greenroom_events.requests.characters import looks
 from greenroom_events.requests.forms import NewGame, forms
-from greenroom_events.requests.reading import Reader, name_key
+from greenroom_events.requests.reading import Reader
 from greenroom_projections.catalog import Catalog
-from greenroom_projections.game.texts import render
+from greenroom_projections.game.texts import ERASED_TEXT, render, seat_name
 from greenroom_projections.proof.signatures import Receipt
 from greenroom_service.access.callers import Caller, Unauthorized, no_such_game, require_own_game
 from greenroom_service.http.call import GAME_ID, AsUser, Call, UserId
@@ -72,6 +73,8 @@ class Invitation(Value):
 
 
 _seat_request: Reader[SeatRequest] = Reader(SeatRequest)
+_ERASED = [ERASED_TEXT, *(seat_name(ERASED_TEXT, seat) for seat in range(limits.SEATS))]
+_RESERVED = {look for name in (*BOT_NAMES.values(), *_ERASED) for look in looks(name)}
 
 
 @operation(
@@ -211,11 +214,19 @@ async def _join(
         raise Refused("already_seated", "That user has a seat in this game already.")
     if offered is not None or empty_seats(game):
         words = await stored.words_for([seat.name for seat in others], keep=True)
-        if name_key(name) in [name_key(words[seat.name]) for seat in others]:
-            raise Refused("name_taken", "Someone at this table has that name. Choose another.")
+        _require_own_name(name, [words[seat.name] for seat in others])
     join = commands.Join(Name(len(state.authors)), entropy_digest(asked.entropy or ""), offered)
     users = None if asked.user is UNSET else stored.users | {game.players: asked.user}
     return Draft(By("player"), join, [name], users, by_app=caller is not None)
+
+
+def _require_own_name(name: str, others: list[str]) -> None:
+    seen = looks(name)
+    if seen & _RESERVED:
+        raise Refused("name_taken", "That name is kept for a bot or for erasure. Choose another.")
+    if any(seen & looks(other) for other in others):
+        detail = "Someone at this table has that name, or one that looks like it. Choose another."
+        raise Refused("name_taken", detail)
 
 
 def _invited_to(call: Call, stored: StoredGame, invite: str) -> int | None:
