@@ -14,6 +14,7 @@ COMMANDS = {
     "verify": "greenroom_service.cli.verify:verify",
     "replay": "greenroom_service.cli.replay:replay",
     "simulate": "greenroom_service.cli.simulate:simulate",
+    "conform": "greenroom_service.cli.conform:conform",
     "openapi": "greenroom_service.cli.openapi:openapi",
     "apps": "greenroom_service.cli.apps:apps",
     "arbiter": "greenroom_service.cli.arbiter:arbiter",
