@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.packages import install_example
 from tests.support.redis import RedisServer
 from tests.support.server import Server
 
@@ -23,5 +24,14 @@ def server(tmp_path_factory, store):
 def second_server(tmp_path_factory, store):
     """Another API process on the same games."""
     with Server(tmp_path_factory.mktemp("second"), store.url, workers=0) as running:
+        yield running
+    assert "Traceback" not in running.output, running.output
+
+
+@pytest.fixture(scope="session")
+def example_server(tmp_path_factory):
+    """A server that has the example game too, with a private Redis."""
+    installed = install_example(tmp_path_factory.mktemp("example"))
+    with Server(tmp_path_factory.mktemp("pearls"), python_path=installed) as running:
         yield running
     assert "Traceback" not in running.output, running.output

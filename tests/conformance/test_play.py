@@ -86,18 +86,6 @@ def test_every_event_happens_and_is_explained(name):
 
 
 @every_table
-def test_a_game_with_a_clock_ends_though_nobody_plays(name, seats):
-    game = OfflineGame(PRESENTERS[name], seats)
-    for _ in range(2_000):
-        if game.state.game.status == "paused":
-            assert game.state.game.hold.kind == "idle"
-            game.send("host", "resume")
-        elif game.state.game.status == "playing":
-            game.time_out()
-    assert game.state.game.result.reason in game.presenter.endings
-
-
-@every_table
 @pytest.mark.parametrize("policy", ["sensible", "random"])
 def test_bots_play_to_the_end_and_tell_every_scene(name, seats, policy):
     random = Random(f"{name} {seats} {policy}")

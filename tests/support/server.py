@@ -16,8 +16,10 @@ SECRET = "a secret that is only for tests"
 GREENROOM = [sys.executable, "-m", "greenroom_service"]
 
 
-def environment(**settings):
+def environment(python_path=None, **settings):
+    """`python_path` is a folder of other packages' games."""
     clean = {name: value for name, value in os.environ.items() if not name.startswith("GREENROOM_")}
+    clean |= {"PYTHONPATH": python_path} if python_path else {}
     return clean | {f"GREENROOM_{name.upper()}": str(value) for name, value in settings.items()}
 
 

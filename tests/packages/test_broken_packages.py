@@ -1,0 +1,48 @@
+"""A broken package costs its own game, and one line that names it."""
+
+import json
+
+import pytest
+
+from tests.support.packages import SOURCE, write_package
+from tests.support.server import Server
+
+GOOD = SOURCE + "\nGAME = PEARLS\n"
+BROKEN = {
+    "syntax": ("def (", "SyntaxError"),
+    "imports": ("import no_such_library", "no_such_library"),
+    "exits": ("print('Goodbye'); raise SystemExit('two\\nlines \\x1b[2J')", "two lines"),
+    "unnamed": ("", "GAME"),
+    "rules_only": (SOURCE + "\nGAME = PEARLS.ruleset", "is a Ruleset, not a Presenter"),
+    "usurper": (GOOD.replace('name="pearls"', 'name="quest"'), "quest is installed already"),
+    "spaced": (GOOD.replace('name="pearls"', 'name="Pearl: diving"'), "a game's name is"),
+    "crowded": (GOOD.replace("max_seats=5", "max_seats=500"), "from 1 to 12 seats"),
+    "shared_tag": (GOOD.replace('Move, tag="bid"', 'Move, tag="pause"'), "unique"),
+    "untimed": (GOOD.replace('phases={"dive": 60}', "phases={}"), "lack dive"),
+    "wordy": (GOOD.replace("Annotated[int, Meta(ge=1, le=DEEPEST)]", "str"), "`Name`"),
+    "future": (GOOD.replace("min_seats=2", "shared_rules=99, min_seats=2"), "version 99"),
+}
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, store):
+    folder = tmp_path_factory.mktemp("packages")
+    for name, (source, _) in BROKEN.items():
+        write_package(folder, name, source)
+    path = write_package(folder, "zenith", GOOD)
+    with Server(folder / "server", store.url, python_path=path, workers=0) as running:
+        yield running
+
+
+@pytest.mark.parametrize("name", BROKEN)
+def test_it_is_named_once_with_the_cause(server, name):
+    (line,) = [line for line in server.output.splitlines() if f"package {name} " in line]
+    assert BROKEN[name][1] in line
+    assert "Traceback" not in server.output
+    assert "\x1b" not in server.output
+
+
+def test_the_rest_are_served(server):
+    listed = server.http.get("/v1/rulesets").json()["rulesets"]
+    assert [game["title"] for game in listed] == ["Tragedy", "Quest", "Pearls"]
+    assert "PearlsView" in json.loads(server.run("openapi", "-").stdout)["components"]["schemas"]
