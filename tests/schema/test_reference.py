@@ -100,8 +100,8 @@ class Reader(Visitor):
         view = self.step(4, game=made["id"])
         assert (view["ruleset"], view["legal"][0]["type"]) == (game, move)
         moved = self.step(5, move, made["id"])
-        log = self.step(6, game=made["id"])
-        assert log["entries"][moved["position"] - 1]["by"]["seat"] == seat["seat"]
+        assert moved["view"]["you"] == seat["seat"]
+        assert move not in [offer["type"] for offer in moved["view"]["legal"]]
 
 
 def test_the_first_steps_make_a_first_move_in_either_game(server):
