@@ -8,7 +8,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.visitor import Visitor, chromium
+from tests.browser.visitor import PATIENCE, Visitor, chromium
 from tests.schema.published import FILE, FLAT_FILE, OPERATIONS
 from tests.support.client import ok, problem
 
@@ -107,6 +107,7 @@ class Reader(Visitor):
 def test_the_first_steps_make_a_first_move_in_either_game(server):
     with chromium() as browser:
         reader = Reader(browser, server.url).open("docs")
+        reader.context.set_default_timeout(4 * PATIENCE)  # to open a route is seconds of work
         expect(reader.page.locator(".opblock")).to_have_count(len(OPERATIONS))
         reader.make_a_first_move("quest", 2, "choose_objective")
         reader.make_a_first_move("tragedy", 1, "create_character")
