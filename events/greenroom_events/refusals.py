@@ -2,27 +2,39 @@
 
 
 class Refused(Exception):
-    """Well formed, but the game does not allow it now."""
+    """Well formed, but the game does not allow it now.
 
-    def __init__(self, code: str, detail: str, rule: str | None = None) -> None:
+    `message` is one sentence for a player, where it can say more than the code's usual one.
+    """
+
+    def __init__(
+        self, code: str, detail: str, rule: str | None = None, message: str | None = None
+    ) -> None:
         super().__init__(detail)
         self.code = code
         self.detail = detail
         self.rule = rule
+        self.message = message
 
 
 class Forbidden(Refused):
     """Not something that this role may do."""
 
-    def __init__(self, detail: str, code: str = "forbidden") -> None:
-        super().__init__(code, detail)
+    def __init__(self, detail: str, code: str = "forbidden", message: str | None = None) -> None:
+        super().__init__(code, detail, message=message)
 
 
 class Malformed(Refused):
     """Wrong whatever the state of the game. The detail never quotes a player's text."""
 
-    def __init__(self, field: str | None, detail: str, code: str = "invalid_request") -> None:
-        super().__init__(code, detail)
+    def __init__(
+        self,
+        field: str | None,
+        detail: str,
+        code: str = "invalid_request",
+        message: str | None = None,
+    ) -> None:
+        super().__init__(code, detail, message=message)
         self.field = field
 
 

@@ -8,13 +8,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Generic
 
+from msgspec.structs import asdict
+
 from greenroom_events.contract import Ruleset
 from greenroom_events.game.state import Game, H, O, Prompt, T
-from greenroom_events.log.entry import Entry
+from greenroom_events.log.entry import By, Entry
 from greenroom_events.log.messages import Command, Event, Value
 from greenroom_events.log.values import Text
 from greenroom_projections import defaults
 from greenroom_projections.forms import Asking, Form, HandView, Item, Legal, TableView, Whim
+from greenroom_projections.wording import recited, spaced
 
 __all__ = [
     "AnyPresenter", "Asking", "EventCounts", "Form", "HandView", "Item", "KnownValues", "Legal",
@@ -24,15 +27,20 @@ __all__ = [
 
 
 class Line(Value):
-    """One event in plain words."""
+    """One event in plain words, for the log, the stream, the transcript and explanations."""
 
-    text: str  # whole sentences; the rule's id is added to the last
+    # Whole sentences as one would tell a player, with no ids, timestamps or field names. An
+    # explanation adds the rule's id to the last. Empty for what a player needn't be told.
+    text: str
     rule: str | None = None
     ruling: bool = False  # whether a ruling, not the draft itself, decided it
     dice: tuple[tuple[int, int], ...] = ()  # the sides and face of each die that fell
-    in_story: bool = False  # whether the transcript mentions it
-    heading: str | None = None  # starts a section of the transcript, such as "Turn 3"
+    in_story: bool = False  # whether the transcript mentions it, though it is a notice
+    heading: str | None = None  # starts a section of the story, such as "Turn 3"
     house_rule: bool = False  # whether the rule is an addition to the draft
+    kind: str = "play"  # or `narration`, or `notice` for what concerns the table and not the play
+    detail: str = ""  # sentences that only an explanation adds, such as exact times and ids
+    chooser: int | None = None  # the seat whose choice this tells, unless its time had run out
 
 
 class KnownValues(Value):
@@ -45,13 +53,18 @@ class KnownValues(Value):
 
 @dataclass(frozen=True)
 class Moment(Generic[T, O]):
-    """What is public just before and just after one event."""
+    """What is public just before and just after one event.
+
+    `words` and `player` give text that is safe to put in a sentence, in any script.
+    """
 
     game: Game[O]  # before
     before: T
     after: T
     words: Callable[[Text], str]
     player: Callable[[int], str]  # a seat's name
+    by: By | None = None  # who wrote the entry
+    late: tuple[int, ...] = ()  # the seats for which a timeout acts in this entry
 
 
 class SeatView(Value, Generic[TableView, HandView, O]):
@@ -68,9 +81,9 @@ class SeatView(Value, Generic[TableView, HandView, O]):
 
 def say_its_name(event: Any, moment: Moment[Any, Any]) -> Line:
     """Enough to see a new game run: the event's tag and fields."""
-    facts = [f"{name} {getattr(event, name)}" for name in event.__struct_fields__]
-    said = str(event.__struct_config__.tag).capitalize() + f": {', '.join(facts)}" * bool(facts)
-    return Line(f"{said.replace('_', ' ')}.", in_story=True)
+    facts = recited(asdict(event), moment.words, moment.player)
+    said = spaced(str(event.__struct_config__.tag)).capitalize()
+    return Line(f"{said}: {facts}." if facts else f"{said}.")
 
 
 # Asked only while its seat is awaited. It returns a command as a client would send it.
@@ -117,8 +130,9 @@ class Presenter(Generic[T, H, O]):
 
     # Lets a verifier check, in mid-game, the entries that turn on secrets which it lacks.
     understudy: Understudy[H] | None = None
-    # For the schema: what each refusal code of the game's own means, and what its strings hold.
+    # For each refusal code of the game's own, one sentence for a player: the error's `message`.
     refusals: Mapping[str, str] = field(default_factory=dict)
+    # For the schema: what the game's strings hold.
     known_values: Mapping[tuple[type, str], KnownValues] = field(default_factory=dict)
     turn: Callable[[T], int] = lambda table: getattr(table, "turn", 0)
     # For the lab alone.

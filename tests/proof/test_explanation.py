@@ -125,7 +125,7 @@ def test_a_reason_ends_its_sentence():
 def test_the_terms_give_the_values_that_were_set():
     game = OfflineGame(QUEST, 3, options={"refill": False}, timers={"bid": 90, "vote": None})
     assert explained(game, 1)["sentences"][2].endswith(
-        "with refill set to false, 1 min 30 s for the bid phase "
+        "with refill turned off, 1 minute and 30 seconds for the bid phase "
         "and no time limit for the vote phase."
     )
 

@@ -86,8 +86,8 @@ def test_the_bidding_is_told_round_by_round():
     ]
     game.bid(0, 0)
     assert said(game)[-1] == (
-        "Q9 Nobody added anything, so a lot settled the tie. East wins the scene and pays 5 Fate, "
-        "which buys a D8. South is runner-up and pays 5."
+        "Q9 Nobody added anything, so a lot chose the winner. East wins the scene and pays 5 Fate, "
+        "which buys a D8. South is runner-up and pays 5 Fate."
     )
 
 

@@ -56,7 +56,11 @@ def test_a_roll_is_explained_die_by_die():
     game = after_a_death()
     game.send(1, "remember", memory=1, cause=0)
     assert said(game) == [
-        ("Ophelia remembers Hamlet and “Love”, so “Revenge” rolls one more die this turn.", "T6")
+        (
+            "Ophelia remembers Hamlet and the Consolation in “Love”, so “Revenge” rolls one more "
+            "die this turn.",
+            "T6",
+        )
     ]
     game.send(1, "spend_life", cause=0)
     game.sacrifice(2, 1, 2)
@@ -86,8 +90,8 @@ def test_an_outcome_is_explained_rule_by_rule():
         ("“Revenge” sums to 15 and needed 15, so Hamlet gains a Consolation in it: 1 of 1.", "T11"),
         ("Hamlet finds Happiness in “Revenge”.", "T13"),
         ("Every 1 is discarded, so Hamlet loses 2 dice from “Revenge”.", "T12"),
-        ("Happiness frees 5 dice, and Hamlet gives 5 dice to “Duty”.", "T14"),
-        ("Hamlet dies for “Duty”, and leaves 1 memory.", "T18"),
+        ("Happiness frees 5 dice from “Revenge”, and Hamlet gives 5 dice to “Duty”.", "T14"),
+        ("Hamlet dies for “Duty”, and leaves 1 memory. Death takes 9 dice from “Duty”.", "T18"),
         ("Turn 2 passes to Ophelia.", "T3"),
     ]
     assert game.lines()[-1].heading == "Turn 2: Ophelia"

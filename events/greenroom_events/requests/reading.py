@@ -26,6 +26,16 @@ INVISIBLE = (
 _BYTE = re.compile(r" \(byte (\d+)\)$")
 _PATH = re.compile(r" - at `\$\.?(.*)`$")
 _FIELD = re.compile(r"(?:unknown|missing required) field `(.*?)`", re.DOTALL)
+_TYPING_FAULTS = (
+    (r"Expected at most ([\d,]+) characters", "That is too long: keep it to {} characters."),
+    (r"Expected `str` of length <= (\d+)", "That is too long: keep it to {} characters."),
+    (r"Expected some text|Expected `str` of length >= 1$", "That can't be left blank."),
+    (r"Expected `int` >= (-?\d+)", "That number must be at least {}."),
+    (r"Expected `int` <= (-?\d+)", "That number must be at most {}."),
+    (r"Expected `int.*got `float`", "That must be a whole number."),
+    (r"Expected `array` of length >= (\d+)", "That is too few: give at least {}."),
+    (r"Expected `array` of length <= (\d+)", "That is too many: give at most {}."),
+)
 
 V = TypeVar("V")
 _decode_plain = msgspec.json.Decoder(float_hook=lambda literal: _number(literal)).decode
@@ -147,4 +157,12 @@ def malformed(message: str, kind: Any, sent: Any) -> Malformed:
         choices = []  # `sent` has the wrong shape too, or one of its keys poses as a path
     if choices:
         detail += f" {advice}: {', '.join(map(str, choices))}."
-    return Malformed(name or None, detail)
+    return Malformed(name or None, detail, message=_for_a_player(reason))
+
+
+def _for_a_player(reason: str) -> str | None:
+    """For the faults that come of what a person typed, and not of how a program sent it."""
+    for pattern, message in _TYPING_FAULTS:
+        if found := re.match(pattern, reason):
+            return message.format(*found.groups())
+    return None

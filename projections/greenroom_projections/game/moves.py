@@ -12,7 +12,7 @@ from greenroom_events.log.messages import Command, Value
 from greenroom_events.requests.forms import forms
 from greenroom_projections.contract import AnyPresenter
 from greenroom_projections.forms import Asking, Legal, body_schema, fill
-from greenroom_projections.game.texts import player_name
+from greenroom_projections.game.texts import player_name, quotable
 from greenroom_projections.game.view import view
 
 
@@ -40,7 +40,14 @@ def moves(presenter: AnyPresenter, state: AnyState, by: By, words: Mapping[int, 
     game, seen = state.game, view(presenter, state, by)
     names = partial(player_name, game, words)
     asking = Asking(
-        game, by.seat, seen.table, seen.hand, words.__getitem__, names, by.role, state.authors
+        game,
+        by.seat,
+        seen.table,
+        seen.hand,
+        partial(quotable, words),
+        names,
+        by.role,
+        state.authors,
     )
     awaited = game.status == "playing" and game.prompt and by.seat in game.prompt.waiting_on
     kinds = {kind.__struct_config__.tag: kind for kind in forms(presenter.ruleset).commands}

@@ -11,6 +11,7 @@ from greenroom_events.contract import AnyRuleset
 from greenroom_events.game.play import AnyGame
 from greenroom_events.game.seats import BOT_NAMES
 from greenroom_events.log.values import Instant
+from greenroom_projections.game.direction import isolated
 
 ERASED_TEXT = "[erased]"
 
@@ -78,6 +79,11 @@ def seat_name(name: str, seat: int) -> str:
     return f"{name} in seat {seat}" if name == ERASED_TEXT else name
 
 
+def quotable(words: Mapping[int, str], text: int) -> str:
+    """A text as it goes into a sentence."""
+    return isolated(words[text])
+
+
 def player_name(game: AnyGame, words: Mapping[int, str], seat: int) -> str:
     holder = game.seat(seat)
-    return f"Seat {seat}" if holder is None else seat_name(words[holder.name], seat)
+    return f"Seat {seat}" if holder is None else seat_name(quotable(words, holder.name), seat)

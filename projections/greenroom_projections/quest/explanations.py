@@ -3,27 +3,27 @@
 from collections.abc import Callable
 from typing import Any
 
+from msgspec.structs import replace
+
 from greenroom_events.quest import events as e
 from greenroom_events.quest.options import QuestOptions
 from greenroom_events.quest.state import QuestState, keys_of
 from greenroom_projections.contract import Line, Moment
-from greenroom_projections.story.phrases import listed
+from greenroom_projections.wording import closing_quote, counted, listed
 
 Now = Moment[QuestState, QuestOptions]
 
 ENDINGS = {
-    "key": Line("An objective has reached the target, so its player wins.", "Q19", in_story=True),
+    "key": Line("An objective has reached the target, so its player wins.", "Q19"),
     "dry": Line(
         "Nobody holds any Fate, so the highest objective wins.",
         "Q21",
         house_rule=True,
-        in_story=True,
     ),
     "clock": Line(
         "That was the last turn, so the highest objective wins.",
         "Q21",
         house_rule=True,
-        in_story=True,
     ),
 }
 _MARGINS = {
@@ -53,7 +53,7 @@ def _pair(now: Now, pair: int) -> str:
 
 def _arranged(event: e.QuestArranged, now: Now) -> Line:
     told = [
-        f"{label}: {now.words(text).rstrip('.')}. "
+        f"{label}: {closing_quote(now.words(text))} "
         for label, text in (("The heroes", event.heroes), ("The quest", event.quest))
         if text is not None
     ]
@@ -63,7 +63,6 @@ def _arranged(event: e.QuestArranged, now: Now) -> Line:
         f"{''.join(told)}The Keys are {pairs}, each at {event.key_value}. "
         f"The Abilities are {abilities}. Everyone starts with {event.starting_fate} Fate.",
         "Q1",
-        in_story=True,
     )
 
 
@@ -80,7 +79,7 @@ def _bids_shown(event: e.BidsShown, now: Now) -> Line:
 
 
 def _all_passed(event: e.AllPassed, now: Now) -> Line:
-    return Line("Everyone passed, so the turn has no scene.", "Q7", ruling=True, in_story=True)
+    return Line("Everyone passed, so the turn has no scene.", "Q7", ruling=True)
 
 
 def _rebid_called(event: e.RebidCalled, now: Now) -> Line:
@@ -105,30 +104,39 @@ def _scene_won(event: e.SceneWon, now: Now) -> Line:
     winner = now.player(event.winner)
     won = f"wins the scene and pays {event.paid} Fate, which buys a D{event.die}."
     if event.runner_up is None:
-        return Line(f"{winner}, the only bidder, {won}", "Q7", ruling=True, in_story=True)
+        return Line(f"{winner}, the only bidder, {won}", "Q7", ruling=True)
     text = f"{winner} {won} {now.player(event.runner_up)} is runner-up and pays "
-    text += f"{event.runner_up_paid}."
+    text += f"{event.runner_up_paid} Fate."
     if event.by_lot:
-        text = f"Nobody added anything, so a lot settled the tie. {text}"
-    return Line(text, "Q9" if event.by_lot else "Q10", ruling=event.by_lot, in_story=True)
+        text = f"Nobody added anything, so a lot chose {_drawn(event, now)}. {text}"
+    return Line(text, "Q9" if event.by_lot else "Q10", ruling=event.by_lot)
+
+
+def _drawn(event: e.SceneWon, now: Now) -> str:
+    if event.paid > event.runner_up_paid:
+        return "the runner-up"
+    tied = sum(now.before.total(seat) == event.paid for seat in now.before.rebidders)
+    return "the winner" if tied == 2 else "the winner and the runner-up"
 
 
 def _manoeuvre_made(event: e.ManoeuvreMade, now: Now) -> Line:
+    drawn = ", which is drawn by lot" if event.seat in now.late else ""
     return Line(
-        f"{now.player(event.seat)} attacks {_key(now, event.key)}, and proposes a test of "
+        f"{now.player(event.seat)} attacks {_key(now, event.key)}{drawn}, and proposes a test of "
         f"{_ability(now, event.ability)}. {now.player(event.hero)} takes the hero's part.",
         "Q12",
-        in_story=True,
+        chooser=event.seat,
     )
 
 
 def _vote_cast(event: e.VoteCast, now: Now) -> Line:
-    return Line(f"{now.player(event.seat)} votes for {_ability(now, event.ability)}.", "Q14")
+    text = f"{now.player(event.seat)} votes for {_ability(now, event.ability)}."
+    return Line(text, "Q14", chooser=event.seat)
 
 
 def _ability_chosen(event: e.AbilityChosen, now: Now) -> Line:
     tested = f"he challenge tests {_ability(now, event.ability)}"
-    votes = f"{event.votes} vote{'s' * (event.votes != 1)}"
+    votes = counted(event.votes, "vote")
     if event.tie is None:
         return Line(f"T{tested}, with {votes}.", "Q14")
     settled = "the proposal stands" if event.tie == "proposal" else "a lot decides"
@@ -136,7 +144,8 @@ def _ability_chosen(event: e.AbilityChosen, now: Now) -> Line:
 
 
 def _attack_rolled(event: e.AttackRolled, now: Now) -> Line:
-    return _roll(event, now, "Attack", "Q15")
+    line = _roll(event, now, "Attack", "Q15")
+    return replace(line, chooser=now.before.staged.hero)
 
 
 def _secondary_rolled(event: e.SecondaryRolled, now: Now) -> Line:
@@ -161,14 +170,13 @@ def _roll(event: e.Attack, now: Now, opening: str, rule: str) -> Line:
         rule,
         ruling=attack == 2 * hero or hero == 2 * attack,
         dice=((event.attack_die, attack), (event.hero_die, hero)),
-        in_story=True,
     )
 
 
 def _secondary_forgone(event: e.SecondaryForgone, now: Now) -> Line:
     who = now.player(event.seat)
     if event.reason == "passed":
-        return Line(f"{who} makes no secondary attack.", "Q17")
+        return Line(f"{who} makes no secondary attack.", "Q17", chooser=event.seat)
     return Line(f"Half of {who}'s total pays for no die, so there is no secondary attack.", "Q17")
 
 
@@ -189,7 +197,6 @@ def _experience_gained(event: e.ExperienceGained, now: Now) -> Line:
         f"{why}, falls from D{was[event.lowered].die} to D{event.lowered_die}.",
         "Q18",
         ruling=event.by_lot,
-        in_story=True,
     )
 
 
@@ -199,10 +206,10 @@ def _income_paid(event: e.IncomePaid, now: Now) -> Line:
 
 def _fate_refilled(event: e.FateRefilled, now: Now) -> Line:
     return Line(
-        f"Fewer than two players hold any Fate, so anyone below {event.up_to} is brought up to it.",
+        "Fewer than two players hold any Fate, so anyone with less than "
+        f"{event.up_to} Fate is brought up to that.",
         "Q20",
         house_rule=True,
-        in_story=True,
     )
 
 
@@ -217,7 +224,7 @@ def _hands_revealed(event: e.HandsRevealed, now: Now) -> Line:
             told.append(f"{who} was dealt {_pair(now, hand.pair)}, and had not chosen.")
         if hand.bid is not None:
             told.append(f"{who} had sealed a bid of {hand.bid}.")
-    return Line(" ".join(["The secrets are revealed.", *told]), "Q4", in_story=True)
+    return Line(" ".join(["The secrets are revealed.", *told]), "Q4")
 
 
 def _pair_dealt(event: e.PairDealt, now: Now) -> Line:
@@ -227,7 +234,8 @@ def _pair_dealt(event: e.PairDealt, now: Now) -> Line:
 def _objective_chosen(event: e.ObjectiveChosen, now: Now) -> Line:
     who, key = now.player(event.seat), _key(now, event.key)
     if event.by_lot:
-        return Line(f"A secret lot makes {key} the objective of {who}.", "Q22")
+        text = f"A secret lot makes {key} the objective of {who}."
+        return Line(text, "Q22", chooser=event.seat)
     return Line(f"In secret, {who} picks {key} as their objective.", "Q4")
 
 

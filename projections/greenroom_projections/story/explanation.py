@@ -11,10 +11,10 @@ from greenroom_events.log.messages import Value
 from greenroom_events.log.values import Instant
 from greenroom_events.records import Record
 from greenroom_projections.contract import AnyPresenter, Line
-from greenroom_projections.game.texts import timestamp
+from greenroom_projections.game.texts import quotable, timestamp
 from greenroom_projections.story.changes import Change, changes
-from greenroom_projections.story.phrases import duration
-from greenroom_projections.story.telling import Told, tell
+from greenroom_projections.story.telling import Told, preface, tell
+from greenroom_projections.wording import duration
 
 
 class DieShown(Value):
@@ -87,6 +87,8 @@ def explain(
     roll = _roll(entry, before, after)
     actor = _actor(entry.by, after if command == "join" else before, words)
     sentences = [_opening(actor, command, entry.at, deadline)]
+    if first := preface(before, record, words):
+        sentences.append(first.text)
     sentences += [step.text for step in steps if step.text]
     if roll:
         sentences.append(_provenance(roll))
@@ -118,10 +120,11 @@ def _step(told: Told) -> Step:
 
 
 def _cited(line: Line) -> str:
-    if not (line.rule and line.text):
-        return line.text
+    text, *rest = [part for part in (line.text, line.detail) if part] or [""]
+    if not (line.rule and text):
+        return " ".join([text, *rest])
     source = ", a house rule" if line.house_rule else ", by ruling" if line.ruling else ""
-    return f"{line.text.removesuffix('.')} ({line.rule}{source})."
+    return " ".join([f"{text.removesuffix('.')} ({line.rule}{source}).", *rest])
 
 
 def _command_type(record: Record, seats: Container[int]) -> str | None:
@@ -139,7 +142,7 @@ def _actor(by: By | None, state: AnyState, words: Mapping[int, str]) -> str:
         return f"The {by.role}"
     holder = state.game.seat(by.seat)
     role = f"{by.role} in seat {by.seat}"
-    return f"{words[holder.name]}, the {role}," if holder else f"The {role}"
+    return f"{quotable(words, holder.name)}, the {role}," if holder else f"The {role}"
 
 
 def _opening(actor: str, command: str | None, at: int, deadline: int | None) -> str:

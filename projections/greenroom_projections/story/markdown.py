@@ -2,6 +2,8 @@
 
 import re
 
+from greenroom_projections.game.direction import isolated
+
 _MARKUP = re.compile(
     r"""
       (?P<kept>\[erased\](?![(:]))  # with no address after it, this is no link
@@ -22,6 +24,6 @@ def inline(text: str) -> str:
 
 def quotation(speaker: str, text: str) -> str:
     """A block quote, so that no line of one player's text can pass for another's."""
-    lines = "\n".join(inline(line) for line in text.splitlines()).strip()
+    lines = "\n".join(inline(isolated(line)) for line in text.splitlines()).strip()
     paragraphs = [part.replace("\n", "\\\n> ") for part in re.split(r"\n{2,}", lines)]
     return f"> **{inline(speaker)}:** " + "\n>\n> ".join(paragraphs)

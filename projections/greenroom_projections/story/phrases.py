@@ -1,14 +1,17 @@
 """The events that all games share, in plain words."""
 
-import json
-from collections.abc import Iterable
+from collections.abc import Callable
 from typing import Any
 
 from msgspec.structs import replace
 
 from greenroom_events.game import events as e
+from greenroom_events.log.values import Text
 from greenroom_projections.contract import AnyPresenter, Line, Moment
 from greenroom_projections.game.texts import timestamp
+from greenroom_projections.wording import closing_quote, counted, recited, spaced, span
+from greenroom_projections.wording import duration as duration
+from greenroom_projections.wording import listed as listed
 
 AnyMoment = Moment[Any, Any]
 
@@ -18,56 +21,57 @@ ENDINGS = {
     "too_long": "The game ends, because its log is full.",
 }
 PAUSES = {
-    "table": "The game is paused. The log does not say who asked.",
+    "table": "The game is paused.",
     "arbiter": "The arbiter pauses the game.",
-    "idle": "Everyone has let two prompts run out, so the game pauses itself.",
+    "idle": "Everyone has run out of time twice, so the game pauses itself.",
 }
 
 
 def shared_line(presenter: AnyPresenter, event: e.SharedEvent, moment: AnyMoment) -> Line:
-    player = moment.player
     match event:
+        case e.GameCreated():
+            return _created(presenter, event)
         case e.TimedOut():
-            late = f"Time ran out for {listed(map(player, event.seats))} in the {event.phase} phase"
-            return Line(f"{late}, at {timestamp(event.deadline)}.", presenter.timeout_rule or None)
+            return _timed_out(presenter, event, moment)
         case e.GameEnded():
             return _ending(presenter, event, moment)
-        case e.PlayerJoined():
-            name = moment.words(event.name)
-            if moment.game.status == "lobby":
-                return Line(f"{name} takes seat {event.seat}.")
-            return Line(f"{name} takes over from {player(event.seat)}.", in_story=True)
-        case e.PlayerLeft() if event.removed:
-            return Line(f"The host removes {player(event.seat)} from seat {event.seat}.")
-        case e.PlayerLeft():
-            return Line(f"{player(event.seat)} leaves.", in_story=moment.game.status != "lobby")
-        case e.RulingAdded():
-            about = "" if event.position is None else f" on entry {event.position}"
-            ruling = _closing_quote(moment.words(event.reason))
-            return Line(f"The arbiter rules{about}: {ruling}", in_story=True)
-        case e.GameCreated():
-            kind = "game" if event.script is None else "sandbox game, with scripted dice,"
-            return Line(
-                f"A {kind} of {presenter.ruleset.title} is created for {event.seats} players. "
-                "The server commits to the seed of its dice."
-            )
-    text = _clock(event, moment) or _table(event, moment)
-    if (reason := getattr(event, "reason", None)) is not None:
-        text += f" The reason given is: {_closing_quote(moment.words(reason))}"
-    return Line(text, in_story=type(event) is e.GameVoided)
+    line = LINES[type(event)](event, moment)
+    reason = getattr(event, "reason", None)
+    if isinstance(reason, Text) and type(event) is not e.RulingAdded:
+        why = closing_quote(moment.words(reason))
+        return replace(line, text=f"{line.text} The reason given is: {why}")
+    return line
 
 
-def listed(names: Iterable[str]) -> str:
-    *first, last = [*names] or ["nobody"]
-    return f"{', '.join(first)} and {last}" if first else last
+def notice(text: str, detail: str = "", *, in_story: bool = False) -> Line:
+    """About the table, and not the play. With no `text`, only an explanation tells it."""
+    return Line(text, in_story=in_story, kind="notice", detail=detail)
 
 
-def duration(milliseconds: int) -> str:
-    """Exact, because a dispute can turn on a millisecond."""
-    minutes, rest = divmod(milliseconds, 60_000)
-    parts = (minutes // 1440, "d"), (minutes // 60 % 24, "h"), (minutes % 60, "min")
-    words = [f"{count} {unit}" for count, unit in parts if count]
-    return " ".join([*words, f"{rest / 1000:g} s"] if rest or not words else words)
+def speaker(event: e.Narrated, moment: AnyMoment) -> str:
+    if event.seat is not None:
+        return moment.player(event.seat)
+    return "Someone at the table" if moment.by is None else f"The {moment.by.role}"
+
+
+def _created(presenter: AnyPresenter, event: e.GameCreated) -> Line:
+    kind = "game" if event.script is None else "sandbox game"
+    dice = "" if event.script is None else " Its dice are scripted."
+    players = counted(event.seats, "player")
+    return notice(
+        f"A {kind} of {presenter.ruleset.title} is created for {players}.{dice}",
+        "The server commits to the seed of its dice.",
+    )
+
+
+def _timed_out(presenter: AnyPresenter, event: e.TimedOut, moment: AnyMoment) -> Line:
+    late = listed(map(moment.player, event.seats))
+    line = notice(
+        f"Time ran out for {late} in the {spaced(event.phase)} phase, so the rules act for them.",
+        f"The deadline was {timestamp(event.deadline)}.",
+        in_story=True,
+    )
+    return replace(line, rule=presenter.timeout_rule or None)
 
 
 def _ending(presenter: AnyPresenter, event: e.GameEnded, moment: AnyMoment) -> Line:
@@ -79,82 +83,146 @@ def _ending(presenter: AnyPresenter, event: e.GameEnded, moment: AnyMoment) -> L
     return replace(line, text=text, in_story=True, heading=line.heading or "The end")
 
 
-def _clock(event: e.SharedEvent, moment: AnyMoment) -> str | None:
-    match event:
-        case e.PromptOpened():
-            awaited = listed(map(moment.player, event.waiting_on))
-            return f"The {event.phase} phase opens for {awaited}, {_until(event.deadline)}."
-        case e.WaitingChanged():
-            return f"The game now waits for {listed(map(moment.player, event.waiting_on))}."
-        case e.Paused() if event.milliseconds_left is None:
-            return PAUSES[event.kind]
-        case e.Paused(milliseconds_left=int(left)):
-            return f"{PAUSES[event.kind]} The clock stops with {duration(left)} left."
-        case e.Resumed():
-            return f"Play resumes, {_until(event.deadline)}."
-        case e.DeadlineExtended():
-            later = "" if event.deadline is None else f", to {timestamp(event.deadline)}"
-            return f"The arbiter extends the deadline by {duration(1000 * event.seconds)}{later}."
-    return None
+def _terms_set(event: e.TermsSet, moment: AnyMoment) -> Line:
+    terms = event.terms
+    named = "" if event.title is None else f"The game is called “{moment.words(event.title)}”. "
+    changes = [_override(terms, name, moment) for name in terms.overrides]
+    changed = f", with {listed(changes)}" if changes else ""
+    rules = f"the {spaced(terms.preset)} rules at the {terms.pace} pace"
+    return notice(f"{named}The table plays {rules}{changed}.")
 
 
-def _table(event: e.SharedEvent, moment: AnyMoment) -> str:
-    player = moment.player
-    match event:
-        case e.Narrated(seat=None):
-            return f"The narration is: “{moment.words(event.narration)}”"
-        case e.Narrated(seat=int(seat)):
-            verb = "narrates" if event.scene is None else f"tells scene {event.scene}"
-            return f"{player(seat)} {verb}: “{moment.words(event.narration)}”"
-        case e.SceneOwed():
-            return f"{player(event.seat)} owes the {event.kind} scene (scene {event.scene})."
-        case e.TermsSet():
-            terms = event.terms
-            changes = [_override(terms, name) for name in terms.overrides]
-            changed = f", with {listed(changes)}" if changes else ""
-            return f"The terms are the {terms.preset} preset at the {terms.pace} pace{changed}."
-        case e.GameStarted():
-            return "The game starts. Its dice now depend on the players' entropy too."
-        case e.SeatOpened():
-            return f"The host offers {player(event.seat)}'s seat to a substitute."
-        case e.SeatReturned():
-            return f"{player(event.seat)} is back in play."
-        case e.TokenRotated():
-            return f"{'The host' if event.seat is None else player(event.seat)} takes a new token."
-        case e.InviteReplaced():
-            return "The host replaces the invite."
-        case e.TextErased() if event.player is None:
-            return f"Text {listed(map(str, event.texts))} is erased."
-        case e.TextErased():
-            seats = {seat.player: f"the player in seat {seat.seat}" for seat in moment.game.seats}
-            whose = seats.get(event.player or 0, f"a former player (number {event.player})")
-            return f"The name and texts of {whose} are erased, {len(event.texts)} in all."
-        case e.ArbiterAppointed() if event.new_token:
-            return "An arbiter is appointed."
-        case e.ArbiterAppointed():
-            return "The arbiter's token is issued again."
-        case e.ArbiterLooked():
-            return "The arbiter looks at the game's secrets, and can see them from now on."
-        case e.GameVoided():
-            return "The arbiter voids the game."
-        case e.AbandonVoted():
-            votes = f"{event.votes} of the {event.needed} votes needed"
-            return f"{player(event.seat)} votes to abandon the game, which makes {votes}."
-    raise TypeError(f"no words for {type(event).__name__}")
-
-
-def _closing_quote(words: str) -> str:
-    """A quotation that ends its sentence, since the transcript runs sentences together."""
-    return f"“{words}”" if words.endswith((".", "!", "?", "…", "。")) else f"“{words}”."
-
-
-def _override(terms: e.Terms, name: str) -> str:
+def _override(terms: e.Terms, name: str, moment: AnyMoment) -> str:
     group, _, field = name.partition(".")
     if group == "options":
-        return f"{field} set to {json.dumps(terms.options[field])}"
+        value = terms.options[field]
+        if isinstance(value, bool):
+            return f"{spaced(field)} turned {'on' if value else 'off'}"
+        return f"{spaced(field)} set to {recited(value, moment.words, moment.player)}"
     seconds = terms.timers[field]
-    return f"{duration(1000 * seconds) if seconds else 'no time limit'} for the {field} phase"
+    return f"{span(seconds) if seconds else 'no time limit'} for the {spaced(field)} phase"
+
+
+def _player_joined(event: e.PlayerJoined, moment: AnyMoment) -> Line:
+    name = moment.words(event.name) + (", a bot," if event.bot else "")
+    seat = f"That is seat {event.seat}."
+    if moment.game.status == "lobby":
+        return notice(f"{name} takes a seat.", seat)
+    return notice(f"{name} takes over from {moment.player(event.seat)}.", seat, in_story=True)
+
+
+def _player_left(event: e.PlayerLeft, moment: AnyMoment) -> Line:
+    name = moment.player(event.seat)
+    text = f"The host removes {name} from the table." if event.removed else f"{name} leaves."
+    return notice(text, in_story=moment.game.status != "lobby")
+
+
+def _token_rotated(event: e.TokenRotated, moment: AnyMoment) -> Line:
+    who = "The host" if event.seat is None else moment.player(event.seat)
+    return notice("", f"{who} takes a new token.")
+
+
+def _prompt_opened(event: e.PromptOpened, moment: AnyMoment) -> Line:
+    awaited = listed(map(moment.player, event.waiting_on))
+    return notice("", f"The {event.phase} phase opens for {awaited}, {_until(event.deadline)}.")
+
+
+def _waiting_changed(event: e.WaitingChanged, moment: AnyMoment) -> Line:
+    return notice("", f"The game now waits for {listed(map(moment.player, event.waiting_on))}.")
+
+
+def _paused(event: e.Paused, moment: AnyMoment) -> Line:
+    details = ["The log does not say who asked."] * (event.kind == "table")
+    if event.milliseconds_left is not None:
+        details.append(f"The clock stops with {duration(event.milliseconds_left)} left.")
+    return notice(PAUSES[event.kind], " ".join(details))
+
+
+def _resumed(event: e.Resumed, moment: AnyMoment) -> Line:
+    return notice("Play resumes.", f"The prompt is open {_until(event.deadline)}.")
+
+
+def _narrated(event: e.Narrated, moment: AnyMoment) -> Line:
+    verb, detail = "narrates", ""
+    if event.scene is not None:
+        verb = f"tells the {spaced(moment.game.scenes[event.scene].kind)} scene"
+        detail = f"That is scene {event.scene}."
+    text = f"{speaker(event, moment)} {verb}: “{moment.words(event.narration)}”"
+    return Line(text, kind="narration", detail=detail)
+
+
+def _scene_owed(event: e.SceneOwed, moment: AnyMoment) -> Line:
+    text = f"{moment.player(event.seat)} owes the {spaced(event.kind)} scene."
+    return notice(text, f"That is scene {event.scene}.")
+
+
+def _text_erased(event: e.TextErased, moment: AnyMoment) -> Line:
+    if event.player is None:
+        return notice("Some words are erased.", f"That is text {listed(map(str, event.texts))}.")
+    seats = {seat.player: f"the player in seat {seat.seat}" for seat in moment.game.seats}
+    return notice(
+        f"The name and words of {seats.get(event.player, 'a former player')} are erased.",
+        f"That is {counted(len(event.texts), 'text')} of player number {event.player}.",
+    )
+
+
+def _arbiter_appointed(event: e.ArbiterAppointed, moment: AnyMoment) -> Line:
+    if event.new_token:
+        return notice("An arbiter is appointed.")
+    return notice("", "The arbiter's token is issued again.")
+
+
+def _deadline_extended(event: e.DeadlineExtended, moment: AnyMoment) -> Line:
+    later = "" if event.deadline is None else f"The deadline is now {timestamp(event.deadline)}."
+    return notice(f"The arbiter adds {span(event.seconds)} to the clock.", later)
+
+
+def _ruling_added(event: e.RulingAdded, moment: AnyMoment) -> Line:
+    about = "" if event.position is None else f" on entry {event.position}"
+    ruling = closing_quote(moment.words(event.reason))
+    return notice(f"The arbiter rules{about}: {ruling}", in_story=True)
+
+
+def _abandon_voted(event: e.AbandonVoted, moment: AnyMoment) -> Line:
+    votes = f"{event.votes} of the {counted(event.needed, 'vote')} needed"
+    return notice(f"{moment.player(event.seat)} votes to abandon the game, which makes {votes}.")
 
 
 def _until(deadline: int | None) -> str:
     return "with no deadline" if deadline is None else f"until {timestamp(deadline)}"
+
+
+# An event's `reason`, if it is a player's text, is quoted after its line.
+LINES: dict[type, Callable[[Any, AnyMoment], Line]] = {
+    # The lobby and its seats
+    e.TermsSet: _terms_set,
+    e.PlayerJoined: _player_joined,
+    e.PlayerLeft: _player_left,
+    e.SeatOpened: lambda event, moment: notice(
+        f"The host offers {moment.player(event.seat)}'s seat to a substitute."
+    ),
+    e.SeatReturned: lambda event, moment: notice(f"{moment.player(event.seat)} is back in play."),
+    e.TokenRotated: _token_rotated,
+    e.InviteReplaced: lambda event, moment: notice("The host replaces the invite."),
+    e.GameStarted: lambda event, moment: notice(
+        "The game starts.", "Its dice now depend on the players' entropy too."
+    ),
+    # The clock
+    e.PromptOpened: _prompt_opened,
+    e.WaitingChanged: _waiting_changed,
+    e.Paused: _paused,
+    e.Resumed: _resumed,
+    e.AbandonVoted: _abandon_voted,
+    # The story
+    e.Narrated: _narrated,
+    e.SceneOwed: _scene_owed,
+    e.TextErased: _text_erased,
+    # The arbiter
+    e.ArbiterAppointed: _arbiter_appointed,
+    e.ArbiterLooked: lambda event, moment: notice(
+        "The arbiter looks at the game's secrets, and can see them from now on."
+    ),
+    e.DeadlineExtended: _deadline_extended,
+    e.RulingAdded: _ruling_added,
+    e.GameVoided: lambda event, moment: notice("The arbiter voids the game.", in_story=True),
+}

@@ -3,13 +3,16 @@
 from collections.abc import Container, Mapping
 from functools import partial
 
+from msgspec.structs import replace
+
 from greenroom_events.game import events as e
 from greenroom_events.game.play import AnyState
 from greenroom_events.log.messages import Event, Value, Whisper
 from greenroom_events.records import Record, fold, replaying
 from greenroom_projections.contract import AnyPresenter, Line, Moment
 from greenroom_projections.game.texts import player_name as player_name
-from greenroom_projections.story.phrases import shared_line
+from greenroom_projections.game.texts import quotable
+from greenroom_projections.story.phrases import notice, shared_line
 
 # These set the scene for an entry's whispers, so they are told first.
 _PREAMBLE = (e.Narrated, e.SeatReturned, e.PlayerJoined, e.GameStarted, e.TimedOut)
@@ -31,23 +34,40 @@ def tell(
     """The public events and the whispers to `seats`, and the state after them."""
     after = fold(presenter.ruleset, before, record)
     play = replaying(presenter.ruleset, before, record.entry.at)
-    say = words.__getitem__
+    say, by = partial(quotable, words), record.entry.by
+    late = next((event.seats for event in record.entry.events if type(event) is e.TimedOut), ())
     told = []
     for event in record.entry.events:
         game, table = play.game, play.table
         play.emit(event)
-        moment = Moment(game, table, play.table, say, partial(player_name, game, words))
+        moment = Moment(game, table, play.table, say, partial(player_name, game, words), by, late)
         if isinstance(event, e.SharedEvent):
             told.append(Told(event, shared_line(presenter, event, moment)))
         else:
-            told.append(Told(event, presenter.explain(event, moment)))
+            told.append(Told(event, _marked(presenter.explain(event, moment), late)))
 
     names = partial(player_name, after.game, words)
-    moment = Moment(before.game, before.table, after.table, say, names)
+    moment = Moment(before.game, before.table, after.table, say, names, by, late)
     first = next((n for n, t in enumerate(told) if type(t.event) not in _PREAMBLE), len(told))
     told[first:first] = [
-        Told(secret.event, presenter.explain(secret.event, moment), secret.seat)
+        Told(secret.event, _marked(presenter.explain(secret.event, moment), late), secret.seat)
         for secret in record.secrets
         if secret.seat in seats
     ]
     return told, after
+
+
+def preface(before: AnyState, record: Record, words: Mapping[int, str]) -> Line | None:
+    """What an entry's events can't say: that a standing order made the move, not its player."""
+    by = record.entry.by
+    if by is None or by.seat is None or getattr(by, "via", None) != "order":
+        return None
+    name = player_name(before.game, words, by.seat)
+    return notice(f"A standing order acts for {name}.", in_story=True)
+
+
+def _marked(line: Line, late: Container[int]) -> Line:
+    """A timeout's move must not read as the player's own."""
+    if line.chooser not in late:
+        return line
+    return replace(line, text=f"Out of time: {line.text}")

@@ -7,16 +7,18 @@ from greenroom_events.game import events as e
 from greenroom_events.game.play import AnyGame
 from greenroom_events.log.entry import By
 from greenroom_events.records import Record, blank
-from greenroom_projections.contract import AnyPresenter
-from greenroom_projections.game.texts import timestamp
+from greenroom_projections.contract import AnyPresenter, Line
+from greenroom_projections.game.texts import quotable, timestamp
 from greenroom_projections.story.markdown import inline, quotation
-from greenroom_projections.story.telling import Told, player_name, tell
+from greenroom_projections.story.telling import Told, player_name, preface, tell
 
 
 def transcript(presenter: AnyPresenter, records: Sequence[Record], words: Mapping[int, str]) -> str:
     state = blank(presenter.ruleset, records[0].entry.events[0])
     story = _Story(words)
     for record in records:
+        if first := preface(state, record, words):
+            story.mention(first)
         told, state = tell(presenter, state, record, (), words)
         if any(isinstance(one.event, e.GameEnded) for one in told):
             told.sort(key=_is_epilogue)
@@ -24,12 +26,14 @@ def transcript(presenter: AnyPresenter, records: Sequence[Record], words: Mappin
             story.add(one, record.entry.by, state.game)
 
     game, name = state.game, presenter.ruleset.title
-    title = f"A game of {name}" if game.title is None else words[game.title]
+    title = f"A game of {name}" if game.title is None else quotable(words, game.title)
     blocks = [f"# {inline(title)}", f"*{name}, begun on {timestamp(records[0].entry.at)[:10]}.*"]
     if game.created.script is not None:
         blocks.append("**This is a sandbox game: its dice were scripted.**")
     if cast := sorted(story.cast, key=lambda joined: joined.seat):
-        names = [f"- {inline(words[joined.name])} (seat {joined.seat})" for joined in cast]
+        names = [
+            f"- {inline(quotable(words, joined.name))} (seat {joined.seat})" for joined in cast
+        ]
         blocks += ["## Cast", "\n".join(names)]
     for mechanics, run in groupby(story.passages(), key=lambda passage: passage[0]):
         texts = [text for _, text in run]
@@ -50,6 +54,9 @@ class _Story:
         self._beats: list[Told | str] = []  # a string is narration, already in Markdown
         self._scenes: dict[int, str] = {}
 
+    def mention(self, line: Line) -> None:
+        self._beats.append(Told(e.SharedEvent(), line))
+
     def add(self, told: Told, by: By | None, game: AnyGame) -> None:
         event, beats = told.event, self._beats
         if isinstance(event, e.Narrated):
@@ -62,7 +69,7 @@ class _Story:
         elif game.status == "lobby" and not isinstance(event, e.SharedEvent):
             # An amended set-up replaces the one before it.
             beats[:] = [b for b in beats if isinstance(b, str) or type(b.event) is not type(event)]
-        if told.line.in_story or told.line.heading or isinstance(event, e.SceneOwed):
+        if _is_mentioned(told.line) or told.line.heading or isinstance(event, e.SceneOwed):
             beats.append(told)
 
     def passages(self) -> Iterator[tuple[bool, str]]:
@@ -77,7 +84,7 @@ class _Story:
                 yield False, beat
             elif isinstance(beat.event, e.SceneOwed) and beat.event.scene in self._scenes:
                 yield False, self._scenes[beat.event.scene]
-            elif beat.line.in_story:
+            elif _is_mentioned(beat.line):
                 yield True, beat.line.text
 
     def _narrate(self, event: e.Narrated, by: By | None, game: AnyGame) -> None:
@@ -90,6 +97,10 @@ class _Story:
         else:
             speaker += f" ({game.scenes[event.scene].kind} scene)"
             self._scenes[event.scene] = quotation(speaker, self._words[event.narration])
+
+
+def _is_mentioned(line: Line) -> bool:
+    return bool(line.text) and (line.kind != "notice" or line.in_story)
 
 
 def _is_epilogue(told: Told) -> bool:

@@ -5,19 +5,21 @@ from typing import Any
 
 from greenroom_events.log.messages import Event
 from greenroom_events.tragedy import events as e
-from greenroom_events.tragedy.state import OPEN, SIDES, TRAGIC, TragedyOptions, TragedyTable
+from greenroom_events.tragedy.state import HAPPY, OPEN, SIDES, TRAGIC, TragedyOptions, TragedyTable
 from greenroom_projections.contract import Line, Moment
 from greenroom_projections.game.texts import seat_name
-from greenroom_projections.story.phrases import listed
+from greenroom_projections.wording import counted, listed
 
 At = Moment[TragedyTable, TragedyOptions]
 
 ENDINGS = {
-    "all_dead": Line("Every character is dead, and the play is over.", "T21", in_story=True),
-    "resolved": Line(
-        "No living character has an open Cause, and the play is over.", "T21", in_story=True
-    ),
+    "all_dead": Line("Every character is dead, and the play is over.", "T21"),
+    "resolved": Line("No living character has an open Cause, and the play is over.", "T21"),
 }
+_ORDINALS = [
+    f"the {nth}"
+    for nth in ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
+]
 
 
 def explain(event: Event, at: At) -> Line:
@@ -29,9 +31,9 @@ def _character_made(event: e.CharacterMade, at: At) -> Line:
     causes = listed([f"“{at.words(title)}”" for title in event.causes])
     return Line(
         f"{at.player(event.seat)} {plays} {at.words(event.name)}, who has "
-        f"{_count(event.life, 'Life token')}, and {_dice(event.dice)} in each of {causes}.",
+        f"{counted(event.life, 'Life token')}, and {_dice(event.dice)} in each of {causes}.",
         "T23" if event.stock else "T1",
-        in_story=True,
+        chooser=event.seat,
     )
 
 
@@ -55,7 +57,7 @@ def _dice_sacrificed(event: e.DiceSacrificed, at: At) -> Line:
     source, target = (_title(at, event.seat, id) for id in (event.from_cause, event.to_cause))
     text = f"{_who(at, event.seat)} sacrifices {_dice(event.dice)} from {source} to {target}."
     tragic = at.before.characters[event.seat].causes[event.from_cause].status == TRAGIC
-    return Line(text, "T4", tragic, in_story=True)
+    return Line(text, "T4", tragic)
 
 
 def _life_spent(event: e.LifeSpent, at: At) -> Line:
@@ -66,18 +68,18 @@ def _life_spent(event: e.LifeSpent, at: At) -> Line:
         f"gains a die that shows 6. {rest}",
         "T5" if life else "T18",
         not life,
-        in_story=True,
     )
 
 
 def _memory_used(event: e.MemoryUsed, at: At) -> Line:
     of = at.before.memories[event.memory].of
+    alike = [m.of for m in at.before.memories if (m.of.seat, m.of.cause) == (of.seat, of.cause)]
+    which = _ORDINALS[alike.index(of)] if len(alike) > 1 else "the"
     return Line(
-        f"{_who(at, event.seat)} remembers {_who(at, of.seat)} and "
+        f"{_who(at, event.seat)} remembers {_who(at, of.seat)} and {which} Consolation in "
         f"{_title(at, of.seat, of.cause)}, so {_title(at, event.seat, event.cause)} rolls one "
         "more die this turn.",
         "T6",
-        in_story=True,
     )
 
 
@@ -95,7 +97,7 @@ def _causes_rolled(event: e.CausesRolled, at: At) -> Line:
         total = f" = {sum(roll.faces) + sum(roll.memory_faces)}" if len(terms) > 1 else ""
         parts.append(f"{' + '.join(terms)}{total} for {_title(at, event.seat, roll.cause)}")
         fell += thrown + roll.memory_faces
-    return Line(f"{who} rolls {listed(parts)}.", "T7", dice=_fell(fell), in_story=True)
+    return Line(f"{who} rolls {listed(parts)}.", "T7", dice=_fell(fell), chooser=event.seat)
 
 
 def _aid_rolled(event: e.AidRolled, at: At) -> Line:
@@ -104,7 +106,6 @@ def _aid_rolled(event: e.AidRolled, at: At) -> Line:
         f"{_who(at, at.after.active)}, and rolls {listed([str(face) for face in event.faces])}.",
         "T9",
         dice=_fell(event.faces),
-        in_story=True,
     )
 
 
@@ -117,11 +118,11 @@ def _aid_placed(event: e.AidPlaced, at: At) -> Line:
         for id in sorted(set(event.causes))
     ]
     text = f"For {_who(at, taker.seat)}, {_who(at, event.seat)} adds {listed(parts)}."
-    return Line(text, "T9", in_story=True)
+    return Line(text, "T9", chooser=event.seat)
 
 
 def _aid_declined(event: e.AidDeclined, at: At) -> Line:
-    return Line(f"{_who(at, event.seat)} gives no aid.", "T8")
+    return Line(f"{_who(at, event.seat)} gives no aid.", "T8", chooser=event.seat)
 
 
 def _consolation_won(event: e.ConsolationWon, at: At) -> Line:
@@ -131,44 +132,51 @@ def _consolation_won(event: e.ConsolationWon, at: At) -> Line:
         f"{options.consolation_at}, so {_who(at, event.seat)} gains a Consolation in it: "
         f"{event.consolations} of {options.happiness_at}.",
         "T11",
-        in_story=True,
     )
 
 
 def _cause_revived(event: e.CauseRevived, at: At) -> Line:
     text = f"That lifts {_title(at, event.seat, event.cause)} out of Tragedy: it is open again."
-    return Line(text, "T17", in_story=True)
+    return Line(text, "T17")
 
 
 def _happiness_reached(event: e.HappinessReached, at: At) -> Line:
     title = _title(at, event.seat, event.cause)
-    return Line(f"{_who(at, event.seat)} finds Happiness in {title}.", "T13", in_story=True)
+    return Line(f"{_who(at, event.seat)} finds Happiness in {title}.", "T13")
 
 
 def _ones_discarded(event: e.OnesDiscarded, at: At) -> Line:
     lost = _shares(at, event.seat, event.lost, "from")
-    return Line(f"Every 1 is discarded, so {_who(at, event.seat)} loses {lost}.", "T12")
+    text = f"Every 1 is discarded, so {_who(at, event.seat)} loses {lost}."
+    return Line(text + _memory_ones(at, event.seat), "T12")
 
 
 def _die_discarded(event: e.DieDiscarded, at: At) -> Line:
-    title = _title(at, event.seat, event.cause)
-    return Line(
-        f"With no 1 to discard, {_who(at, event.seat)} loses a die from {title}.", "T12", True
-    )
+    title, prompt = _title(at, event.seat, event.cause), at.game.prompt
+    text = f"With no 1 to discard, {_who(at, event.seat)} loses a die from {title}."
+    chooser = event.seat if prompt and prompt.phase == "discard" else None
+    return Line(text + _memory_ones(at, event.seat), "T12", True, chooser=chooser)
+
+
+def _memory_ones(at: At, seat: int) -> str:
+    shown = any(1 in cause.memory_faces for cause in at.before.characters[seat].causes)
+    return " A 1 on a memory's die does not count." if shown else ""
 
 
 def _dice_redistributed(event: e.DiceRedistributed, at: At) -> Line:
-    who = _who(at, event.seat)
+    who, prompt = _who(at, event.seat), at.game.prompt
+    frees = f"Happiness frees {_held(at, event.seat, HAPPY)}"
     if not event.to:
-        return Line(f"Happiness frees {_dice(event.dice)}, lost for want of an open Cause.", "T14")
+        return Line(f"{frees}, lost for want of an open Cause.", "T14")
+    chooser = event.seat if prompt and prompt.phase == "redistribute" else None
     shares = _shares(at, event.seat, event.to, "to")
-    return Line(f"Happiness frees {_dice(event.dice)}, and {who} gives {shares}.", "T14")
+    return Line(f"{frees}, and {who} gives {shares}.", "T14", chooser=chooser)
 
 
 def _tragedy_struck(event: e.TragedyStruck, at: At) -> Line:
     title = _title(at, event.seat, event.cause)
     text = f"{title} has no dice left, and {_who(at, event.seat)} suffers Tragedy in it."
-    return Line(text, "T15" if event.emptied_by == "discard" else "T16", in_story=True)
+    return Line(text, "T15" if event.emptied_by == "discard" else "T16")
 
 
 def _cause_invalidated(event: e.CauseInvalidated, at: At) -> Line:
@@ -180,18 +188,25 @@ def _cause_invalidated(event: e.CauseInvalidated, at: At) -> Line:
         f"It is gone{dice}, and {scene}.",
         "T20",
         cause.status != OPEN,
-        in_story=True,
     )
 
 
 def _character_died(event: e.CharacterDied, at: At) -> Line:
     left = len(at.after.memories) - len(at.before.memories)
-    return Line(
+    text = (
         f"{_who(at, event.seat)} dies for {_title(at, event.seat, event.cause)}, and leaves "
-        f"{_count(left, 'memory', 'memories')}.",
-        "T18",
-        in_story=True,
+        f"{counted(left, 'memory', 'memories')}."
     )
+    if at.before.characters[event.seat].holds_dice:
+        text += f" Death takes {_held(at, event.seat)}."
+    return Line(text, "T18")
+
+
+def _held(at: At, seat: int, status: str | None = None) -> str:
+    """The dice that a character's Causes held just before, or only those of one status."""
+    causes = at.before.characters[seat].causes
+    held = [e.CauseDice(c.id, c.dice) for c in causes if c.dice and status in (None, c.status)]
+    return _shares(at, seat, held, "from")
 
 
 def _who(at: At, seat: int) -> str:
@@ -211,11 +226,7 @@ def _fell(faces: Iterable[int]) -> tuple[tuple[int, int], ...]:
 
 
 def _dice(count: int) -> str:
-    return _count(count, "die", "dice")
-
-
-def _count(count: int, one: str, many: str | None = None) -> str:
-    return f"{count or 'no'} {one if count == 1 else many or one + 's'}"
+    return counted(count, "die", "dice")
 
 
 _LINES: dict[type[Event], Callable[[Any, At], Line]] = {

@@ -21,7 +21,6 @@ from greenroom_events.requests.reading import comparable, malformed
 from greenroom_service.access import rate_limits
 from greenroom_service.access.callers import Caller, Unauthorized, no_such_game, recognise
 from greenroom_service.access.rate_limits import Rate, RateLimits, TooFast
-from greenroom_service.http.problems import TooLarge
 from greenroom_service.live.audience import Audience, Listener
 from greenroom_service.live.hub import Hub
 from greenroom_service.service import Service
@@ -47,6 +46,10 @@ UserId = Annotated[
         description="With an app key: the app's own id for the user to act as.",
     ),
 ]
+
+
+class TooLarge(Exception):
+    pass
 
 
 class AsUser(msgspec.Struct, frozen=True, kw_only=True):

@@ -12,7 +12,9 @@ from litestar.exceptions import HTTPException
 from greenroom_events.refusals import Forbidden, Malformed, Refused, UnknownRules
 from greenroom_service.access.callers import NotFound, Unauthorized, no_such_game
 from greenroom_service.access.rate_limits import TooFast
+from greenroom_service.http.call import TooLarge
 from greenroom_service.http.replies import Reply
+from greenroom_service.http.schema import errors
 from greenroom_service.redis.link import Full, Unavailable
 from greenroom_service.store.drafts import KeyReused
 from greenroom_service.store.game import Damaged, NoSuchGame
@@ -27,10 +29,6 @@ _ROUTING = {
 logger = logging.getLogger(__name__)
 
 
-class TooLarge(Exception):
-    pass
-
-
 class Problem(msgspec.Struct, omit_defaults=True):
     """`code` is stable, and `detail` says what to do. `rule` and `field` name the cause."""
 
@@ -39,6 +37,7 @@ class Problem(msgspec.Struct, omit_defaults=True):
     status: int
     code: str
     detail: str
+    message: str
     rule: str | None = None
     field: str | None = None
 
@@ -65,7 +64,9 @@ def _describe(error: Exception) -> tuple[Problem, dict[str, str]]:
             status = _STATUS.get(type(error), 409)
             field = error.field if isinstance(error, Malformed) else None
             headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
-            return problem(status, error.code, error.detail, error.rule, field), headers
+            return problem(
+                status, error.code, error.detail, error.rule, field, error.message
+            ), headers
         case TooLarge():
             return problem(413, "too_large", str(error)), {}
         case KeyReused():
@@ -97,6 +98,12 @@ def _describe(error: Exception) -> tuple[Problem, dict[str, str]]:
 
 
 def problem(
-    status: int, code: str, detail: str, rule: str | None = None, field: str | None = None
+    status: int,
+    code: str,
+    detail: str,
+    rule: str | None = None,
+    field: str | None = None,
+    message: str | None = None,
 ) -> Problem:
-    return Problem("about:blank", HTTPStatus(status).phrase, status, code, detail, rule, field)
+    title, message = HTTPStatus(status).phrase, message or errors.message(status, code)
+    return Problem("about:blank", title, status, code, detail, message, rule, field)

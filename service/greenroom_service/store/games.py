@@ -169,6 +169,7 @@ class Games:
         try:
             return await self._append(game, draft, request_hash)
         except Refused as refused:
+            refused.message = refused.message or game.presenter.refusals.get(refused.code)
             return Rejection(refused, draft.by, draft.command)
 
     async def _append(self, game: StoredGame, draft: Draft, request_hash: bytes) -> Outcome | None:

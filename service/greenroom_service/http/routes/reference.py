@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 from typing import Annotated, Any
 
 from litestar.exceptions import NotFoundException
@@ -11,8 +11,7 @@ from msgspec import Meta, Struct
 from greenroom_service.http.call import Call
 from greenroom_service.http.operations import Operation, operation
 from greenroom_service.http.replies import Reply, tagged
-from greenroom_service.http.schema import viewer
-from greenroom_service.http.schema.document import document_json
+from greenroom_service.http.schema import document, viewer
 
 _COST = 10  # in requests, since most of these are some hundreds of kilobytes
 _PAGE_HEADERS = (
@@ -52,7 +51,8 @@ def describing(others: Sequence[Operation]) -> list[Operation]:
         return tagged(body, call.header(b"if-none-match"))
 
     own = [get_schema, get_reference]
-    written = cache(partial(document_json, [*others, *own]))
+    # The document names the routes' types, so it may still be loading: look its function up late.
+    written = cache(lambda *asked: document.document_json([*others, *own], *asked))
     return own
 
 

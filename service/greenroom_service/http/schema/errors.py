@@ -1,9 +1,20 @@
 """Every error code, under its status. A test holds this to the codes that the source raises."""
 
+from typing import NamedTuple
+
 from greenroom_events import limits
 from greenroom_projections.catalog import Catalog
 from greenroom_service.http.call import BODY_BYTES
 
+
+class Code(NamedTuple):
+    """Where a refusal can be more exact, it carries a `message` of its own instead."""
+
+    meaning: str  # for a developer, in the schema
+    message: str  # one sentence for a player, with no field names, backticks or ids
+
+
+_APP_FAULT = "Something went wrong between your app and the server."
 STATUSES = {
     400: "The request is malformed, whatever the state of the game.",
     401: "The caller is not recognised.",
@@ -19,99 +30,238 @@ STATUSES = {
     503: "The server can't answer now, and the outcome is unknown.",
 }
 _COMMAND_REFUSED = {
-    "stale_prompt": "That prompt is not the open one. Read the view again.",
-    "not_awaited": "The game is not waiting for this seat.",
-    "wrong_phase": "That command does not answer this phase.",
-    "not_started": "The game has not started.",
-    "not_in_lobby": "That can only be done before the game starts.",
-    "game_ended": "The game has ended.",
-    "paused": "The game is paused.",
-    "not_paused": "The game is not paused.",
-    "pause_limit": "After three pauses in one prompt only the host may pause.",
-    "not_stalled": "A game can be abandoned only once it has stalled.",
-    "already_voted": "This seat has voted to abandon already.",
-    "game_full": "Every seat is taken.",
-    "too_many_players": f"A game seats at most {limits.PLAYERS} players in its life.",
-    "seats_empty": "The game can't start with empty seats.",
-    "seat_taken": "That seat is not empty.",
-    "no_such_seat": "Nobody sits in that seat.",
-    "player_present": "That seat's player has neither left nor missed two prompts in a row.",
-    "scene_not_owed": "The caller does not owe that scene.",
-    "no_such_text": "There is no text with that id.",
-    "no_such_player": "There has been no player with that number.",
-    "already_erased": "There is nothing left there to erase.",
-    "log_full": "The log has no room for that. The game can still be paused and finished.",
+    "stale_prompt": Code(
+        "That prompt is not the open one. Read the view again.",
+        "The game has moved on, so look again before you move.",
+    ),
+    "not_awaited": Code(
+        "The game is not waiting for this seat.", "The game is not waiting for you just now."
+    ),
+    "wrong_phase": Code(
+        "That command does not answer this phase.", "You can't do that at this point of the turn."
+    ),
+    "not_started": Code("The game has not started.", "The game has not started yet."),
+    "not_in_lobby": Code(
+        "That can only be done before the game starts.",
+        "That can only be done before the game starts.",
+    ),
+    "game_ended": Code("The game has ended.", "This game is over."),
+    "paused": Code("The game is paused.", "The game is paused, and must be resumed first."),
+    "not_paused": Code("The game is not paused.", "The game is not paused."),
+    "pause_limit": Code(
+        "After three pauses in one prompt only the host may pause.",
+        "You can't pause again until the game has moved on.",
+    ),
+    "not_stalled": Code(
+        "A game can be abandoned only once it has stalled.",
+        "A game can be abandoned only while it is paused or someone is absent.",
+    ),
+    "already_voted": Code(
+        "This seat has voted to abandon already.", "You have already voted to abandon the game."
+    ),
+    "game_full": Code("Every seat is taken.", "Every seat is taken."),
+    "too_many_players": Code(
+        f"A game seats at most {limits.PLAYERS} players in its life.",
+        "This game can't take any more new players.",
+    ),
+    "seats_empty": Code(
+        "The game can't start with empty seats.",
+        "Fill every seat with a player or a bot before you start.",
+    ),
+    "seat_taken": Code("That seat is not empty.", "That seat is not free."),
+    "no_such_seat": Code("Nobody sits in that seat.", "Nobody sits in that seat."),
+    "player_present": Code(
+        "That seat's player has neither left nor missed two prompts in a row.",
+        "That player is still here, so their seat can't be given away.",
+    ),
+    "scene_not_owed": Code(
+        "The caller does not owe that scene.",
+        "That scene is not yours to tell, or has been told already.",
+    ),
+    "no_such_text": Code("There is no text with that id.", "Those words are not in this game."),
+    "no_such_player": Code(
+        "There has been no player with that number.", "That player has never been in this game."
+    ),
+    "already_erased": Code(
+        "There is nothing left there to erase.", "That has been erased already."
+    ),
+    "log_full": Code(
+        "The log has no room for that. The game can still be paused and finished.",
+        "This game has no room left for that, but it can still be finished.",
+    ),
     # An arbiter's
-    "already_looking": "The arbiter can see the secrets already.",
-    "no_deadline": "The prompt has no deadline to extend.",
-    "no_such_entry": "The log has no entry at that position.",
-    "already_void": "The game is void already.",
+    "already_looking": Code(
+        "The arbiter can see the secrets already.", "You can already see this game's secrets."
+    ),
+    "no_deadline": Code(
+        "The prompt has no deadline to extend.",
+        "No clock is running, so there is no time to add to.",
+    ),
+    "no_such_entry": Code(
+        "The log has no entry at that position.", "The game has not got that far."
+    ),
+    "already_void": Code("The game is void already.", "This game is void already."),
 }
-ERRORS: dict[int, dict[str, str]] = {
+ERRORS: dict[int, dict[str, Code]] = {
     400: {
-        "invalid_request": "A field, parameter or header is missing, unknown or out of range.",
-        "invalid_http": "The request is not valid HTTP/1.1.",
-        "invalid_json": "The body is not JSON.",
-        "too_deep": "The body is nested too deeply.",
-        "invalid_idempotency_key": "The Idempotency-Key is too short or too long.",
-        "field_conflict": "These fields can't go together, or this caller must give another.",
-        "duplicate_name": "A list has the same name twice, leaving aside case and Unicode form.",
-        "setup_mismatch": "The set-up needs one pair and one Ability for each seat.",
-        "dice_not_rising": "Each die in `dice_for_points` must be larger than the one before.",
-        "invalid_cursor": "The cursor is not one that this app's feed gave out.",
-        "wrong_ruleset": "The command belongs to another game.",
+        "invalid_request": Code(
+            "A field, parameter or header is missing, unknown or out of range.",
+            "Something that you sent is missing or not allowed.",
+        ),
+        "invalid_http": Code("The request is not valid HTTP/1.1.", _APP_FAULT),
+        "invalid_json": Code("The body is not JSON.", _APP_FAULT),
+        "too_deep": Code("The body is nested too deeply.", _APP_FAULT),
+        "invalid_idempotency_key": Code(
+            "The Idempotency-Key is too short or too long.", _APP_FAULT
+        ),
+        "field_conflict": Code(
+            "These fields can't go together, or this caller must give another.",
+            "Those choices don't go together, or one more is needed.",
+        ),
+        "duplicate_name": Code(
+            "A list has the same name twice, leaving aside case and Unicode form.",
+            "The same name is given twice, so change one of them.",
+        ),
+        "setup_mismatch": Code(
+            "The set-up needs one pair and one Ability for each seat.",
+            "The quest needs one pair of Keys and one Ability for each player.",
+        ),
+        "dice_not_rising": Code(
+            "Each die in `dice_for_points` must be larger than the one before.",
+            "Each die that a bid can buy must be larger than the one before.",
+        ),
+        "invalid_cursor": Code("The cursor is not one that this app's feed gave out.", _APP_FAULT),
+        "wrong_ruleset": Code(
+            "The command belongs to another game.", "That move belongs to a different game."
+        ),
     },
     401: {
-        "invalid_token": "No credential came, or it is not one for this route and game.",
-        "token_revoked": "The token or key has been replaced or revoked.",
-        "invalid_ticket": "The ticket is wrong or has expired.",
-        "app_key_required": "This server creates games only for an app key.",
+        "invalid_token": Code(
+            "No credential came, or it is not one for this route and game.",
+            "This link or sign-in doesn't open this game.",
+        ),
+        "token_revoked": Code(
+            "The token or key has been replaced or revoked.",
+            "This link or sign-in has been replaced, and no longer works.",
+        ),
+        "invalid_ticket": Code(
+            "The ticket is wrong or has expired.",
+            "Your connection to the game has expired, so open it again.",
+        ),
+        "app_key_required": Code(
+            "This server creates games only for an app key.",
+            "Games on this server can only be started from its app.",
+        ),
     },
     403: {
-        "forbidden": "The caller's role may not do this.",
-        "invalid_invite": "The invite is wrong, used or replaced.",
-        "not_seated": "The app's `user` has no seat in this game.",
-        "cors_refused": "A browser asked leave for an origin, method or header that has none.",
-        "look_first": "An arbiter must send `look` before seeing secrets.",
+        "forbidden": Code(
+            "The caller's role may not do this.", "You are not allowed to do that in this game."
+        ),
+        "invalid_invite": Code(
+            "The invite is wrong, used or replaced.",
+            "This invitation no longer works, so ask the host for a new one.",
+        ),
+        "not_seated": Code(
+            "The app's `user` has no seat in this game.", "You don't have a seat in this game."
+        ),
+        "cors_refused": Code(
+            "A browser asked leave for an origin, method or header that has none.",
+            "This server does not take requests from this website.",
+        ),
+        "look_first": Code(
+            "An arbiter must send `look` before seeing secrets.",
+            "Tell the table that you are looking before you see its secrets.",
+        ),
     },
     404: {
-        "no_such_game": "There is no such game, or it is another app's.",
-        "no_such_position": "The log has no such position.",
-        "no_such_seat": "The game has no such seat.",
-        "no_webhook": "The app has no webhook endpoint.",
-        "no_such_delivery": "The app's delivery log has no such id.",
-        "no_such_route": "There is no such route.",
+        "no_such_game": Code(
+            "There is no such game, or it is another app's.",
+            "This game does not exist, or has been deleted.",
+        ),
+        "no_such_position": Code("The log has no such position.", "The game has not got that far."),
+        "no_such_seat": Code("The game has no such seat.", "This game has no such seat."),
+        "no_webhook": Code(
+            "The app has no webhook endpoint.", "Notifications have not been set up for this app."
+        ),
+        "no_such_delivery": Code(
+            "The app's delivery log has no such id.", "That notification can't be found."
+        ),
+        "no_such_route": Code("There is no such route.", "There is nothing at this address."),
     },
-    405: {"method_not_allowed": "The route does not take that method."},
+    405: {"method_not_allowed": Code("The route does not take that method.", _APP_FAULT)},
     409: {
         **_COMMAND_REFUSED,
-        "log_diverged": "The cursor is past the end of the log. Read the view again.",
-        "name_taken": "Someone at the table has that name.",
-        "already_seated": "The app's `user` has a seat in this game already.",
-        "cursor_expired": "The feed no longer holds all that follows the cursor.",
-        "private_target": "The webhook's URL leads to an address that is not public.",
+        "log_diverged": Code(
+            "The cursor is past the end of the log, or its `hash` differs. Read the view again.",
+            "The game's history has changed since you last saw it, so open it again.",
+        ),
+        "name_taken": Code(
+            "Someone at the table has that name.",
+            "Someone at this table has that name, so choose another.",
+        ),
+        "already_seated": Code(
+            "The app's `user` has a seat in this game already.",
+            "You already have a seat in this game.",
+        ),
+        "cursor_expired": Code(
+            "The feed no longer holds all that follows the cursor.",
+            "Your app has been away too long, and must load its games again.",
+        ),
+        "private_target": Code(
+            "The webhook's URL leads to an address that is not public.",
+            "Notifications can only be sent to a public address.",
+        ),
     },
-    413: {"too_large": f"The body is over {BODY_BYTES:,} bytes."},
-    422: {"idempotency_key_reused": "That Idempotency-Key was used with another body."},
-    429: {"too_fast": "Too many requests or open streams. Wait for Retry-After."},
-    431: {"headers_too_large": "The URL and headers together are too large."},
+    413: {
+        "too_large": Code(f"The body is over {BODY_BYTES:,} bytes.", "That is too long to send.")
+    },
+    422: {
+        "idempotency_key_reused": Code(
+            "That Idempotency-Key was used with another body.", _APP_FAULT
+        )
+    },
+    429: {
+        "too_fast": Code(
+            "Too many requests or open streams. Wait for Retry-After.",
+            "That was too much at once, so wait a moment and try again.",
+        )
+    },
+    431: {"headers_too_large": Code("The URL and headers together are too large.", _APP_FAULT)},
     500: {
-        "internal_error": "The server failed. Retry with the same Idempotency-Key.",
-        "game_damaged": "The game's stored log is damaged. The operator can restore it.",
+        "internal_error": Code(
+            "The server failed. Retry with the same Idempotency-Key.",
+            "Something went wrong on the server, so check the game and try again.",
+        ),
+        "game_damaged": Code(
+            "The game's stored log is damaged. The operator can restore it.",
+            "This game's record is damaged, and whoever runs the server must repair it.",
+        ),
     },
     503: {
-        "unavailable": "The store is away. Retry with the same Idempotency-Key.",
-        "unknown_rules": "This server lacks the game's package or version. Nothing has changed.",
+        "unavailable": Code(
+            "The store is away. Retry with the same Idempotency-Key.",
+            "The server can't answer just now, so try again in a moment.",
+        ),
+        "unknown_rules": Code(
+            "This server lacks the game's package or version. Nothing has changed.",
+            "This server can't play this game just now, so try again later.",
+        ),
     },
 }
 _FORBIDDEN = ["forbidden", "not_seated", "look_first"]
+
+
+def message(status: int, code: str) -> str:
+    """A game may refuse with a code that it never described."""
+    known = ERRORS.get(status, {}).get(code)
+    return known.message if known else "The rules of this game don't allow that."
 
 
 class ErrorCodes:
     """`ERRORS`, with the refusals of each game's own rules."""
 
     def __init__(self, catalog: Catalog) -> None:
-        own = {code: about for game in catalog for code, about in game.refusals.items()}
+        own = {code: Code(said, said) for game in catalog for code, said in game.refusals.items()}
         self.meanings = ERRORS | {409: own | ERRORS[409]}
         self.codes = list(dict.fromkeys(c for codes in self.meanings.values() for c in codes))
         self._usual = {403: _FORBIDDEN, 409: [*_COMMAND_REFUSED, *own]}

@@ -76,6 +76,7 @@ _NOTES: dict[type, dict[str, str]] = {
     Problem: {
         "type": "`about:blank`. Go by `code`.",
         "status": "The same as the reply's.",
+        "message": "One sentence to show a player. Its wording may change.",
         "rule": "The id of the game's rule that refused it, such as Q6.",
         "field": "The field, parameter or header that is at fault.",
     },

@@ -153,7 +153,9 @@ def _errors(operation: Operation, parts: Components, known: ErrorCodes) -> dict[
     errors = [*_implied_errors(operation), *(error for error in operation.errors if error != 304)]
     responses = {}
     for status, codes in known.by_status(errors).items():
-        meanings = "\n".join(f"- `{code}`: {known.meanings[status][code]}" for code in codes)
+        meanings = "\n".join(
+            f"- `{code}`: {known.meanings[status][code].meaning}" for code in codes
+        )
         reply = _reply(f"{STATUSES[status]}\n\n{meanings}", _ON_ERRORS.get(status, []))
         media = {"schema": parts.of(Problem), "example": examples.problem(status, codes[0])}
         responses[str(status)] = reply | {"content": {MEDIA_TYPE: media}, "x-codes": codes}

@@ -25,8 +25,9 @@ def reply(operation: str) -> Schema:
 
 def problem(status: int, code: str) -> Schema:
     title = _TITLES.get(status, HTTPStatus(status).phrase)
-    detail = ERRORS[status][code]
-    return {"type": "about:blank", "title": title, "status": status, "code": code, "detail": detail}
+    detail, message = ERRORS[status][code]
+    shown = {"type": "about:blank", "title": title, "status": status, "code": code}
+    return shown | {"detail": detail, "message": message}
 
 
 @cache
