@@ -6,9 +6,8 @@ from functools import partial
 from greenroom_service.store.keys import WAKE_CHANNEL, GameKeys
 from tests.api.tables import appoint, assert_sound, bid, bidding, outlast, say
 from tests.support.client import Table, at_once, events, ok, problem, seconds
+from tests.support.redis import PARTITIONS
 from tests.support.waiting import eventually
-
-PARTITIONS = 16
 
 
 def stored_length(store, table):

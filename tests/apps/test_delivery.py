@@ -12,7 +12,7 @@ from greenroom_service.webhooks.sender import Answer
 from tests.apps.backend import Backend, inside
 from tests.support.client import at_once, ok, problem, seconds
 from tests.support.receiver import Receiver
-from tests.support.redis import RedisServer
+from tests.support.redis import PARTITIONS, RedisServer
 from tests.support.server import Server
 from tests.support.waiting import eventually
 
@@ -125,7 +125,7 @@ def test_a_receiver_that_fails_at_once_is_not_tried_as_fast_as_it_fails(app, rec
 def test_notices_for_an_app_with_no_endpoint_are_cleared_away(app, store):
     table = app.game(pace="untimed")
     table.play(until=lambda view: view["position"] > 40)
-    keys = AppKeys(app.id, partition_of(table.id, 16))
+    keys = AppKeys(app.id, partition_of(table.id, PARTITIONS))
     eventually(lambda: not store.client.exists(keys.outbox))
     assert app.deliveries() == []
 
@@ -139,7 +139,7 @@ def test_a_revoked_app_is_sent_nothing(app, receiver, store):
 
     inside(app.server, lambda service: set_revoked(service, True))
     table.send("host", "abandon")
-    outbox = AppKeys(app.id, partition_of(table.id, 16)).outbox
+    outbox = AppKeys(app.id, partition_of(table.id, PARTITIONS)).outbox
     eventually(lambda: not store.client.exists(outbox))
     inside(app.server, lambda service: set_revoked(service, False))
     assert receiver.received == []
@@ -148,7 +148,7 @@ def test_a_revoked_app_is_sent_nothing(app, receiver, store):
 def test_the_outbox_and_the_log_are_bounded(app, receiver, store):
     table = app.game(users=[])
     app.hook(receiver.url)
-    keys = AppKeys(app.id, partition_of(table.id, 16))
+    keys = AppKeys(app.id, partition_of(table.id, PARTITIONS))
     stale = [Notice("game.started", at, table.id, "quest") for at in range(1, KEPT + 6)]
     store.client.zadd(keys.outbox, {pack(notice): notice.at for notice in stale})
     store.client.zadd(outboxes(keys.partition), {app.id: 0})

@@ -7,8 +7,7 @@ from greenroom_service.apps.keys import AppKeys
 from greenroom_service.store.keys import GameKeys
 from tests.apps.backend import Backend
 from tests.support.client import ok, problem
-
-PARTITIONS = 16
+from tests.support.redis import PARTITIONS
 
 
 def feed_key(app, table):

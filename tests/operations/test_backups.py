@@ -241,7 +241,7 @@ def test_restoring_brings_back_no_app_key_that_was_revoked(site, run):
 
 
 def test_a_full_redis_takes_no_part_of_a_game(site, spare, run, monkeypatch):
-    monkeypatch.setattr("greenroom_service.upkeep.batches.PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("greenroom_service.redis.scans.PATIENCE_SECONDS", 0)
     ended(site)
     run("backup", "all.gz")
     run("check", on=spare)

@@ -11,9 +11,12 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from greenroom_service.launch.redis_program import find_redis_server
+from greenroom_service.settings import Settings
+from greenroom_service.store.keys import spread
 from tests.support.signals import frozen
 from tests.support.waiting import eventually
 
+PARTITIONS = spread(Settings.partitions)  # of a new store
 _ports = iter(random.SystemRandom().sample(range(10_000, 32_000), 22_000))
 
 

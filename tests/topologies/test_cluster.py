@@ -2,10 +2,10 @@
 
 import pytest
 
-from greenroom_service.settings import Settings
 from greenroom_service.store.keys import GameKeys
 from tests.apps.backend import Backend
 from tests.support.client import Table, ok, problem
+from tests.support.redis import PARTITIONS
 from tests.support.topologies import Cluster
 from tests.support.waiting import eventually
 from tests.topologies.playing import await_timeout, persistent, play_watched, timed_table
@@ -29,7 +29,7 @@ def second(cluster, serve, security):
 
 
 def log_key(table):
-    return GameKeys(table.id, Settings.partitions).log
+    return GameKeys(table.id, PARTITIONS).log
 
 
 def one_on_each_node(cluster, make):

@@ -7,10 +7,9 @@ from datetime import datetime
 import httpx
 import pytest
 
-from greenroom_service.settings import Settings
 from greenroom_service.store.keys import GameKeys
 from tests.support.client import Table, ok, problem
-from tests.support.redis import RedisServer
+from tests.support.redis import PARTITIONS, RedisServer
 from tests.support.server import Server
 from tests.support.signals import frozen
 from tests.support.waiting import eventually
@@ -36,7 +35,7 @@ def machine(tmp_path_factory, redis):
 
 
 def keys(table):
-    return GameKeys(table.id, Settings.partitions)
+    return GameKeys(table.id, PARTITIONS)
 
 
 def test_either_api_process_on_the_port_carries_the_game_on(machine):

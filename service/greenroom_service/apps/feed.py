@@ -18,6 +18,7 @@ from greenroom_service.apps.indexes import FEED_LENGTH
 from greenroom_service.apps.keys import AppKeys
 from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.redis.client import Redis, Script
+from greenroom_service.store.keys import Partitions
 
 _FEED = Script(__package__, "feed")
 _MAC_BYTES = 8
@@ -28,14 +29,16 @@ _DISORDER_MS = 60_000  # far more than the times of items in one partition can b
 
 class Item(NamedTuple):
     at: int
-    partition: int
+    partition: int  # its place among the store's partitions
     number: int
     game: str
     position: int
 
 
 class Feed:
-    def __init__(self, redis: Redis, secret: ServerSecret, partitions: int, app: str) -> None:
+    def __init__(
+        self, redis: Redis, secret: ServerSecret, partitions: Partitions, app: str
+    ) -> None:
         self._redis = redis
         self._secret = secret
         self._app = app

@@ -2,7 +2,7 @@
 
 from hashlib import blake2b
 
-from greenroom_service.store.keys import in_partition
+from greenroom_service.store.keys import Partitions, in_partition
 
 EVERY_INDEX = "gr:{gr*}:app:*:index:*"
 
@@ -28,8 +28,8 @@ class AppKeys:
         self._prefix = in_partition(partition, f"app:{app}:")
 
     @classmethod
-    def all(cls, app: str, partitions: int) -> list["AppKeys"]:
-        return [cls(app, partition) for partition in range(partitions)]
+    def all(cls, app: str, partitions: Partitions) -> list["AppKeys"]:
+        return [cls(app, partition) for partition in partitions]
 
     def games(self, status: str | None = None, ruleset: str | None = None) -> str:
         """An index of games, by when they were created."""

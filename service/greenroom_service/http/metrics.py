@@ -86,7 +86,7 @@ class Metrics:
 
     async def _everywhere(self, command: str, name: str, *arguments: str | int) -> list[Any]:
         service = self._service
-        names = [keys.in_partition(p, name) for p in range(service.games.partitions)]
+        names = [keys.in_partition(p, name) for p in service.games.partitions]
         return await asyncio.gather(*(service.redis.call(command, n, *arguments) for n in names))
 
 

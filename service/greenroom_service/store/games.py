@@ -21,7 +21,7 @@ from greenroom_service.store.clock import Clock
 from greenroom_service.store.drafts import KEY_BYTES, Draft, Drafter, KeyReused, Outcome, Rejection
 from greenroom_service.store.effects import Effect
 from greenroom_service.store.game import StoredGame
-from greenroom_service.store.keys import WAKE_CHANNEL, GameKeys
+from greenroom_service.store.keys import WAKE_CHANNEL, GameKeys, Partitions
 
 ATTEMPTS = 50
 # How far an entry's time may be from Redis's clock when it is appended, in milliseconds.
@@ -45,7 +45,7 @@ class Games:
         redis: Redis,
         secret: ServerSecret,
         clock: Clock,
-        partitions: int,
+        partitions: Partitions,
         app_effects: Sequence[AppEffects],
         timeout_effects: TimeoutEffects,
     ) -> None:

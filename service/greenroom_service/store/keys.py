@@ -1,15 +1,39 @@
 """Every key's name. All that one append touches shares a hash tag, and so a cluster slot."""
 
+from functools import cache
+from itertools import count
 from zlib import crc32
 
-SERVER = "gr:{gr}:server"  # the secret's fingerprint, the partition count, and signing keys' dates
+from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
+
+SERVER = "gr:{gr}:server"  # what all processes must agree on
 APPS = "gr:{gr}:apps"
 WAKE_CHANNEL = "gr:wake"
 GAME_CHANNEL = "gr:game:"
 
 
-def partition_of(game: str, partitions: int) -> int:
-    return crc32(game.encode()) % partitions
+# A store's partitions, each known by the number in its hash tag. Layout 1 counts them from 0.
+Partitions = tuple[int, ...]
+
+
+@cache
+def spread(how_many: int) -> Partitions:
+    """Numbers whose slots are evenly spaced, so that equal ranges of slots get equal shares."""
+    # Each may miss the middle of its own range by a few slots, which keeps the search short.
+    wanted = [
+        (2 * n + 1) * REDIS_CLUSTER_HASH_SLOTS // (2 * how_many) // 8 for n in range(how_many)
+    ]
+    missing, found, numbers = set(wanted), {}, count()
+    while missing:
+        number = next(numbers)
+        if (place := key_slot(in_partition(number, "").encode()) // 8) in missing:
+            missing.remove(place)
+            found[place] = number
+    return tuple(found[place] for place in wanted)
+
+
+def partition_of(game: str, partitions: Partitions) -> int:
+    return partitions[crc32(game.encode()) % len(partitions)]
 
 
 def in_partition(partition: int, name: str) -> str:
@@ -42,7 +66,7 @@ def lateness(partition: int) -> str:
 class GameKeys:
     __slots__ = ("channel", "due", "log", "partition", "prefix", "repeats")
 
-    def __init__(self, game: str, partitions: int) -> None:
+    def __init__(self, game: str, partitions: Partitions) -> None:
         self.partition = partition_of(game, partitions)
         self.prefix = in_partition(self.partition, f"game:{game}:")
         self.log = self.prefix + "log"

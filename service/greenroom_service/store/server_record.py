@@ -10,9 +10,11 @@ from greenroom_service.redis.client import Redis, Script
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.settings import StartupError
 from greenroom_service.store.clock import Clock
-from greenroom_service.store.keys import SERVER
+from greenroom_service.store.keys import SERVER, spread
 
 REREAD_SECONDS = 2.0
+# Release 0.1.0 stops at a `fingerprint` that is not its own, so this keeps it off a store.
+_LATER = "needs a release after 0.1.0"
 _SERVER = Script(__package__, "server")
 
 
@@ -20,7 +22,8 @@ class ServerRecord:
     def __init__(
         self, redis: Redis, secret: ServerSecret, signer: Signer, clock: Clock, partitions: int
     ) -> None:
-        self.partitions = partitions
+        self.partitions = spread(partitions)
+        self.founded: str | None = None  # it changes if Redis loses all its data
         self.signing_keys = {0: 0}  # each generation, and when it came into use
         self._redis = redis
         self._fingerprint = secret.fingerprint()
@@ -28,15 +31,24 @@ class ServerRecord:
         self._clock = clock
 
     async def read(self) -> None:
-        now, flat = await self._redis.run(_SERVER, (SERVER,), self._fingerprint, self.partitions)
+        new = ("fingerprint", _LATER, f"secret {self._fingerprint}", 0, "key 0", 0)
+        layout = ("partitions", len(self.partitions), "tags", " ".join(map(str, self.partitions)))
+        now, flat = await self._redis.run(_SERVER, (SERVER,), *new, *layout)
         self._clock.saw(now)
         fields = {k.decode(): v.decode() for k, v in zip(flat[::2], flat[1::2], strict=True)}
-        if fields["fingerprint"] != self._fingerprint:
+        if (
+            fields["fingerprint"] != self._fingerprint
+            and f"secret {self._fingerprint}" not in fields
+        ):
             raise StartupError(
                 "This Redis holds games made under another secret. "
                 "Set GREENROOM_SECRET to the one that it was first used with."
             )
-        self.partitions = int(fields["partitions"])
+        tags = fields["tags"].split() if "tags" in fields else range(int(fields["partitions"]))
+        partitions = tuple(map(int, tags))
+        if self.founded is not None and partitions != self.partitions:
+            raise StartupError("This Redis now holds a store with other partitions. Start again.")
+        self.partitions, self.founded = partitions, fields.get("founded", "")
         self.signing_keys = {int(k[4:]): int(v) for k, v in fields.items() if k.startswith("key ")}
         self._signer.learn(self.signing_keys)
 

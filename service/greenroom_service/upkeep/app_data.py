@@ -11,10 +11,11 @@ from collections.abc import AsyncIterator, Iterable
 from functools import partial
 
 from greenroom_service.apps.keys import AppKeys, of_app
+from greenroom_service.redis.scans import pages_of, patiently, scan
 from greenroom_service.service import Service
 from greenroom_service.store import keys
 from greenroom_service.store.effects import Effect
-from greenroom_service.upkeep.batches import Report, pages_of, patiently, scan
+from greenroom_service.upkeep.batches import Report
 from greenroom_service.upkeep.lines import SavedApp, SavedKey
 from greenroom_service.webhooks.notices import call_worker
 
@@ -36,7 +37,8 @@ async def saved_keys(service: Service, report: Report) -> AsyncIterator[SavedKey
         type = (await patiently(partial(redis.call, "TYPE", key))).decode()
         expires = await patiently(partial(redis.call, "PEXPIRETIME", key))
         line = partial(SavedKey, match[2], match[3], type, expires=expires if expires > 0 else None)
-        partition = int(match[1]) if match[1] else None
+        # A file has a partition's place, since its number depends on the store's layout.
+        partition = service.games.partitions.index(int(match[1])) if match[1] else None
         if type in _SCANS:
             async for page in pages_of(redis, _SCANS[type], key):
                 yield line(page, partition)
@@ -53,8 +55,10 @@ async def restore_app(service: Service, app: SavedApp, data: Iterable[SavedKey])
     if await redis.call("HEXISTS", keys.APPS, app.id):
         return False
     for saved in data:
-        await asyncio.gather(*(redis.call(*effect) for effect in _writing(saved)))
-    for partition in range(service.games.partitions):
+        await asyncio.gather(
+            *(redis.call(*effect) for effect in _writing(saved, service.games.partitions))
+        )
+    for partition in service.games.partitions:
         own = AppKeys(app.id, partition)
         # The old feed went on past the backup. Numbering this one far beyond it expires every
         # old cursor, which would otherwise skip entries without a word.
@@ -65,10 +69,10 @@ async def restore_app(service: Service, app: SavedApp, data: Iterable[SavedKey])
     return True
 
 
-def _writing(saved: SavedKey) -> list[Effect]:
+def _writing(saved: SavedKey, partitions: keys.Partitions) -> list[Effect]:
     key = of_app(saved.app, saved.name)
     if saved.partition is not None:
-        key = keys.in_partition(saved.partition, f"app:{saved.app}:{saved.name}")
+        key = keys.in_partition(partitions[saved.partition], f"app:{saved.app}:{saved.name}")
     writes: list[Effect]
     if saved.type == "hash":
         writes = [("HSET", key, field, value) for field, value in saved.items]

@@ -2,23 +2,21 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from functools import partial
-from time import monotonic
 from typing import Protocol, TypeVar
 
 from redis.exceptions import ResponseError
 
 from greenroom_events.refusals import UnknownRules
-from greenroom_service.redis.client import Redis
 from greenroom_service.redis.link import Unavailable
+from greenroom_service.redis.scans import pages_of, patiently, scan
 from greenroom_service.service import Service
 from greenroom_service.store import keys
 from greenroom_service.store.effects import STAGES
 from greenroom_service.store.game import Damaged, NoSuchGame
 
 AT_ONCE = 16
-PATIENCE_SECONDS = 30  # long enough for a failover
 
 T = TypeVar("T")
 
@@ -31,17 +29,6 @@ class Report(Protocol):
     def progress(self, doing: str, done: int, total: int) -> None: ...
 
     def trouble(self, message: str) -> None: ...
-
-
-async def patiently(attempt: Callable[[], Awaitable[T]]) -> T:
-    give_up = monotonic() + PATIENCE_SECONDS
-    while True:
-        try:
-            return await attempt()
-        except Unavailable:
-            if monotonic() > give_up:
-                raise
-            await asyncio.sleep(0.5)
 
 
 async def for_each(
@@ -90,28 +77,6 @@ def _describe(game: object, error: Exception) -> str:
     return f"Game {game} failed: {type(error).__name__}: {error}"
 
 
-async def scan(redis: Redis, pattern: str) -> AsyncIterator[str]:
-    """Every key that matches, on every primary. One may come twice."""
-    for address in await patiently(redis.primaries):
-        cursor = b""
-        while cursor != b"0":
-            asked = ("SCAN", cursor or 0, "MATCH", pattern, "COUNT", 2000)
-            cursor, found = await patiently(partial(redis.on, address, *asked))
-            for key in found:
-                yield key.decode(errors="replace")
-
-
-async def pages_of(
-    redis: Redis, command: str, key: str
-) -> AsyncIterator[list[tuple[bytes, bytes]]]:
-    """By HSCAN or ZSCAN."""
-    cursor = b""
-    while cursor != b"0":
-        asked = (command, key, cursor or 0, "COUNT", 1000)
-        cursor, flat = await patiently(partial(redis.call, *asked))
-        yield list(zip(flat[::2], flat[1::2], strict=True))
-
-
 def indexes(partition: int) -> list[str]:
     """The sorted sets of games' ids."""
     stages = dict.fromkeys(STAGES.values())
@@ -121,17 +86,19 @@ def indexes(partition: int) -> list[str]:
 async def every_game(service: Service, report: Report) -> list[str]:
     """Every id with a key or an index entry.
 
-    An index may be wrong, and a scan can miss a slot that is moving, so both are asked.
+    Either may be there without the other, so both are asked.
     """
     ids: set[str] = set()
     async for key in scan(service.redis, "gr:{gr*}:game:*:*"):
         ids.add(key.split(":")[3])
         report.progress("Finding games", len(ids), 0)
-    for partition in range(service.games.partitions):
+    for partition in service.games.partitions:
         for index in indexes(partition):
             try:
                 async for page in pages_of(service.redis, "ZSCAN", index):
                     ids.update(id.decode(errors="replace") for id, _ in page)
-            except ResponseError:
+            except ResponseError as error:
+                if "WRONGTYPE" not in str(error):
+                    raise
                 report.trouble(f"The index {index} can't be read. `greenroom rebuild` mends it.")
     return sorted(ids)

@@ -10,11 +10,12 @@ from greenroom_service.apps import feed
 from greenroom_service.apps.indexes import filings, keys_of, remove_from_indexes
 from greenroom_service.apps.keys import AppKeys
 from greenroom_service.redis.link import Unavailable
+from greenroom_service.redis.scans import pages_of, patiently
 from greenroom_service.service import Service
 from greenroom_service.store import keys
 from greenroom_service.store.effects import Effect
 from greenroom_service.store.game import Damaged, NoSuchGame, StoredGame
-from greenroom_service.upkeep.batches import Report, Trouble, for_each, indexes, pages_of, patiently
+from greenroom_service.upkeep.batches import Report, Trouble, for_each, indexes
 from greenroom_service.upkeep.files import BackupReader
 from greenroom_service.upkeep.lines import SavedGame
 from greenroom_service.upkeep.whole_game import WholeGame

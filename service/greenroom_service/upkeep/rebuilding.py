@@ -9,19 +9,11 @@ from greenroom_events.refusals import UnknownRules
 from greenroom_service.apps.indexes import filings
 from greenroom_service.apps.keys import EVERY_INDEX
 from greenroom_service.apps.labels import game_of
+from greenroom_service.redis.scans import pages_of, patiently, scan
 from greenroom_service.service import Service
 from greenroom_service.store.game import Damaged, NoSuchGame
 from greenroom_service.store.keys import GameKeys, in_partition, partition_of, purged
-from greenroom_service.upkeep.batches import (
-    AT_ONCE,
-    Report,
-    every_game,
-    for_each,
-    indexes,
-    pages_of,
-    patiently,
-    scan,
-)
+from greenroom_service.upkeep.batches import AT_ONCE, Report, every_game, for_each, indexes
 from greenroom_service.upkeep.purging import finish_purges, removal
 from greenroom_service.upkeep.whole_game import WholeGame
 
@@ -44,7 +36,7 @@ async def rebuild(service: Service, only: Sequence[str], report: Report) -> Coun
                 return "rebuilt"
 
     if not only:
-        for partition in range(service.games.partitions):
+        for partition in service.games.partitions:
             await patiently(partial(_clear_strays, service, partition))
         async for index in scan(service.redis, EVERY_INDEX):
             await patiently(partial(_clear_if_not_sorted, service, index))

@@ -6,12 +6,13 @@ from collections.abc import Collection, Iterator
 from functools import partial
 
 from greenroom_service.redis.link import Unavailable
+from greenroom_service.redis.scans import patiently
 from greenroom_service.service import Service
 from greenroom_service.store import packing
 from greenroom_service.store.effects import Effect
 from greenroom_service.store.game import Damaged, NoSuchGame
 from greenroom_service.upkeep import app_data, purging
-from greenroom_service.upkeep.batches import Report, Trouble, for_each, patiently
+from greenroom_service.upkeep.batches import Report, Trouble, for_each
 from greenroom_service.upkeep.files import BackupReader
 from greenroom_service.upkeep.lines import SavedApp, SavedGame, SavedKey
 from greenroom_service.upkeep.whole_game import WholeGame, hset_effects
@@ -40,7 +41,7 @@ async def restore(
             elif type(line) is SavedKey and (line.partition is None or same_partitions):
                 data[line.app].append(line)
 
-    same_partitions = file.start.partitions == service.games.partitions
+    same_partitions = file.start.partitions == len(service.games.partitions)
     await patiently(partial(service.record.adopt_signing_keys, file.signing_keys))
     work = partial(_restore_game, service, replace)
     outcomes = await for_each(games(), work, report, "Restoring", len(only) or file.games)

@@ -45,7 +45,7 @@ class Retention:
             await self.sweep()
 
     async def sweep(self) -> None:
-        for partition in range(self._service.games.partitions):
+        for partition in self._service.games.partitions:
             chores = {"purged": partial(finish_purges, self._service, partition)} | {
                 stage: partial(self._sweep, keys.games(partition, stage), limit)
                 for stage, limit in self._limits.items()

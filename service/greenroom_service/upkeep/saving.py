@@ -4,18 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import IO
 
+from greenroom_service.redis.link import Unavailable
+from greenroom_service.redis.scans import pages_of, patiently
 from greenroom_service.service import Service
 from greenroom_service.store import keys
 from greenroom_service.store.game import NoSuchGame
 from greenroom_service.upkeep import app_data
-from greenroom_service.upkeep.batches import (
-    Report,
-    Trouble,
-    every_game,
-    for_each,
-    pages_of,
-    patiently,
-)
+from greenroom_service.upkeep.batches import Report, Trouble, every_game, for_each
 from greenroom_service.upkeep.files import BackupWriter
 from greenroom_service.upkeep.lines import FORMAT, BackupStart
 from greenroom_service.upkeep.whole_game import WholeGame
@@ -64,7 +59,7 @@ async def archive(
 
 async def ended_by(service: Service, time: int) -> list[str]:
     ids: set[str] = set()
-    for partition in range(service.games.partitions):
+    for partition in service.games.partitions:
         async for page in pages_of(service.redis, "ZSCAN", keys.games(partition, "ended")):
             ids.update(id.decode(errors="replace") for id, ended in page if float(ended) <= time)
     return sorted(ids)
@@ -73,10 +68,13 @@ async def ended_by(service: Service, time: int) -> list[str]:
 def _begin(service: Service, file: IO[bytes]) -> BackupWriter:
     writer, record = BackupWriter(file), service.record
     now, fingerprint = service.clock.now(), service.secret.fingerprint()
-    writer.write(BackupStart(FORMAT, now, fingerprint, record.partitions, record.signing_keys))
+    writer.write(BackupStart(FORMAT, now, fingerprint, len(record.partitions), record.signing_keys))
     return writer
 
 
 async def _end(service: Service, writer: BackupWriter) -> None:
+    founded = service.record.founded
     await patiently(service.record.read)  # the key may have been rotated meanwhile
+    if service.record.founded != founded:
+        raise Unavailable("It lost its data while it was being read.")
     writer.end(service.record.signing_keys)

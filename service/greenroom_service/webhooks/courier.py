@@ -16,6 +16,7 @@ from greenroom_projections.game.texts import render
 from greenroom_service.redis.client import Redis
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.store.clock import Clock
+from greenroom_service.store.keys import Partitions
 from greenroom_service.webhooks.endpoints import Endpoint, Endpoints, signed_headers
 from greenroom_service.webhooks.messages import message
 from greenroom_service.webhooks.outbox import Attempt, Delivery, Outbox, notice_named
@@ -39,7 +40,7 @@ class Courier:
 
     redis: Redis
     clock: Clock
-    partitions: int
+    partitions: Partitions
     endpoints: Callable[[str], Endpoints]  # given an app
     allow_private: bool
     _lanes: dict[str, "Lane"] = field(default_factory=dict, init=False)

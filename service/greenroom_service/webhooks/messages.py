@@ -3,7 +3,7 @@
 from greenroom_events.log.messages import Value
 from greenroom_events.log.values import Instant
 from greenroom_service.redis.client import Redis
-from greenroom_service.store.keys import GameKeys
+from greenroom_service.store.keys import GameKeys, Partitions
 from greenroom_service.webhooks.notices import Notice
 
 
@@ -31,7 +31,7 @@ class WebhookMessage(Value):
     data: WebhookData
 
 
-async def message(redis: Redis, partitions: int, notice: Notice) -> WebhookMessage:
+async def message(redis: Redis, partitions: Partitions, notice: Notice) -> WebhookMessage:
     """The user's id is looked up each time, so that erasure reaches retries and the log."""
     user = None
     if notice.player is not None:

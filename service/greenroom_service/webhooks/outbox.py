@@ -11,8 +11,9 @@ from msgspec.structs import replace
 from greenroom_service.apps.keys import AppKeys, outboxes
 from greenroom_service.apps.labels import game_of, label
 from greenroom_service.redis.client import Redis, Script
+from greenroom_service.redis.scans import pages_of
 from greenroom_service.store.effects import Effect, flatten
-from greenroom_service.store.keys import GameKeys, partition_of
+from greenroom_service.store.keys import GameKeys, Partitions, partition_of
 from greenroom_service.webhooks.notices import Notice, call_worker, pack
 
 LEASE_MS = 20_000  # twice as long as an attempt may take
@@ -65,13 +66,13 @@ class Delivery(msgspec.Struct, frozen=True):
 class Outbox:
     """What it holds is named by a notice's JSON until the first attempt, and then by its id."""
 
-    def __init__(self, redis: Redis, partitions: int, app: str, partition: int) -> None:
+    def __init__(self, redis: Redis, partitions: Partitions, app: str, partition: int) -> None:
         self.keys = AppKeys(app, partition)
         self._redis = redis
         self._partitions = partitions
 
     @classmethod
-    def holding(cls, redis: Redis, partitions: int, app: str, id: str) -> "Outbox":
+    def holding(cls, redis: Redis, partitions: Partitions, app: str, id: str) -> "Outbox":
         return cls(redis, partitions, app, partition_of(game_of(id), partitions))
 
     async def claim(self, most: int) -> list[bytes]:
@@ -164,10 +165,8 @@ def _game(name: bytes) -> str:
 
 
 async def _scan(redis: Redis, key: str) -> AsyncIterator[list[bytes]]:
-    cursor = b""
-    while cursor != b"0":
-        cursor, flat = await redis.call("ZSCAN", key, cursor or 0, "COUNT", _SCAN)
-        yield flat[::2]
+    async for page in pages_of(redis, "ZSCAN", key):
+        yield [name for name, _ in page]
 
 
 async def _remove(redis: Redis, removals: Iterable[tuple[str, str]], names: list[bytes]) -> None:

@@ -38,7 +38,7 @@ class Dispatcher:
         self._service = service
         self._schedules = {schedule.name: schedule for schedule in schedules}
         self._enqueue = enqueue
-        partitions = range(service.games.partitions)
+        partitions = service.games.partitions
         self._look_at = {(name, p): 0 for name in self._schedules for p in partitions}
         self._wake = asyncio.Event()
         self._quiet_until: dict[str, float] = {}

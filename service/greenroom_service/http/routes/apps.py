@@ -210,7 +210,7 @@ async def erase_user(call: Call) -> Reply:
 async def app_of(call: Call) -> str:
     """The calling app, charged for a request that may ask every partition."""
     caller = await call.require_app()
-    await call.spend(call.service.games.partitions // 4)
+    await call.spend(len(call.service.games.partitions) // 4)
     return caller.app or ""
 
 
