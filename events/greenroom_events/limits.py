@@ -8,6 +8,9 @@ SCRIPT_FACES = 2_000
 # Past these, only what brings the game to its end, or erases text, is accepted.
 ENTRIES = 50_000
 TEXT_LENGTH = 8_000_000
+# What the authors divide among them: characters, and entries that don't move the game on.
+SHARED_ENTRIES = 40_000
+SHARED_TEXT_LENGTH = 7_000_000
 # A table that only ever passes would otherwise grow its log for ever.
 LAST_ENTRY = 100_000
 # An arbiter has more room, so that a full game can still be ruled on.

@@ -128,7 +128,7 @@ def seal(
     public = canonical(entry)
     hash = log.entry_hash(before.hash, public)
     record = Record(entry, secrets, before.hash, hash, (public, *parts))
-    return record, play.state(hash, writing, entry.roll)
+    return record, play.state(hash, writing, entry.roll, credit)
 
 
 def secret_parts(play: AnyPlay, by: By, command: Command) -> tuple[Secret[Any, Any], ...]:
@@ -153,7 +153,7 @@ def fold(ruleset: AnyRuleset, state: AnyState, record: Record) -> AnyState:
         play.whisper(secret.seat, secret.event)
     for event in entry.events:
         play.emit(event)
-    return play.state(record.hash, entry.texts, entry.roll)
+    return play.state(record.hash, entry.texts, entry.roll, entry.by)
 
 
 def replaying(ruleset: AnyRuleset, state: AnyState, at: int) -> AnyPlay:

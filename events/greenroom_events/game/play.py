@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
 from greenroom_events.game import events as e
+from greenroom_events.game import shares
 from greenroom_events.game.evolve import evolve, strike_out
 from greenroom_events.game.state import Game, H, O, Prompt, State, T
 from greenroom_events.log.chance import Chance
-from greenroom_events.log.entry import RollProof, Writing
+from greenroom_events.log.entry import By, RollProof, Writing
 from greenroom_events.log.messages import Command, Event, Setup, Value, Whisper
 from greenroom_events.log.values import Instant
 from greenroom_events.refusals import UnknownRules
@@ -181,10 +182,17 @@ class Play(Generic[T, H, O]):
         return self._chance.proof() if self._chance else None
 
     def state(
-        self, hash: bytes = b"", texts: Writing | None = None, roll: RollProof | None = None
+        self,
+        hash: bytes = b"",
+        texts: Writing | None = None,
+        roll: RollProof | None = None,
+        by: By | None = None,
     ) -> State[T, H, O]:
         """The state once this has become an entry."""
-        before = self.before
+        before, used = self.before, self.before.used
+        moved_on = self.game.prompt is not before.game.prompt
+        if texts or not moved_on or self.authors is not before.authors:
+            used = shares.tally(before, self.authors, by, texts, moved_on)
         return State(
             self.game,
             self.table,
@@ -199,6 +207,8 @@ class Play(Generic[T, H, O]):
             else self.authors,
             before.text_length + texts.length if texts else before.text_length,
             before.created_at if before.position else self.at,
+            before.sizes + shares.sizes(texts) if texts else before.sizes,
+            used,
         )
 
     def _luck(self) -> Chance:

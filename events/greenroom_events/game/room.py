@@ -3,6 +3,10 @@
 from greenroom_events import limits
 from greenroom_events.game import commands as c
 from greenroom_events.game.play import AnyState
+from greenroom_events.game.shares import share, used_by
+from greenroom_events.game.state import BY_NOBODY
+from greenroom_events.game.story import author
+from greenroom_events.game.versions import SHARED_RULES
 from greenroom_events.log.entry import By
 from greenroom_events.log.messages import Command
 from greenroom_events.refusals import Refused
@@ -17,21 +21,46 @@ _OPERATORS: Kinds = frozenset({c.AppointArbiter})
 
 
 def log_is_full(state: AnyState) -> bool:
-    return state.position >= limits.ENTRIES or state.text_length >= limits.TEXT_LENGTH
+    return state.position >= limits.ENTRIES or _holds(state, limits.TEXT_LENGTH)
+
+
+def lacks_room(state: AnyState, by: By, kind: type[Command] = c.Narrate) -> bool:
+    """Whether the log is full, or the share that this kind of command's text would come from."""
+    if log_is_full(state):
+        return True
+    if not _has_share(state, by):
+        return False
+    used = used_by(state, BY_NOBODY if kind is c.Pause else author(state.game, by))
+    most = share(state)
+    return used.entries >= most.entries or used.written - used.erased >= most.written
+
+
+def is_optional(command: Command) -> bool:
+    """Whether the game could do without it, or without some of its text."""
+    return (
+        type(command) in _ENDLESS
+        or command.narration is not None
+        or getattr(command, "reason", None) is not None
+    )
 
 
 def turned_down(state: AnyState, by: By) -> Kinds:
     """The commands that a full log has no room for, whatever they say."""
-    if state.position >= limits.ARBITER_ENTRIES or state.text_length >= limits.ARBITER_TEXT_LENGTH:
+    if state.position >= limits.ARBITER_ENTRIES or _holds(state, limits.ARBITER_TEXT_LENGTH):
         if by.role == "arbiter":
             return _ARBITERS
         if by.role == "operator":
             return _OPERATORS
+    if (
+        _has_share(state, by)
+        and used_by(state, author(state.game, by)).entries >= share(state).entries
+    ):
+        return _ENDLESS
     return _ENDLESS if state.position >= limits.ENTRIES else _WORDY
 
 
 def require_room(state: AnyState, by: By, command: Command) -> None:
-    if not log_is_full(state):
+    if not (log_is_full(state) or (is_optional(command) and lacks_room(state, by, type(command)))):
         return
     # Erasing one text with a reason writes another, which could otherwise go on for ever.
     reasoned = by.role != "arbiter" and getattr(command, "reason", None) is not None
@@ -41,7 +70,14 @@ def require_room(state: AnyState, by: By, command: Command) -> None:
         f"A game holds {limits.ENTRIES:,} entries and {limits.TEXT_LENGTH:,} characters. "
         "You can still finish it, with moves that carry no narration or reason."
     )
-    if by.role in ("arbiter", "operator"):
+    if not log_is_full(state):
+        most = share(state)
+        detail = (
+            f"Each author's share of this game is {most.written:,} characters, which erasing gives "
+            f"back, and {most.entries:,} entries besides their moves. You can still play, with "
+            "moves that carry no narration or reason."
+        )
+    elif by.role in ("arbiter", "operator"):
         detail = (
             f"The log is full. Past {limits.ENTRIES:,} entries or {limits.TEXT_LENGTH:,} "
             "characters no deadline can be extended, and past "
@@ -49,3 +85,14 @@ def require_room(state: AnyState, by: By, command: Command) -> None:
             "`void` the game."
         )
     raise Refused("log_full", detail)
+
+
+def _has_share(state: AnyState, by: By) -> bool:
+    sharer = by.role == "host" or state.game.seat(by.seat) is not None
+    return sharer and SHARED_RULES[state.game.shared_rules].shares
+
+
+def _holds(state: AnyState, characters: int) -> bool:
+    if state.text_length < characters or not SHARED_RULES[state.game.shared_rules].shares:
+        return state.text_length >= characters
+    return state.text_length - sum(used.erased for used in state.used.values()) >= characters

@@ -106,6 +106,14 @@ class Game(Value, Generic[O]):
         return self.prompt.deadline if self.prompt else None
 
 
+class Used(Value):
+    """One author's entries that left the prompt as it was, and their characters."""
+
+    entries: int = 0
+    written: int = 0
+    erased: int = 0
+
+
 class State(Value, Generic[T, H, O]):
     """A game at one position. `game` and `table` fold public events; each hand, its whispers."""
 
@@ -120,3 +128,5 @@ class State(Value, Generic[T, H, O]):
     authors: bytes = b""  # of each text, by id
     text_length: int = 0
     created_at: int = 0
+    sizes: bytes = b""  # of each text, roughly
+    used: dict[int, Used] = {}  # by author  # noqa: RUF012

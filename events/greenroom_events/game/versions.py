@@ -33,6 +33,7 @@ class SharedRules:
     # The fields of `Terms`, besides options and timers, that a request may set, with their types.
     terms: Mapping[str, Any] = field(default_factory=dict)
     vias: tuple[str, ...] = ()  # what an entry's `by.via` may say
+    shares: bool = False  # whether each author has a share of the log, which erasure gives back
 
 
 VERSION_1 = SharedRules(
@@ -68,6 +69,7 @@ VERSION_1 = SharedRules(
 
 VERSION_2 = replace(
     VERSION_1,
+    shares=True,
     vias=(VIA_APP,),
 )
 

@@ -3,9 +3,10 @@
 from typing import Any
 
 from greenroom_events.game.play import AnyState
-from greenroom_events.game.room import log_is_full
+from greenroom_events.game.room import lacks_room
 from greenroom_events.game.state import Prompt
 from greenroom_events.game.story import scenes_owed
+from greenroom_events.log.entry import By
 from greenroom_projections.contract import AnyPresenter, SeatView, Whim
 
 
@@ -31,7 +32,7 @@ def bot_command(presenter: AnyPresenter, state: AnyState, seat: int, whim: Whim)
     if game.prompt is None or policy is None:
         raise ValueError(f"no bot is awaited in seat {seat}")
     command = presenter.policies[policy](seat_view(presenter, state, game.prompt, seat), whim)
-    if log_is_full(state):
+    if lacks_room(state, By("bot", seat)):
         command.pop("narration", None)
     return command
 
@@ -52,4 +53,5 @@ def seat_view(
 
 
 def _scene(state: AnyState, seat: int) -> list[int]:
-    return [] if log_is_full(state) else scenes_owed(state.game, seat)
+    owed = scenes_owed(state.game, seat)
+    return [] if owed and lacks_room(state, By("bot", seat)) else owed

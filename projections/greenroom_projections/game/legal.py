@@ -6,7 +6,7 @@ from typing import Any
 from greenroom_events import limits
 from greenroom_events.game import arbitration, clock, lobby, seats
 from greenroom_events.game.play import AnyState
-from greenroom_events.game.room import log_is_full, turned_down
+from greenroom_events.game.room import lacks_room, turned_down
 from greenroom_events.game.state import ERASED
 from greenroom_events.game.story import author, scenes_owed
 from greenroom_events.log.entry import By
@@ -208,7 +208,7 @@ def shared_legal(state: AnyState, by: By) -> list[Legal]:
         elif clock.may_resume(game, by):
             legal.append(MayResume())
         legal += _BY_ROLE[by.role](state, by)
-    if log_is_full(state):
+    if lacks_room(state, by):
         tags = {kind.__struct_config__.tag for kind in turned_down(state, by)}
         return [item for item in legal if item.__struct_config__.tag not in tags]
     return legal

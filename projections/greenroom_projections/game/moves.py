@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from greenroom_events.game.play import AnyState
-from greenroom_events.game.room import log_is_full
+from greenroom_events.game.room import lacks_room
 from greenroom_events.log.entry import By
 from greenroom_events.log.messages import Command, Value
 from greenroom_events.requests.forms import forms
@@ -54,15 +54,17 @@ def moves(presenter: AnyPresenter, state: AnyState, by: By, words: Mapping[int, 
     return Moves(
         state.position,
         presenter.question(asking) if awaited else None,
-        [_move(kinds[item.__struct_config__.tag], item, state, asking) for item in seen.legal],
+        [_move(kinds[item.__struct_config__.tag], item, state, by, asking) for item in seen.legal],
     )
 
 
-def _move(kind: type[Command], item: Legal, state: AnyState, asking: Asking[Any, Any]) -> MoveForm:
+def _move(
+    kind: type[Command], item: Legal, state: AnyState, by: By, asking: Asking[Any, Any]
+) -> MoveForm:
     form, prompt = item.form(asking), state.game.prompt
     if asking.role == "arbiter":
         form = replace(form, required=(*form.required, "reason"))
-    if log_is_full(state):
+    if lacks_room(state, by, kind):
         unwritable = ("narration",) if asking.role == "arbiter" else ("narration", "reason")
         form = replace(form, fields={**form.fields, **dict.fromkeys(unwritable)})
     schema = body_schema(kind, item, form, prompt.id if prompt else None)

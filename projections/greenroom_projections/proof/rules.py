@@ -117,7 +117,7 @@ class Retrial(Play[Any, Any, Any]):
         self._check_rest(by, command)
         if self._stand_ins or self.guessed or self._blind:
             return fold(self.ruleset, self.before, record)
-        return self.state(record.hash, entry.texts, entry.roll)
+        return self.state(record.hash, entry.texts, entry.roll, entry.by)
 
     def whisper(self, seat: int, event: Whisper) -> None:
         if seat in self._hidden:

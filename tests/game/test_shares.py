@@ -1,0 +1,85 @@
+"""A flood uses up only its author's share of the log."""
+
+import pytest
+
+from greenroom_events import limits
+from greenroom_events.records import blank, fold
+from greenroom_projections.game.moves import moves
+from greenroom_projections.offline import OfflineGame, actor
+from greenroom_service.installed_games import installed
+from tests.game.tables import bidding, offered
+
+LONGEST = "x" * limits.NARRATION_LENGTH
+
+
+def flood(game, who, type="narrate", **fields):
+    """How many were accepted."""
+    for sent in range(1_000):
+        if type not in offered(game, who):
+            assert game.refusal(who, type, **fields).code == "log_full"
+            return sent
+        game.send(who, type, **fields)
+    raise AssertionError("it was never stopped")
+
+
+def form(game, who, type):
+    found = moves(game.presenter, game.state, actor(who), game.words).moves
+    return next(move.schema["properties"] for move in found if move.type == type)
+
+
+def test_a_flood_of_text_silences_only_its_author_and_erasing_gives_room_back():
+    game = bidding()
+    assert flood(game, 0, narration=LONGEST) == 175
+    assert "1,400,000 characters" in game.refusal(0, "bid", amount=0, narration="So.").detail
+    assert "narration" not in form(game, 0, "bid")
+    game.send(0, "rotate_token")
+    game.send(0, "bid", amount=0)
+    for who in (1, 2, "host"):
+        assert flood(game, who, narration=LONGEST) == 175
+    game.send(0, "erase_text", text=game.state.authors.rindex(0))
+    assert flood(game, 0, narration=LONGEST) == 1
+    for _ in range(3):  # which takes all that was ever written past what a game holds
+        game.send("host", "erase_player", seat=0)
+        assert flood(game, 0, narration=LONGEST) == 175
+    assert game.state.text_length > limits.TEXT_LENGTH
+
+
+@pytest.mark.parametrize(
+    ("who", "command"),
+    [(0, {"narration": "x"}), (0, {"type": "rotate_token"}), ("host", {"type": "rotate_token"})],
+)
+def test_a_flood_of_entries_stops_only_its_author(monkeypatch, who, command):
+    monkeypatch.setattr(limits, "SHARED_ENTRIES", 5 * 20)
+    game = bidding()
+    assert 15 < flood(game, who, **command) <= 20
+    assert not {"narrate", "rotate_token"} & set(offered(game, who))
+    game.send(1, "narrate", narration="Still here.")
+    game.send(0, "bid", amount=0)
+    game.send(who, "pause")
+
+
+def test_a_pause_does_not_show_whose_share_it_came_from():
+    game = bidding()
+    flood(game, 0, narration=LONGEST)
+    assert "narration" in form(game, 0, "pause")
+    game.send(0, "pause", narration="A moment.")
+
+
+def test_shares_follow_from_the_log():
+    game = bidding()
+    game.send(0, "narrate", narration=LONGEST)
+    game.send(1, "rotate_token")
+    game.send(0, "erase_player", reason="Sorry.")
+    state = blank(game.ruleset, game.state.game.created)
+    for record in game.records:
+        state = fold(game.ruleset, state, record)
+    assert state == game.state
+    assert state.used[0].erased == len(LONGEST)
+
+
+def test_version_1_has_no_shares(monkeypatch):
+    monkeypatch.setattr(limits, "SHARED_ENTRIES", 5)
+    monkeypatch.setattr(limits, "SHARED_TEXT_LENGTH", 5)
+    game = OfflineGame(installed().catalog.get("quest", 1), 3)
+    for _ in range(5):
+        game.send(0, "narrate", narration="More.")
