@@ -15,6 +15,7 @@ from greenroom_service.service import Service
 from greenroom_service.store import effects, keys
 from greenroom_service.store.drafts import Draft
 from greenroom_service.store.game import Damaged, NoSuchGame, StoredGame
+from greenroom_service.workers.bot_queue import BotQueue
 from greenroom_service.workers.schedule import Schedule
 
 LEASE_MS = 3000  # the longest that a dead worker holds up a deadline
@@ -30,17 +31,25 @@ class _NothingToDo(Refused):
         super().__init__("not_awaited", "No bot has anything to do.")
 
 
-def schedule(service: Service) -> Schedule:
-    return Schedule("due", keys.due, LEASE_MS, partial(handle_due, service))
+def schedule(service: Service, bots: BotQueue) -> Schedule:
+    return Schedule("due", keys.due, LEASE_MS, partial(handle_due, service, later=bots))
 
 
-async def handle_due(service: Service, partition: int, id: str) -> None:
-    """Safe to run early, late, twice, or against a player's last-moment move."""
+async def handle_due(
+    service: Service, partition: int, id: str, later: BotQueue | None = None
+) -> None:
+    """Safe to run early, late, twice, or against a player's last-moment move.
+
+    With `later`, it closes the prompt but leaves the bots' moves to that queue.
+    """
     games, due_key = service.games, keys.due(partition)
     try:
         game = await games.open(id)
         found = games.due_at(game.state)
         await games.close_overdue(game)
+        if later and next_bot(game.state) is not None:
+            await _put_off(service, game, later)
+            return
         await _move_bots(service, game)
     except NoSuchGame:
         await games.at_head(keys.GameKeys(id, games.partitions), b"", [("ZREM", due_key, id)])
@@ -56,6 +65,14 @@ async def handle_due(service: Service, partition: int, id: str) -> None:
         if await games.at_head(game.keys, game.state.hash, [effects.schedule(game, due)]):
             return
         game = await games.open(id)
+
+
+async def _put_off(service: Service, game: StoredGame, later: BotQueue) -> None:
+    later.add(game)
+    deadline = game.state.game.deadline
+    if deadline is not None and deadline < service.clock.now() + LEASE_MS:
+        # The lease must not hide the deadline, however long the bots wait.
+        await service.redis.call("ZADD", game.keys.due, "XX", "LT", int(deadline), game.id)
 
 
 @cache

@@ -3,6 +3,8 @@
 import asyncio
 import logging
 import signal
+from collections.abc import Awaitable, Callable
+from functools import partial
 
 import uvloop
 
@@ -16,6 +18,7 @@ from greenroom_service.upkeep.retention import Retention
 from greenroom_service.webhooks.courier import Courier
 from greenroom_service.webhooks.outbox import SCHEDULE_LEASE_MS
 from greenroom_service.workers import turns
+from greenroom_service.workers.bot_queue import BotQueue
 from greenroom_service.workers.dispatcher import Dispatcher, Item
 from greenroom_service.workers.queue import WorkQueue
 from greenroom_service.workers.schedule import Schedule
@@ -34,30 +37,36 @@ def _webhooks(service: Service) -> Schedule:
     return Schedule("webhooks", outboxes, SCHEDULE_LEASE_MS, courier.visit)
 
 
+async def _attempt(
+    handle: Callable[[int, str], Awaitable[None]], name: str, partition: int, id: str
+) -> None:
+    """One item's failure never touches another's. Its lease brings it back."""
+    try:
+        await handle(partition, id)
+    except Unavailable as error:
+        logger.debug("put off %s for %s: %s", name, id, error)
+    except Exception:
+        logger.exception("failed at %s for %s", name, id)
+
+
 async def _run(settings: Settings) -> None:
     stop = asyncio.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     async with open_service(settings) as service:
-        schedules = {s.name: s for s in (turns.schedule(service), _webhooks(service))}
-
-        async def handle(name: str, partition: int, id: str) -> None:
-            """One item's failure never touches another's. Its lease brings it back."""
-            try:
-                await schedules[name].handle(partition, id)
-            except Unavailable as error:
-                logger.debug("put off %s for %s: %s", name, id, error)
-            except Exception:
-                logger.exception("failed at %s for %s", name, id)
+        bots = BotQueue()
+        schedules = {s.name: s for s in (turns.schedule(service, bots), _webhooks(service))}
+        move_bots = partial(_attempt, partial(turns.handle_due, service), "bots")
 
         async def perform(items: list[Item]) -> None:
-            await asyncio.gather(*(handle(*item) for item in items))
+            await asyncio.gather(*(_attempt(schedules[item[0]].handle, *item) for item in items))
 
         prepare_process(settings)
         queue = WorkQueue(topology.parse(settings.queue_url or settings.redis_url), perform)
         dispatcher = Dispatcher(service, list(schedules.values()), queue.enqueue)
         async with asyncio.TaskGroup() as tasks:
             running = [tasks.create_task(job.run()) for job in (dispatcher, Retention(service))]
+            running.append(tasks.create_task(bots.run(move_bots)))
             await stop.wait()
             for task in running:
                 task.cancel()

@@ -1,0 +1,39 @@
+"""Games whose bots must move. They wait here, so that no deadline waits behind them."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from itertools import count
+from time import thread_time
+
+from greenroom_service.store.game import StoredGame
+
+AT_ONCE = 16
+MOST = 50_000  # any more stay in Redis, and are claimed again
+
+
+class BotQueue:
+    """Nothing is lost with it: a game's lease ends whether or not it has had its turn."""
+
+    def __init__(self) -> None:
+        self._queue: asyncio.PriorityQueue[tuple[bool, int, int, str]] = asyncio.PriorityQueue()
+        self._waiting: set[str] = set()
+        self._arrivals = count()
+
+    def add(self, game: StoredGame) -> None:
+        """Those at which a person is waiting go first."""
+        if game.id not in self._waiting and len(self._waiting) < MOST:
+            only_bots = all(seat.token is None for seat in game.state.game.seats)
+            self._waiting.add(game.id)
+            self._queue.put_nowait((only_bots, next(self._arrivals), game.keys.partition, game.id))
+
+    async def run(self, visit: Callable[[int, str], Awaitable[None]]) -> None:
+        """While there is a backlog it rests as long as it works, and so takes half a core."""
+        while True:
+            batch = [await self._queue.get()]
+            while len(batch) < AT_ONCE and not self._queue.empty():
+                batch.append(self._queue.get_nowait())
+            self._waiting.difference_update(id for *_, id in batch)
+            began = thread_time()
+            await asyncio.gather(*(visit(partition, id) for *_, partition, id in batch))
+            if self._queue.qsize() >= AT_ONCE:
+                await asyncio.sleep(thread_time() - began)
