@@ -29,6 +29,8 @@ class Settings:
 
     rate_limits: bool = True
     app_rate: int = 2_000
+    address_megabytes: int = 100
+    app_megabytes: int = 20_000
     trusted_proxies: tuple[str, ...] = ()
     heartbeat_seconds: int = 15
     keep_alive_seconds: int = 75

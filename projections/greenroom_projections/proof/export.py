@@ -77,7 +77,7 @@ def export(
         created.script is not None,
         [seat for seat in range(created.seats) if seat in seats],
         seed.hex() if state.game.status == "ended" else None,
-        [_exported(record, seats, seed) for record in records],
+        [exported_entry(record, seats, seed) for record in records],
         [
             ExportedText(id, texts[id].salt.hex(), texts[id].words)
             for id, author in enumerate(state.authors)
@@ -89,6 +89,6 @@ def export(
     return render(document, {})
 
 
-def _exported(record: Record, seats: Container[int], seed: bytes) -> ExportedEntry:
+def exported_entry(record: Record, seats: Container[int], seed: bytes) -> ExportedEntry:
     openings = narrow(record, seats, seed).secrets if record.secrets else []
     return ExportedEntry(msgspec.Raw(record.parts[0]), record.hash.hex(), openings)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from greenroom_events.game import events as e
 from greenroom_events.game.play import AnyGame
@@ -14,53 +15,82 @@ from greenroom_projections.story.telling import Told, player_name, preface, tell
 
 
 def transcript(presenter: AnyPresenter, records: Sequence[Record], words: Mapping[int, str]) -> str:
-    state = blank(presenter.ruleset, records[0].entry.events[0])
-    story = _Story(words)
+    story = Transcript(presenter, records[0].entry.events[0])
     for record in records:
-        if first := preface(state, record, words):
-            story.mention(first)
-        told, state = tell(presenter, state, record, (), words)
+        story.read(record, words)
+    return "\n\n".join(written(block, words) for block in story.blocks(words)) + "\n"
+
+
+class Quote(NamedTuple):
+    """A narration, whose words need not be fetched until it is written."""
+
+    speaker: str
+    text: int
+
+
+def written(block: str | Quote, words: Mapping[int, str]) -> str:
+    return block if isinstance(block, str) else quotation(block.speaker, words[block.text])
+
+
+class Transcript:
+    """Takes a log an entry at a time, and then gives its blocks."""
+
+    def __init__(self, presenter: AnyPresenter, created: e.GameCreated) -> None:
+        self.state = blank(presenter.ruleset, created)
+        self._presenter = presenter
+        self._story = _Story()
+
+    def read(self, record: Record, words: Mapping[int, str]) -> None:
+        if first := preface(self.state, record, words):
+            self._story.mention(first)
+        told, self.state = tell(self._presenter, self.state, record, (), words)
         if any(isinstance(one.event, e.GameEnded) for one in told):
             told.sort(key=_is_epilogue)
         for one in told:
-            story.add(one, record.entry.by, state.game)
+            self._story.add(one, record.entry.by, self.state.game, words)
 
-    game, name = state.game, presenter.ruleset.title
-    title = f"A game of {name}" if game.title is None else quotable(words, game.title)
-    blocks = [f"# {inline(title)}", f"*{name}, begun on {timestamp(records[0].entry.at)[:10]}.*"]
-    if game.created.script is not None:
-        blocks.append("**This is a sandbox game: its dice were scripted.**")
-    if cast := sorted(story.cast, key=lambda joined: joined.seat):
-        names = [
-            f"- {inline(quotable(words, joined.name))} (seat {joined.seat})" for joined in cast
-        ]
-        blocks += ["## Cast", "\n".join(names)]
-    for mechanics, run in groupby(story.passages(), key=lambda passage: passage[0]):
-        texts = [text for _, text in run]
-        blocks += [f"*{inline(' '.join(texts))}*"] if mechanics else texts
-    if untold := sum(scene.narration is None for scene in game.scenes):
-        blocks.append(f"*Scenes still to be told: {untold}.*")
-    if game.status != "ended":
-        blocks.append("*The story is not over yet.*")
-    return "\n\n".join(blocks) + "\n"
+    @property
+    def names(self) -> Sequence[int]:
+        """The texts that `blocks` needs."""
+        title = self.state.game.title
+        return [joined.name for joined in self._story.cast] + ([] if title is None else [title])
+
+    def blocks(self, words: Mapping[int, str]) -> Iterator[str | Quote]:
+        game, name = self.state.game, self._presenter.ruleset.title
+        title = f"A game of {name}" if game.title is None else quotable(words, game.title)
+        yield f"# {inline(title)}"
+        yield f"*{name}, begun on {timestamp(self.state.created_at)[:10]}.*"
+        if game.created.script is not None:
+            yield "**This is a sandbox game: its dice were scripted.**"
+        if cast := sorted(self._story.cast, key=lambda joined: joined.seat):
+            yield "## Cast"
+            yield "\n".join(f"- {inline(quotable(words, j.name))} (seat {j.seat})" for j in cast)
+        for mechanics, run in groupby(self._story.passages(), key=lambda passage: passage[0]):
+            if mechanics:
+                yield f"*{inline(' '.join(str(text) for _, text in run))}*"
+            else:
+                yield from (block for _, block in run)
+        if untold := sum(scene.narration is None for scene in game.scenes):
+            yield f"*Scenes still to be told: {untold}.*"
+        if game.status != "ended":
+            yield "*The story is not over yet.*"
 
 
 class _Story:
     """Gathered first and written afterwards, because a scene may be told long after its turn."""
 
-    def __init__(self, words: Mapping[int, str]) -> None:
+    def __init__(self) -> None:
         self.cast: list[e.PlayerJoined] = []
-        self._words = words
-        self._beats: list[Told | str] = []  # a string is narration, already in Markdown
-        self._scenes: dict[int, str] = {}
+        self._beats: list[Told | Quote] = []
+        self._scenes: dict[int, Quote] = {}
 
     def mention(self, line: Line) -> None:
         self._beats.append(Told(e.SharedEvent(), line))
 
-    def add(self, told: Told, by: By | None, game: AnyGame) -> None:
+    def add(self, told: Told, by: By | None, game: AnyGame, words: Mapping[int, str]) -> None:
         event, beats = told.event, self._beats
         if isinstance(event, e.Narrated):
-            self._narrate(event, by, game)
+            self._narrate(event, by, game, words)
             return
         if isinstance(event, e.PlayerJoined):
             self.cast.append(event)
@@ -68,11 +98,13 @@ class _Story:
             self.cast = [joined for joined in self.cast if joined.seat != event.seat]
         elif game.status == "lobby" and not isinstance(event, e.SharedEvent):
             # An amended set-up replaces the one before it.
-            beats[:] = [b for b in beats if isinstance(b, str) or type(b.event) is not type(event)]
+            beats[:] = [
+                b for b in beats if isinstance(b, Quote) or type(b.event) is not type(event)
+            ]
         if _is_mentioned(told.line) or told.line.heading or isinstance(event, e.SceneOwed):
             beats.append(told)
 
-    def passages(self) -> Iterator[tuple[bool, str]]:
+    def passages(self) -> Iterator[tuple[bool, str | Quote]]:
         """Blocks of Markdown, and between them mechanics (marked true), which are still plain."""
         section = None
         for beat in self._beats:
@@ -80,23 +112,25 @@ class _Story:
             if heading is None or heading != section:
                 section = heading or "Prologue"
                 yield False, f"## {inline(section)}"
-            if isinstance(beat, str):
+            if isinstance(beat, Quote):
                 yield False, beat
             elif isinstance(beat.event, e.SceneOwed) and beat.event.scene in self._scenes:
                 yield False, self._scenes[beat.event.scene]
             elif _is_mentioned(beat.line):
                 yield True, beat.line.text
 
-    def _narrate(self, event: e.Narrated, by: By | None, game: AnyGame) -> None:
+    def _narrate(
+        self, event: e.Narrated, by: By | None, game: AnyGame, words: Mapping[int, str]
+    ) -> None:
         if event.seat is not None:
-            speaker = player_name(game, self._words, event.seat)
+            speaker = player_name(game, words, event.seat)
         else:
             speaker = "Someone at the table" if by is None else f"The {by.role}"
         if event.scene is None:
-            self._beats.append(quotation(speaker, self._words[event.narration]))
+            self._beats.append(Quote(speaker, event.narration))
         else:
             speaker += f" ({game.scenes[event.scene].kind} scene)"
-            self._scenes[event.scene] = quotation(speaker, self._words[event.narration])
+            self._scenes[event.scene] = Quote(speaker, event.narration)
 
 
 def _is_mentioned(line: Line) -> bool:

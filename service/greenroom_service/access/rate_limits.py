@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from greenroom_service.settings import Settings
 
-CALLERS = 200_000
+CALLERS = 100_000
 
 
 class Rate(NamedTuple):
@@ -26,30 +26,43 @@ class TooFast(Exception):
 
 
 class RateLimits:
+    """A bucket is one number, the time at which it will be full again, under its caller's hash."""
+
     def __init__(self, settings: Settings) -> None:
         self.enabled = settings.rate_limits
         self.per_app = Rate(settings.app_rate, APP_BURST_SECONDS * settings.app_rate)
-        self._full_at: dict[Hashable, float] = {}
+        self._full_at: dict[int, float] = {}
 
     def copy_bucket(self, caller: Hashable, successor: Hashable) -> None:
         """A copy, so that a revoked token can't go on to spend its successor's bucket."""
-        if caller in self._full_at:
-            self._full_at.setdefault(successor, self._full_at[caller])
+        if hash(caller) in self._full_at:
+            self._full_at.setdefault(hash(successor), self._full_at[hash(caller)])
 
-    def spend(self, caller: Hashable, rate: Rate, cost: int = 1) -> None:
-        """A bucket is one number: the time at which it will be full again."""
+    def spend(self, caller: Hashable, rate: Rate, cost: float = 1) -> None:
+        """Raises `TooFast`, and takes nothing, if the bucket lacks that much."""
+        cost = min(cost, rate.burst // 2)
+        if wait := self.wait(caller, rate, cost):
+            raise TooFast(
+                wait,
+                f"Slow down: the limit is {rate.per_second:,.0f} requests a second, "
+                "and a large read counts as many.",
+            )
+        self.charge(caller, rate, cost)
+
+    def wait(self, caller: Hashable, rate: Rate, cost: float = 0) -> float:
+        """Seconds until the bucket holds that much."""
+        full_at = self._full_at.get(hash(caller))
+        if full_at is None:
+            return 0
+        return max(0, full_at - monotonic() - (rate.burst - cost) / rate.per_second)
+
+    def charge(self, caller: Hashable, rate: Rate, cost: float) -> None:
+        """For what has been done already. It may leave the bucket owing."""
         if not self.enabled:
             return
-        now = monotonic()
-        full_at = (
-            max(self._full_at.get(caller, now), now) + min(cost, rate.burst // 2) / rate.per_second
-        )
-        wait = full_at - now - rate.burst / rate.per_second
-        if wait > 0:
-            raise TooFast(
-                wait, f"Slow down: the limit is {rate.per_second:,.0f} requests a second."
-            )
-        self._full_at[caller] = full_at
+        key, now = hash(caller), monotonic()
+        self._full_at[key] = max(self._full_at.get(key, now), now) + cost / rate.per_second
         if len(self._full_at) > CALLERS:
-            busy = [item for item in self._full_at.items() if item[1] > now]
-            self._full_at = dict(busy[-CALLERS // 2 :])
+            # The emptiest stay, or a crowd of new callers would refill their buckets.
+            emptiest = sorted(self._full_at, key=self._full_at.__getitem__)[-CALLERS // 2 :]
+            self._full_at = {key: self._full_at[key] for key in emptiest}

@@ -17,7 +17,7 @@ _LONGEST = 500
 class Tokens:
     def __init__(self, secret: ServerSecret) -> None:
         self._secret = secret
-        self.read = lru_cache(maxsize=100_000)(self._read)
+        self.read = lru_cache(maxsize=50_000)(self._read)
 
     def token(self, game: StoredGame, role: str, issued: int, player: int = 0) -> str:
         facts = f"gr_{role}.{player}.{issued}.{short_nonce(game.state.game)}"

@@ -103,10 +103,18 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "type": click.IntRange(0, 60_000),
         "help": "How long bots wait before they answer a prompt, so that people can follow.",
     },
-    "rate_limits": {"help": "Slow down noisy callers. Turn it off for load tests."},
+    "rate_limits": {"help": "Hold callers to rates and quotas. Turn it off for load tests."},
     "app_rate": {
         "type": click.IntRange(1, 1_000_000),
         "help": "Requests a second that one app may send to each API process.",
+    },
+    "address_megabytes": {
+        "type": click.IntRange(1, 10**9),
+        "help": "What one address may store in a day, through each API process.",
+    },
+    "app_megabytes": {
+        "type": click.IntRange(1, 10**9),
+        "help": "What one app may store in a day, through each API process.",
     },
     "trusted_proxies": {
         **list_of(proxy),

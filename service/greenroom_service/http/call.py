@@ -3,9 +3,9 @@
 import asyncio
 import re
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from ipaddress import ip_address, ip_network
+from ipaddress import IPv6Address, ip_network
 from typing import Annotated, Any, TypeVar
 from urllib.parse import parse_qsl
 
@@ -19,7 +19,9 @@ from greenroom_events.log.entry import By
 from greenroom_events.refusals import Malformed
 from greenroom_events.requests.reading import comparable, malformed
 from greenroom_service.access import rate_limits
+from greenroom_service.access.big_reads import BigReads
 from greenroom_service.access.callers import Caller, Unauthorized, no_such_game, recognise
+from greenroom_service.access.quotas import Payer, Quotas
 from greenroom_service.access.rate_limits import Rate, RateLimits, TooFast
 from greenroom_service.live.audience import Audience, Listener
 from greenroom_service.live.hub import Hub
@@ -63,6 +65,8 @@ class Api:
     service: Service
     hub: Hub
     limits: RateLimits
+    quotas: Quotas
+    big_reads: BigReads
 
 
 class Call:
@@ -159,12 +163,13 @@ class Call:
 
     async def caller(self) -> Caller:
         """Whoever holds a credential for this game. Only the game can say if it still stands."""
-        id, token = self.game_id, self.bearer
+        id, token = self.game_id, self.bearer or ""
         try:
-            caller = self.service.tokens.read(id, token or "")
+            # An app's key is good with any id, so it is cached under none.
+            caller = self.service.tokens.read("" if token.startswith("gr_app.") else id, token)
         except LookupError:
             await self.spend()
-            if token and not await self._exists(id):
+            if token and not await self.exists(id):
                 raise no_such_game() from None
             raise Unauthorized(
                 "Send one of this game's tokens, as `Authorization: Bearer TOKEN`."
@@ -207,22 +212,35 @@ class Call:
             finally:
                 watch.cancel()
 
-    async def _dismiss_on_hang_up(self, listener: Listener) -> None:
+    def payer(self, app: str | None, by_key: bool) -> Payer:
+        """Whose quota pays for a write to a game of that app, or of none."""
+        return Payer(app, None if by_key else self._address())
+
+    def hold(self, size: int) -> AbstractContextManager[None]:
+        """Memory for a big reply. Tokens are easily had, so it counts against an app or address."""
+        app = self.service.tokens.read_app_key(self.bearer or "")
+        return self.api.big_reads.hold(app.app if app else self._address(), size)
+
+    async def hang_up(self) -> None:
+        """Returns once the client has gone."""
         while (await self.receive())["type"] != "http.disconnect":
             pass
+
+    async def _dismiss_on_hang_up(self, listener: Listener) -> None:
+        await self.hang_up()
         listener.dismiss()
 
-    async def _exists(self, id: str) -> bool:
+    async def exists(self, id: str) -> bool:
         keys = GameKeys(id, self.service.games.partitions)
         return bool(GAME_ID.fullmatch(id) and await self.service.redis.call("EXISTS", keys.log))
 
     def _address(self) -> str:
         """One IPv6 customer has a whole /64, so that counts as one address."""
         host = self.scope["client"][0] if self.scope["client"] else ""
+        if ":" not in host:
+            return host[:64]
         try:
-            address = ip_address(host)
+            address = IPv6Address(host)
         except ValueError:
-            return host
-        if address.version == 4:
-            return host
+            return host[:64]
         return str(address.ipv4_mapped or ip_network((address, 64), strict=False))

@@ -11,6 +11,7 @@ from litestar.exceptions import HTTPException
 
 from greenroom_events.refusals import Forbidden, Malformed, Refused, UnknownRules
 from greenroom_service.access.callers import NotFound, Unauthorized, no_such_game
+from greenroom_service.access.quotas import OverQuota
 from greenroom_service.access.rate_limits import TooFast
 from greenroom_service.http.call import TooLarge
 from greenroom_service.http.replies import Reply
@@ -60,6 +61,8 @@ def _describe(error: Exception) -> tuple[Problem, dict[str, str]]:
     match error:
         case NoSuchGame():
             return _describe(no_such_game())
+        case OverQuota():
+            return _describe(TooFast(error.seconds, error.detail))
         case Refused():
             status = _STATUS.get(type(error), 409)
             field = error.field if isinstance(error, Malformed) else None

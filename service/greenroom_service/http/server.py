@@ -6,6 +6,8 @@ import socket
 
 import uvloop
 
+from greenroom_service.access.big_reads import BigReads
+from greenroom_service.access.quotas import Quotas
 from greenroom_service.access.rate_limits import RateLimits
 from greenroom_service.http.app import create_app
 from greenroom_service.http.call import Api
@@ -28,7 +30,7 @@ def run_api(settings: Settings, listener: socket.socket, tally: Tally) -> None:
 async def _serve(settings: Settings, listener: socket.socket, tally: Tally) -> None:
     async with open_service(settings) as service, asyncio.TaskGroup() as tasks:
         hub = Hub(settings, service.redis, service.games.origin)
-        api = Api(service, hub, RateLimits(settings))
+        api = Api(service, hub, RateLimits(settings), Quotas(settings), BigReads(settings))
         requests, metrics = Requests(tally), Metrics(service, tally)
         gateway = Gateway(create_app(settings), api, requests, metrics)
         server = create_server(gateway, settings, service.clock)

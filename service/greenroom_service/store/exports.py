@@ -1,32 +1,73 @@
-"""Gathering all that a game's export holds."""
+"""A game's export, a piece at a time."""
 
-import asyncio
-from collections.abc import Container
+from collections.abc import AsyncGenerator, Container, Iterator
 from functools import partial
 
-from greenroom_projections.proof.export import export
+from greenroom_events.game.play import AnyState
+from greenroom_events.game.shares import SIZE_UNIT
+from greenroom_events.game.state import ERASED
+from greenroom_events.records import Words
+from greenroom_projections.game.texts import render
+from greenroom_projections.proof.export import ExportedText, export, exported_entry
 from greenroom_service.crypto.signing import Signer
 from greenroom_service.redis.link import Unavailable
-from greenroom_service.store.game import StoredGame
+from greenroom_service.store.game import PIECE_CHARACTERS, PIECE_ENTRIES, StoredGame
 
 ATTEMPTS = 5
+HELD_CHARACTERS = 200_000
 
 
-async def export_game(game: StoredGame, seats: Container[int], signer: Signer, now: int) -> bytes:
-    """`game` must be freshly opened. `seats` are those whose secrets go in."""
-    for _ in range(ATTEMPTS):
+async def export_game(
+    game: StoredGame, seats: Container[int], signer: Signer, now: int
+) -> AsyncGenerator[bytes, None]:
+    """`game` must be freshly opened. `seats` are those whose secrets go in.
+
+    A long game's texts are read as they are sent, so an erasure meanwhile raises `Unavailable`.
+    """
+    state, held = game.state, None
+    for _ in range(ATTEMPTS if state.text_length <= HELD_CHARACTERS else 0):
         state = game.state
-        texts = await game.texts(range(len(state.authors)))
-        # A text erased after this state, but before we read it, would look as if it had been cut.
-        async with game.lock:
-            await game.refresh()
-        if game.state.authors.startswith(state.authors):
+        if (held := await _texts(game, state, range(len(state.authors)))) is not None:
             break
-    else:
-        raise Unavailable("Texts are being erased faster than the game can be exported.")
     if state.game.status == "ended":
         seats = range(state.game.created.seats)
-    records = await game.records(0, state.position)
-    sign = partial(signer.sign, at=now)
-    keys = signer.public_keys
-    return await asyncio.to_thread(export, records, state, seats, game.seed, texts, keys, sign)
+    hollow = export(
+        [], state, seats, game.seed, {}, signer.public_keys, partial(signer.sign, at=now)
+    )
+    head, tail = hollow.split(b'"entries":[],"texts":[]')
+
+    yield head + b'"entries":['
+    comma = b""
+    async for page in game.pages(0, state.position, PIECE_ENTRIES):
+        yield comma + render([exported_entry(r, seats, game.seed) for r in page], {})[1:-1]
+        comma = b","
+    yield b'],"texts":['
+    comma = b""
+    for ids in _batches(state):
+        if (texts := held or await _texts(game, state, ids)) is None:
+            raise Unavailable("A text was erased while the game was being exported.")
+        kept = [id for id in ids if id in texts and state.authors[id] != ERASED]
+        if shown := [ExportedText(id, texts[id].salt.hex(), texts[id].words) for id in kept]:
+            yield comma + render(shown, {})[1:-1]
+            comma = b","
+    yield b"]" + tail
+
+
+def _batches(state: AnyState) -> Iterator[range]:
+    first = characters = 0
+    for id, size in enumerate(state.sizes, 1):
+        characters += (size + 4) * SIZE_UNIT  # with its salt, and what `size` leaves out
+        if characters >= PIECE_CHARACTERS or id == len(state.sizes):
+            yield range(first, id)
+            first, characters = id, 0
+
+
+async def _texts(game: StoredGame, state: AnyState, ids: range) -> dict[int, Words] | None:
+    """None if one has been erased since `state`, and so would look as if it had been cut."""
+    texts = await game.texts(ids)
+    if missing := [id for id in ids if id not in texts and state.authors[id] != ERASED]:
+        async with game.lock:
+            await game.refresh()
+        if any(game.state.authors[id : id + 1] != state.authors[id : id + 1] for id in missing):
+            return None
+    return texts

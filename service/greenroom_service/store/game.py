@@ -1,14 +1,24 @@
 """A stored game as one process holds it: its folded state, and ways to read the rest."""
 
 import asyncio
-from collections.abc import AsyncIterator, Collection, Iterable, Mapping, Sequence
+from collections.abc import (
+    AsyncIterator,
+    Callable,
+    Collection,
+    Iterable,
+    Iterator,
+    Mapping,
+    Sequence,
+)
 from functools import partial
 from itertools import accumulate
+from sys import getsizeof
 from typing import Any, Protocol
 
 import msgspec
 from redis.exceptions import ResponseError
 
+from greenroom_events import limits
 from greenroom_events.game.events import GameCreated, PlayerJoined, TextErased
 from greenroom_events.game.play import AnyRuleset, AnyState
 from greenroom_events.game.state import ERASED
@@ -27,6 +37,8 @@ from greenroom_service.store.keys import GameKeys
 from greenroom_service.store.packing import LogRow
 
 PAGE = 256
+PIECE_ENTRIES, PIECE_CHARACTERS = 64, 32_000  # of a long reply, built in one go
+KEPT_TEXTS = 500
 CHECKPOINT_EVERY = 512
 _READ = Script(__package__, "read")
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ResponseError)
@@ -80,6 +92,7 @@ class StoredGame:
         self.users: dict[int, str] = {}
         self.stamps: dict[int, str] = {}  # by position, for at least the credentials in force
         self.observer: Observer | None = None
+        self.resized: Callable[[StoredGame], None] = _ignore  # told when `size` may have changed
         self._catalog = catalog
         self._redis = redis
         self._secret = secret
@@ -92,12 +105,25 @@ class StoredGame:
         self.seed = self._secret.seed(self.id, created.nonce)
         self._forget_words()
         self.state, self.loaded = state, True
+        self.resized(self)
+
+    def size(self) -> int:
+        """Roughly the bytes of those parts that grow with what callers send."""
+        if not self.loaded:
+            return 0
+        state, game = self.state, self.state.game
+        texts = sum(getsizeof(words) for id, words in self.words.items() if id >= 0)
+        users = sum(map(getsizeof, self.users.values()))
+        counted = 100 * (len(game.scenes) + len(state.used)) + 8 * len(game.created.script or ())
+        return texts + users + counted + 2 * len(state.authors)
 
     def advance(self, record: Record, state: AnyState, words: Mapping[int, str] | None) -> None:
         """Move on by one durable entry. `words` are its texts, if they are to hand."""
         if not state.authors.startswith(self.state.authors):
             self._forget_words()  # something was erased
         self.state = state
+        if state.position % 32 == 0:
+            self.resized(self)
         if self.observer:
             self.observer.advanced(record, words)
 
@@ -149,9 +175,9 @@ class StoredGame:
         """The entries after one position, up to and including another that is in `state`."""
         return [record async for page in self.pages(after, until) for record in page]
 
-    async def pages(self, after: int, until: int) -> AsyncIterator[list[Record]]:
+    async def pages(self, after: int, until: int, size: int = PAGE) -> AsyncIterator[list[Record]]:
         while after < until:
-            last = min(until, after + PAGE)
+            last = min(until, after + size)
             rows = await self.rows(after, last)
             if len(rows) != last - after + (after > 0):
                 raise Unavailable("The log changed while it was being read.")
@@ -162,6 +188,11 @@ class StoredGame:
                 raise Damaged(self.id, error) from error
             yield page
             after = last
+
+    async def piece(self, after: int, until: int) -> list[Record]:
+        """The first of those entries, and as many more as can be shown in one go."""
+        records = await self.records(after, min(until, after + PIECE_ENTRIES))
+        return next(pieces(records), [])
 
     async def state_at(self, position: int) -> AnyState:
         """A past state, folded from the checkpoint before it."""
@@ -188,18 +219,21 @@ class StoredGame:
         return found
 
     async def words_for(self, ids: Collection[int], *, keep: bool = False) -> dict[int, str]:
-        """`words`, with these texts too. With `keep` they stay, as a view's should."""
+        """`words`, with these texts too. With `keep` the names stay, as a view's should."""
         words = dict(self.words)
         missing = [text for text in ids if text not in words]
         found = await self.texts(missing)
         words |= {n: found[n].words if n in found else texts.ERASED_TEXT for n in missing}
         if keep:
             authors = self.state.authors
+            if len(self.words) > KEPT_TEXTS:
+                self._forget_words()
             self.words |= {
                 n: texts.ERASED_TEXT if authors[n] == ERASED else words[n]
                 for n in missing
-                if n < len(authors)
+                if n < len(authors) and len(words[n]) <= limits.NAME_LENGTH
             }
+            self.resized(self)
         return words
 
     async def render(
@@ -268,6 +302,23 @@ def _read(ruleset: AnyRuleset, rows: Sequence[LogRow], previous: bytes) -> Itera
             raise ValueError(f"entry {position} does not match its hash")
         yield read(parts, previous, row.hash)
         previous = row.hash
+
+
+def pieces(records: Iterable[Record]) -> Iterator[list[Record]]:
+    """Runs of entries, each of which ends once it has brought `PIECE_CHARACTERS` of text."""
+    run, characters = list[Record](), 0
+    for record in records:
+        run.append(record)
+        characters += record.entry.texts.length if record.entry.texts else 0
+        if characters >= PIECE_CHARACTERS:
+            yield run
+            run, characters = [], 0
+    if run:
+        yield run
+
+
+def _ignore(game: StoredGame) -> None:
+    pass
 
 
 def changes_users(record: Record) -> bool:

@@ -1,9 +1,7 @@
 """All the games in one Redis, and the one path by which a command reaches a log."""
 
 import os
-from collections import OrderedDict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from weakref import WeakValueDictionary
 
 from greenroom_events import records
 from greenroom_events.game import commands, lobby
@@ -17,6 +15,7 @@ from greenroom_service.redis.client import Redis, Script
 from greenroom_service.redis.link import Full, Unavailable
 from greenroom_service.settings import Settings
 from greenroom_service.store import effects, packing, stamps
+from greenroom_service.store.cache import GameCache
 from greenroom_service.store.clock import Clock
 from greenroom_service.store.drafts import KEY_BYTES, Draft, Drafter, KeyReused, Outcome, Rejection
 from greenroom_service.store.effects import Effect
@@ -58,10 +57,7 @@ class Games:
         self._clock = clock
         self._app_effects = app_effects
         self._timeout_effects = timeout_effects
-        self._cache: OrderedDict[str, StoredGame] = OrderedDict()
-        # A game that is still in use once it has left the cache. A second copy would have its own
-        # lock, and its entries would not reach the first one's listeners.
-        self._evicted: WeakValueDictionary[str, StoredGame] = WeakValueDictionary()
+        self._cache = GameCache(settings.cached_games)
 
     async def open(self, id: str) -> StoredGame:
         """The game, checked against the log's head just now."""
@@ -120,8 +116,7 @@ class Games:
             game.begin(records.blank(ruleset, lobby.announcement(command)))
             draft = Draft(HOST, command, texts, by_app=command.app is not None)
             if outcome := await self._append(game, draft, request_hash):
-                self._cache.setdefault(game.id, self._evicted.get(game.id, game))
-                self._trim()
+                self._cache.add(game)
                 return game, outcome
             if request_hash and await self._redis.call("EXISTS", game.keys.log):
                 game = await self.open(command.game)
@@ -135,12 +130,7 @@ class Games:
 
     def cached(self, id: str) -> StoredGame:
         """The game as this process last saw it, if at all. Trust it only through `decide`."""
-        if game := self._cache.get(id):
-            self._cache.move_to_end(id)
-            return game
-        game = self._cache[id] = self._evicted.get(id) or self.detached(id)
-        self._trim()
-        return game
+        return self._cache.get(id) or self._cache.add(self.detached(id))
 
     def detached(self, id: str) -> StoredGame:
         """A game outside the cache, to be refreshed by whoever asked for it."""
@@ -258,13 +248,8 @@ class Games:
             return await game.refresh(repeat_key)
         finally:
             # Asking after games that don't exist must not push real ones out.
-            if not game.loaded and self._cache.get(game.id) is game:
-                self._evicted[game.id] = self._cache.pop(game.id)
-
-    def _trim(self) -> None:
-        if len(self._cache) > self._settings.cached_games:
-            id, game = self._cache.popitem(last=False)
-            self._evicted[id] = game
+            if not game.loaded:
+                self._cache.evict(game)
 
 
 def _window(before: AnyState, at: int) -> tuple[int, int]:

@@ -20,6 +20,7 @@ from greenroom_projections.game.entries import Opening, narrow, own_seat
 from greenroom_projections.game.view import View, view
 from greenroom_projections.proof.signatures import Receipt
 from greenroom_service.access.callers import Caller, recognise, sender, was_issued
+from greenroom_service.access.quotas import Payer
 from greenroom_service.http.call import AsUser, Call
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply
@@ -81,11 +82,14 @@ async def send_command(call: Call) -> Reply:
     if isinstance(result, Rejection):
         # A record of a refused pause would say who had asked for one.
         if result.by and not _is_pause(result.command, body):
+            call.api.quotas.charge(_payer(call, caller, game), None)
             with suppress(Unavailable):
                 await _keep_refusal(call, game, result.by, result, received)
         if result.refused.code == "forbidden" and caller.app and caller.user is None:
             result.refused.detail += " An app key acts as the host, unless you add `?user=`."
         raise result.refused
+    if draft := result.draft:
+        call.api.quotas.charge(_payer(call, caller, game), draft.command, draft.texts)
     by = result.draft.by if result.draft else await _repeater(game, caller, result)
     reply = _reply(call, game, by, result)
     if reply.token:
@@ -101,7 +105,13 @@ async def _draft(call: Call, caller: Caller, body: bytes, game: StoredGame) -> D
             call.idempotency_key(credential=True)
     except Refused as refused:
         return Rejection(refused, by, command)
+    # Raised, and so not kept among the refusals, since it is not the game that says no.
+    call.api.quotas.require(_payer(call, caller, game), game.state, by, command)
     return Draft(by, command, texts, by_app=caller.issued is None)
+
+
+def _payer(call: Call, caller: Caller, game: StoredGame) -> Payer:
+    return call.payer(game.state.game.created.app, caller.issued is None)
 
 
 def _is_pause(command: Command | None, body: bytes) -> bool:

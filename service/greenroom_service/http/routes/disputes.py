@@ -1,22 +1,21 @@
 """Settling a dispute: explanations, refused commands, the export and the transcript."""
 
-import asyncio
-
+from litestar.types import ASGIApp
 from msgspec import UNSET
 
+from greenroom_events.game.play import AnyState
 from greenroom_events.log.messages import Value
 from greenroom_events.refusals import Malformed
 from greenroom_projections.game.entries import EVERY_SEAT, known_seats, own_seat
 from greenroom_projections.game.texts import render, texts_in
 from greenroom_projections.proof.export import Export
 from greenroom_projections.story.explanation import Explanation, explain
-from greenroom_projections.story.transcript import transcript
 from greenroom_service.access.callers import sender
 from greenroom_service.http.call import AsUser, Call
+from greenroom_service.http.downloads import WHOLE_BYTES, Meter, download
 from greenroom_service.http.operations import operation
-from greenroom_service.http.replies import NO_STORE, Header, Reply
+from greenroom_service.http.replies import JSON, NO_STORE, Header, Reply
 from greenroom_service.http.routes.reading import (
-    ENTRIES_PER_REQUEST,
     AsSeat,
     require_position,
     secrets_closed,
@@ -25,6 +24,9 @@ from greenroom_service.http.routes.reading import (
 from greenroom_service.store import refusals
 from greenroom_service.store.exports import export_game
 from greenroom_service.store.refusals import Refusal
+from greenroom_service.store.transcripts import transcribe
+
+ENTRY_BYTES = 600
 
 
 class Refusals(Value):
@@ -75,7 +77,7 @@ async def list_refusals(call: Call) -> Reply:
 
 
 @operation("GET", "/v1/games/{id}/export", query=AsUser, reply=Export, errors=(403,))
-async def get_export(call: Call) -> Reply:
+async def get_export(call: Call) -> ASGIApp:
     """Download the game, for `greenroom verify`.
 
     During play it holds only the secrets that you may know. Once the game has ended it holds them
@@ -83,23 +85,31 @@ async def get_export(call: Call) -> Reply:
     """
     game, by = await call.open_game()
     seats = known_seats(game.state.game, by)
-    await call.spend(game.state.position // ENTRIES_PER_REQUEST)
-    document = await export_game(game, seats, call.service.signer, call.service.clock.now())
-    return Reply(document, headers=_download(f"{game.id}.json"))
+    meter, size = await _prepay(call, game.state)
+    pieces = export_game(game, seats, call.service.signer, call.service.clock.now())
+    return download(
+        call, meter, pieces, min(size, 2 * WHOLE_BYTES), JSON, _named(f"{game.id}.json")
+    )
 
 
 @operation(
     "GET", "/v1/games/{id}/transcript", query=AsUser, media_type="text/markdown", errors=(403,)
 )
-async def get_transcript(call: Call) -> Reply:
+async def get_transcript(call: Call) -> ASGIApp:
     """Read the story, as Markdown."""
     game, _ = await call.open_game()
-    state = game.state
-    await call.spend(state.position // ENTRIES_PER_REQUEST)
-    records = await game.records(0, state.position)
-    words = await game.words_for(range(len(state.authors)))
-    story = await asyncio.to_thread(transcript, game.presenter, records, words)
-    return Reply(story.encode(), 200, b"text/markdown; charset=utf-8", _download(f"{game.id}.md"))
+    meter, size = await _prepay(call, game.state)
+    memory = min(size, ENTRY_BYTES * game.state.position + 2 * WHOLE_BYTES)
+    kind = b"text/markdown; charset=utf-8"
+    return download(call, meter, transcribe(game), memory, kind, _named(f"{game.id}.md"))
+
+
+async def _prepay(call: Call, state: AnyState) -> tuple[Meter, int]:
+    """Also gives the size of the whole game, roughly."""
+    characters = state.text_length - sum(used.erased for used in state.used.values())
+    meter = Meter(call)
+    await meter.prepay(state.position, characters)
+    return meter, ENTRY_BYTES * state.position + 4 * characters
 
 
 def _position(call: Call) -> int:
@@ -109,6 +119,6 @@ def _position(call: Call) -> int:
     return int(given.lstrip("0")[:18] or 0)
 
 
-def _download(name: str) -> tuple[Header, ...]:
+def _named(name: str) -> tuple[Header, ...]:
     disposition = f'inline; filename="greenroom-{name}"'.encode()
     return NO_STORE, (b"content-disposition", disposition), (b"x-content-type-options", b"nosniff")

@@ -22,6 +22,7 @@ from greenroom_projections.catalog import Catalog
 from greenroom_projections.game.texts import ERASED_TEXT, render, seat_name
 from greenroom_projections.proof.signatures import Receipt
 from greenroom_service.access.callers import Caller, Unauthorized, no_such_game, require_own_game
+from greenroom_service.access.quotas import OverQuota
 from greenroom_service.http.call import GAME_ID, AsUser, Call, UserId
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply
@@ -101,12 +102,20 @@ async def create_game(call: Call) -> Reply:
     asked, texts = _new_game(service.catalog).read(body)
     # The id follows from the key, so that a repeat finds its game with no index to consult.
     id = (service.secret.derive("game", app or "", key) if key else os.urandom(12))[:12].hex()
+    payer = call.payer(app, by_key=app is not None)
+    try:
+        call.api.quotas.require_game(payer)
+    except OverQuota:
+        if not (key and await call.exists(id)):  # a repeat stores nothing
+            raise
     nonce = os.urandom(16).hex()
     seed = service.secret.seed(id, nonce)
     ruleset = service.catalog.newest[str(asked.__struct_config__.tag)].ruleset
     command = forms(ruleset).creation(asked, texts, id, nonce, seed, app)
     request_hash, tokens = call.request_hash("creator", key, body), service.tokens
     game, outcome = await service.games.create(command, texts, request_hash)
+    if outcome.draft:
+        call.api.quotas.charge_game(payer, texts)
     made = GameMade(
         id,
         tokens.invite(game, 1),

@@ -1,0 +1,51 @@
+"""Keeps big replies from taking a process's memory, or the time that commands need."""
+
+import asyncio
+from collections import Counter
+from collections.abc import AsyncIterator, Hashable, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from time import monotonic, thread_time
+
+from greenroom_service.access.rate_limits import TooFast
+from greenroom_service.settings import Settings
+
+CALLER_BYTES = 16_000_000
+PROCESS_BYTES = 64_000_000
+
+
+class BigReads:
+    def __init__(self, settings: Settings) -> None:
+        self._enabled = settings.rate_limits
+        self._held: Counter[Hashable] = Counter()
+        self._total = 0
+        self._turn = asyncio.Lock()
+        self._rested_at = 0.0
+
+    @contextmanager
+    def hold(self, caller: Hashable, size: int) -> Iterator[None]:
+        """Memory, for as long as a reply is being built or sent. One reply may be of any size."""
+        if self._enabled:
+            if self._held[caller] and self._held[caller] + size > CALLER_BYTES:
+                raise TooFast(1, "You have too many large replies under way. Read those first.")
+            if self._total and self._total + size > PROCESS_BYTES:
+                raise TooFast(5, "The server has too many large replies under way.")
+        self._held[caller] += size
+        self._total += size
+        try:
+            yield
+        finally:
+            self._total -= size
+            self._held[caller] -= size
+            if not self._held[caller]:
+                del self._held[caller]
+
+    @asynccontextmanager
+    async def turn(self) -> AsyncIterator[None]:
+        """Pieces are built one at a time, each followed by a rest as long as its work."""
+        async with self._turn:
+            await asyncio.sleep(self._rested_at - monotonic() if self._enabled else 0)
+            began = thread_time()
+            try:
+                yield
+            finally:
+                self._rested_at = monotonic() + thread_time() - began

@@ -1,0 +1,93 @@
+"""Replies that grow with a game. They are built a piece at a time, and charged by their size."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from contextlib import aclosing
+from functools import partial
+from typing import TypeVar
+
+from litestar.types import ASGIApp, Receive, Scope, Send
+
+from greenroom_service.http.call import Call
+from greenroom_service.http.exchange import Exchange
+from greenroom_service.http.replies import Header, Reply
+from greenroom_service.redis.link import Unavailable
+from greenroom_service.store.game import NoSuchGame
+
+# A read counts as one more request for each of these that it folds or sends.
+ENTRIES_PER_REQUEST, BYTES_PER_REQUEST = 50, 16_000
+FREE_PIECES = 6  # a reply of no more than these waits for nobody
+WHOLE_BYTES = 512_000  # one that is shorter goes with its length
+_WRITE_BYTES = 64 * 1024
+
+T = TypeVar("T")
+Pieces = AsyncGenerator[bytes, None]
+
+
+class Meter:
+    """Charges one request for the pieces of its reply, and makes a long one take turns."""
+
+    def __init__(self, call: Call) -> None:
+        self._call = call
+        self._pieces = 0
+        self._paid = 0.0
+
+    async def prepay(self, entries: int, characters: int = 0) -> None:
+        """Refuses at once if the caller can't afford what is known to be coming."""
+        self._paid = characters / BYTES_PER_REQUEST
+        await self._call.spend(entries // ENTRIES_PER_REQUEST + int(self._paid))
+
+    async def build(self, make: Callable[[], Awaitable[T]]) -> T:
+        self._pieces += 1
+        if self._pieces <= FREE_PIECES:
+            return await make()
+        assert self._call.allowance
+        await asyncio.sleep(self._call.api.limits.wait(*self._call.allowance))
+        async with self._call.api.big_reads.turn():
+            return await make()
+
+    def charge(self, size: int) -> None:
+        self._paid -= size / BYTES_PER_REQUEST
+        if self._paid < 0 and self._call.allowance:
+            self._call.api.limits.charge(*self._call.allowance, -self._paid)
+            self._paid = 0
+
+
+def download(
+    call: Call, meter: Meter, pieces: Pieces, memory: int, kind: bytes, headers: Sequence[Header]
+) -> ASGIApp:
+    """Sends `pieces` no faster than the client reads. Building them takes `memory` bytes."""
+    exchange: Exchange = call.scope["state"]["exchange"]
+
+    async def take(least: int) -> tuple[bytes, bool]:
+        body = bytearray()
+        while len(body) < least:
+            if (piece := await meter.build(partial(anext, pieces, None))) is None:
+                return bytes(body), False
+            meter.charge(len(piece))
+            body += piece
+        return bytes(body), True
+
+    async def reply(scope: Scope, receive: Receive, send: Send) -> None:
+        with call.hold(memory):
+            async with aclosing(pieces):
+                body, more = await take(WHOLE_BYTES)
+                if not more:
+                    return await Reply(body, 200, kind, headers)(scope, receive, send)
+                head = [*headers, (b"content-type", kind)]
+                await send({"type": "http.response.start", "status": 200, "headers": head})
+                gone = asyncio.create_task(call.hang_up())
+                try:
+                    while not gone.done():
+                        await send({"type": "http.response.body", "body": body, "more_body": more})
+                        if not more:
+                            break
+                        body, more = await take(_WRITE_BYTES)
+                except (Unavailable, NoSuchGame):
+                    exchange.drop()  # too late for a status, and it must not pass for whole
+                    await gone
+                finally:
+                    gone.cancel()
+        return None
+
+    return reply

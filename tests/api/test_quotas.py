@@ -1,0 +1,136 @@
+"""What one caller may store, run and read. The others carry on."""
+
+import copy
+from contextlib import ExitStack, suppress
+from itertools import count
+from uuid import uuid4
+
+import httpx
+import pytest
+
+from greenroom_events import limits
+from tests.api.tables import app_key, assert_sound, bid, bidding, say
+from tests.api.wire import connect, request_head
+from tests.support.client import Table, bearer, ok, problem
+from tests.support.waiting import eventually
+
+LONGEST = {"type": "narrate", "narration": "🎭" * limits.NARRATION_LENGTH}  # 32 KB
+LOBBY = {"ruleset": "quest", "seats": 6, "start": "by_host"}
+_addresses = count(1)
+
+
+@pytest.fixture
+def visit(strict):
+    """Gives the server as it is reached from an address that nobody has used."""
+    with ExitStack() as clients:
+
+        def visit():
+            server, address = copy.copy(strict), f"198.51.100.{next(_addresses)}"
+            client = httpx.Client(
+                base_url=strict.url,
+                headers={"X-Forwarded-For": address},
+                timeout=70,
+                trust_env=False,
+            )
+            server.http = clients.enter_context(client)
+            return server
+
+        yield visit
+
+
+def until_refused(send, most=1_000):
+    for accepted in range(most):
+        if (reply := send()).status_code >= 400:
+            return accepted, reply
+    raise AssertionError(f"all {most} were accepted")
+
+
+def test_an_address_may_store_only_so_much_but_can_still_play(visit):
+    greedy, other = visit(), visit()
+    key = {"Idempotency-Key": str(uuid4())}
+    made = ok(greedy.http.post("/v1/games", json=LOBBY, headers=key), 201)
+    table = bidding(greedy)
+    first = ok(table.post(0, LONGEST, key="first"))
+    accepted, refused = until_refused(lambda: table.post(0, LONGEST))
+    assert 85 < accepted < 100
+    assert problem(refused, 429) == "too_fast"
+    assert "3 MB a day" in refused.json()["detail"]
+    assert int(refused.headers["retry-after"]) > 0
+    assert problem(greedy.http.post("/v1/games", json=LOBBY), 429) == "too_fast"
+
+    assert ok(table.post(0, LONGEST, key="first"))["position"] == first["position"]
+    assert ok(greedy.http.post("/v1/games", json=LOBBY, headers=key), 201)["id"] == made["id"]
+    ok(table.post(0, bid(1)))
+    table.send(1, "pause")
+    table.send(0, "erase_player")
+    say(table.via(other), 2)
+
+
+def test_an_app_has_a_quota_of_its_own_whatever_its_address(strict, visit):
+    backend, key = visit(), app_key(strict)
+    table = Table(backend, "quest", 3, key=key, pace="untimed")
+    accepted, refused = until_refused(lambda: table.post(key, LONGEST))
+    assert 150 < accepted < 165
+    assert "An app may store 5 MB a day" in refused.json()["detail"]
+    assert problem(visit().http.post("/v1/games", json=LOBBY, headers=bearer(key)), 429)
+    ok(backend.http.post("/v1/games", json=LOBBY, headers=bearer(app_key(strict))), 201)
+    ok(backend.http.post("/v1/games", json=LOBBY), 201)
+
+
+@pytest.fixture(scope="module")
+def wordy(server):
+    """A game with 5 MB of text, on the server that has no quotas."""
+    table = bidding(server)
+    for _ in range(160):
+        table.send(0, **LONGEST)
+    return table
+
+
+def test_a_long_export_and_transcript_are_streamed_whole(wordy):
+    assert "content-length" not in wordy.get(0, "/export").headers
+    assert_sound(wordy, 0)
+    story = wordy.get(1, "/transcript")
+    assert "content-length" not in story.headers
+    assert story.text.count(LONGEST["narration"]) == 160
+    assert story.text.endswith("*The story is not over yet.*\n")
+    assert wordy.http.head(f"{wordy.path}/export", headers=wordy.headers(0)).status_code == 200
+
+
+def test_an_export_that_an_erasure_overtakes_does_not_pass_for_whole(server, wordy):
+    last = say(wordy, 1)["position"]
+    text = ok(wordy.get(1, "/export"))["entries"][last - 1]["public"]["texts"]["first"]
+    with connect(server) as connection, connection.makefile("rb") as reply:
+        connection.sendall(request_head("GET", f"{wordy.path}/export", wordy.headers(0)))
+        assert b" 200 " in reply.readline()
+        wordy.send(1, "erase_text", text=text)
+        with suppress(ConnectionResetError):
+            assert b'"head":' not in reply.read()
+    assert_sound(wordy, 0)
+
+
+def test_reads_are_charged_by_their_size(strict, visit):
+    table = bidding(visit())
+    for _ in range(80):
+        table.send(0, **LONGEST)
+    for seat, route in enumerate(["/export", "/transcript"], 1):
+        accepted, refused = until_refused(lambda: table.get(seat, route))  # noqa: B023
+        assert 4 < accepted < 100
+        assert problem(refused, 429) == "too_fast"
+
+
+def test_unread_replies_count_against_their_address_until_it_hangs_up(strict, visit):
+    greedy = visit()
+    table = bidding(greedy)
+    for _ in range(80):
+        table.send(0, **LONGEST)
+    address = {"X-Forwarded-For": greedy.http.headers["X-Forwarded-For"]}
+    with ExitStack() as held:
+        statuses = []
+        for who in [0, 1, 2, "host", "spectator"] * 4:
+            connection = held.enter_context(connect(strict))
+            headers = table.headers(who) | address
+            connection.sendall(request_head("GET", f"{table.path}/export", headers))
+            statuses.append(connection.recv(12)[9:])
+        assert statuses == [b"200"] * 15 + [b"429"] * 5
+        assert_sound(table.via(visit()))
+    eventually(lambda: table.get(1, "/export").status_code == 200)
