@@ -5,7 +5,7 @@ from itertools import product
 
 import httpx
 
-from greenroom_service.http.routes import OPERATIONS
+from greenroom_service.http.reference import OPERATIONS
 
 READS = [operation for operation in OPERATIONS if operation.method == "GET"]
 # These answer everyone alike, and are not about any one game.

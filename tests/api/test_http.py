@@ -8,7 +8,7 @@ import pytest
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from greenroom_service.http.proxies import trusted_networks
-from greenroom_service.http.routes import OPERATIONS
+from greenroom_service.http.reference import OPERATIONS
 from tests.api.tables import bidding, say
 from tests.api.wire import connect, read_reply, request_head
 from tests.support.client import ok, problem

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import pytest
 
-from greenroom_service.http.routes import OPERATIONS
+from greenroom_service.http.reference import OPERATIONS
 from tests.api.tables import assert_sound, bid, bidding, say
 from tests.api.wire import connect, exchange, read_reply, request_head
 from tests.support.client import Table, ok, problem

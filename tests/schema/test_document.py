@@ -12,7 +12,7 @@ import schemathesis
 from greenroom_events.requests.forms import forms
 from greenroom_events.rulesets import RULESETS
 from greenroom_projections.presenters import BUILT_IN
-from greenroom_service.http import routes
+from greenroom_service.http import reference
 from greenroom_service.http.schema.document import document_json
 from tests.schema.published import DOCUMENT, FILE, FLAT_FILE, OPERATIONS, SCHEMAS, errors, ref
 from tests.support.server import GREENROOM
@@ -25,7 +25,7 @@ NEVER_SENT = {"already_created", "not_due", "overdue", "no_such_app", "too_many_
 @pytest.mark.parametrize("file", [FILE, FLAT_FILE], ids=lambda file: file.name)
 def test_the_committed_document_is_current(file):
     current = file.read_bytes() == document_json(
-        routes.OPERATIONS, BUILT_IN, flat=file == FLAT_FILE
+        reference.OPERATIONS, BUILT_IN, flat=file == FLAT_FILE
     )
     assert current, "Run `./run openapi`, and commit the change."
 
@@ -38,12 +38,12 @@ def test_the_command_writes_it_anywhere_and_says_when_it_cannot(tmp_path):
 
     assert openapi().returncode == 0
     written = (tmp_path / "openapi/openapi.json").read_bytes()
-    assert written == openapi("-").stdout == document_json(routes.OPERATIONS, BUILT_IN)
+    assert written == openapi("-").stdout == document_json(reference.OPERATIONS, BUILT_IN)
     flat = (tmp_path / "openapi/openapi-flat.json").read_bytes()
     assert (
         flat
         == openapi("--flat", "-").stdout
-        == document_json(routes.OPERATIONS, BUILT_IN, flat=True)
+        == document_json(reference.OPERATIONS, BUILT_IN, flat=True)
     )
     refused = openapi("openapi/openapi.json/under-a-file")
     assert refused.returncode == 1

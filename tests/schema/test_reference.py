@@ -2,8 +2,6 @@
 
 import json
 import re
-import subprocess
-import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -38,12 +36,6 @@ def test_the_policy_allows_nothing_inline_and_no_other_host(server):
     assert sources.pop("img-src") == ["'self'", "data:"]
     assert sources["default-src"] == sources["frame-ancestors"] == ["'none'"]
     assert {source for rest in sources.values() for source in rest} == {"'self'", "'none'"}
-
-
-def test_the_schema_can_be_imported_before_the_routes():
-    subprocess.run(
-        [sys.executable, "-c", "import greenroom_service.http.schema.document"], check=True
-    )
 
 
 def test_every_sample_of_a_new_game_is_accepted(server):

@@ -6,8 +6,7 @@ import click
 from click.core import ParameterSource
 
 from greenroom_service.cli.games import catalog
-from greenroom_service.http.routes import OPERATIONS
-from greenroom_service.http.schema.document import document_json
+from greenroom_service.http.reference import schema_json
 
 
 @click.command()
@@ -30,7 +29,7 @@ def openapi(file: str, flat: bool) -> None:
 
 
 def _write(file: str, flat: bool) -> None:
-    content = document_json(OPERATIONS, catalog(), flat)
+    content = schema_json(catalog(), flat)
     if file == "-":
         click.echo(content, nl=False)
         return

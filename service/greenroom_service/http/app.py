@@ -6,7 +6,7 @@ from greenroom_service.http import cors, problems
 from greenroom_service.http.metrics_route import get_metrics
 from greenroom_service.http.operations import options_routes
 from greenroom_service.http.pages import get_table
-from greenroom_service.http.routes import OPERATIONS
+from greenroom_service.http.reference import OPERATIONS
 from greenroom_service.settings import Settings
 
 

@@ -9,7 +9,6 @@ from greenroom_service.http.routes import (
     feed,
     lobby,
     reading,
-    reference,
     streams,
     webhooks,
 )
@@ -30,4 +29,3 @@ OPERATIONS = [
     for value in vars(module).values()
     if isinstance(value, Operation)
 ]
-OPERATIONS += reference.describing(OPERATIONS)

@@ -1,15 +1,16 @@
 """This reference, as a page and as an OpenAPI document."""
 
 import asyncio
-from collections.abc import Sequence
 from functools import cache
 from typing import Annotated, Any
 
 from litestar.exceptions import NotFoundException
 from msgspec import Meta, Struct
 
+from greenroom_projections.catalog import Catalog
+from greenroom_service.http import routes
 from greenroom_service.http.call import Call
-from greenroom_service.http.operations import Operation, operation
+from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply, tagged
 from greenroom_service.http.schema import document, viewer
 
@@ -33,27 +34,19 @@ class PagePart(Struct, frozen=True):
     file: str = viewer.PAGE
 
 
-def describing(others: Sequence[Operation]) -> list[Operation]:
-    """The routes that describe `others`, and themselves."""
-
-    @operation(
-        "GET",
-        "/openapi.json",
-        credentials=("none",),
-        query=Form,
-        reply=dict[str, Any],
-        errors=(304, 429),
-    )
-    async def get_schema(call: Call) -> Reply:
-        """Download the OpenAPI document, from which to generate a client."""
-        await call.spend(_COST)
-        body = await asyncio.to_thread(written, call.service.catalog, call.parameters(Form).flat)
-        return tagged(body, call.header(b"if-none-match"))
-
-    own = [get_schema, get_reference]
-    # The document names the routes' types, so it may still be loading: look its function up late.
-    written = cache(lambda *asked: document.document_json([*others, *own], *asked))
-    return own
+@operation(
+    "GET",
+    "/openapi.json",
+    credentials=("none",),
+    query=Form,
+    reply=dict[str, Any],
+    errors=(304, 429),
+)
+async def get_schema(call: Call) -> Reply:
+    """Download the OpenAPI document, from which to generate a client."""
+    await call.spend(_COST)
+    body = await asyncio.to_thread(schema_json, call.service.catalog, call.parameters(Form).flat)
+    return tagged(body, call.header(b"if-none-match"))
 
 
 @operation("GET", "/docs", credentials=("none",), media_type="text/html", errors=(304, 429))
@@ -67,3 +60,11 @@ async def get_reference(call: Call) -> Reply:
     reply = tagged(body, call.header(b"if-none-match"), viewer.MEDIA_TYPES[name])
     reply.headers += _PAGE_HEADERS
     return reply
+
+
+OPERATIONS = [*routes.OPERATIONS, get_schema, get_reference]
+
+
+@cache
+def schema_json(catalog: Catalog, flat: bool) -> bytes:
+    return document.document_json(OPERATIONS, catalog, flat)
