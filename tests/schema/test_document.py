@@ -121,7 +121,7 @@ def codes_in_source():
 
 def test_it_lists_exactly_the_error_codes_that_the_source_raises():
     listed = set(SCHEMAS["ErrorCode"]["x-extensible-enum"])
-    assert listed == set(codes_in_source()) - NEVER_SENT, "See http/schema/errors.py."
+    assert listed == set(codes_in_source()) - NEVER_SENT, "See http/errors.py."
 
 
 def examples():

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from greenroom_projections.presenters import BUILT_IN
-from greenroom_service.http.schema.errors import ErrorCodes
+from greenroom_service.http.errors import ErrorCodes
 from tests.support.client import Table, ok
 
 MESSAGES = {

@@ -13,9 +13,9 @@ from greenroom_events.refusals import Forbidden, Malformed, Refused, UnknownRule
 from greenroom_service.access.callers import NotFound, Unauthorized, no_such_game
 from greenroom_service.access.quotas import OverQuota
 from greenroom_service.access.rate_limits import TooFast
+from greenroom_service.http import errors
 from greenroom_service.http.call import TooLarge
 from greenroom_service.http.replies import Reply
-from greenroom_service.http.schema import errors
 from greenroom_service.redis.link import Full, Unavailable
 from greenroom_service.store.drafts import KeyReused
 from greenroom_service.store.game import Damaged, NoSuchGame

@@ -10,10 +10,10 @@ from greenroom_events.requests.reading import NESTING
 from greenroom_projections.catalog import Catalog
 from greenroom_service.access.tokens import TICKET_SECONDS
 from greenroom_service.http.call import BODY_BYTES
+from greenroom_service.http.errors import ErrorCodes
 from greenroom_service.http.operations import Operation
 from greenroom_service.http.schema import paths
 from greenroom_service.http.schema.components import Schema, docstring
-from greenroom_service.http.schema.errors import ErrorCodes
 from greenroom_service.http.schema.flat import flatten
 from greenroom_service.http.schema.shapes import shared_components
 from greenroom_service.http.schema.webhooks import TAG, webhooks

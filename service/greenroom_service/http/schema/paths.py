@@ -9,11 +9,11 @@ from msgspec.structs import fields
 from greenroom_events.log.messages import Command
 from greenroom_events.requests.forms import NewGame
 from greenroom_service.http.call import CREDENTIAL_KEY_LENGTH, GAME_ID, KEY_LENGTH
+from greenroom_service.http.errors import STATUSES, ErrorCodes
 from greenroom_service.http.operations import Operation
 from greenroom_service.http.problems import MEDIA_TYPE, Problem
 from greenroom_service.http.schema import examples
 from greenroom_service.http.schema.components import Components, Schema, docstring, ref
-from greenroom_service.http.schema.errors import STATUSES, ErrorCodes
 
 EVENT_STREAM = "text/event-stream"
 _STRING: Schema = {"type": "string"}

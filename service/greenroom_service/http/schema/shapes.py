@@ -9,9 +9,9 @@ from greenroom_projections.catalog import Catalog
 from greenroom_projections.contract import AnyPresenter
 from greenroom_projections.game.legal import LEGAL
 from greenroom_projections.game.view import View
+from greenroom_service.http.errors import ErrorCodes
 from greenroom_service.http.schema import vocabulary
 from greenroom_service.http.schema.components import NULL, Components, Schema, docstring, ref
-from greenroom_service.http.schema.errors import ErrorCodes
 from greenroom_service.http.schema.notes import note
 
 _OBJECT: Schema = {"type": "object", "additionalProperties": True}

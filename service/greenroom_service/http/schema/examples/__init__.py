@@ -6,8 +6,8 @@ from http import HTTPStatus
 from importlib.resources import files
 from typing import Any
 
+from greenroom_service.http.errors import ERRORS
 from greenroom_service.http.schema.components import Schema
-from greenroom_service.http.schema.errors import ERRORS
 
 # Python 3.13 renamed these, and the document must not depend on who generates it.
 _TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}
