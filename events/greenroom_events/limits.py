@@ -3,6 +3,7 @@
 NAME_LENGTH = 200
 NARRATION_LENGTH = 8_000
 TIMER_SECONDS = 30 * 24 * 3600
+RESERVE_SECONDS = 60 * 24 * 3600
 SCRIPT_FACES = 2_000
 
 # Past these, only what brings the game to its end, or erases text, is accepted.
@@ -20,5 +21,8 @@ ARBITER_TEXT_LENGTH = 16_000_000
 SEATS = 12  # in any game
 PLAYERS = 200  # over a game's life, counting those who left and their substitutes
 PAUSES_PER_PROMPT = 3
+# The longest pause among strangers, unless their terms name another.
+LIVE_PAUSE_SECONDS = 15 * 60
+SLOW_PAUSE_SECONDS = 2 * 24 * 3600
 RESUME_MILLISECONDS = 10_000
 MISSES_WHEN_ABSENT = 2

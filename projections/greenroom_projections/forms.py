@@ -1,6 +1,6 @@
 """A move as JSON Schema with titles, from which a client that knows no rules can draw a form."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Generic, Protocol, TypeVar
@@ -90,6 +90,10 @@ def passage(title: str) -> Schema:
 def several(title: str, each: Schema, least: int, most: int | None) -> Schema:
     schema = {"title": title, "type": "array", "items": each, "minItems": least}
     return schema if most is None else schema | {"maxItems": most}
+
+
+def seat_among(title: str, seats: Iterable[int], asking: Asking[Any, Any]) -> Schema:
+    return one_of(title, {seat: asking.player(seat) for seat in seats})
 
 
 def group(

@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import Any, Self
 
 from greenroom_events import records
-from greenroom_events.game import commands, lobby
+from greenroom_events.game import clock, commands, lobby
 from greenroom_events.game.events import TextErased
 from greenroom_events.game.play import AnyState
 from greenroom_events.log.chance import entropy_digest
@@ -70,7 +70,16 @@ class OfflineGame:
             self.join(name)
 
     def write(self, by: By, command: Command, words: Sequence[str] = ()) -> Any:
-        """Append a typed command, and return its events as its sender sees them."""
+        """Append a typed command, and return its events as its sender sees them.
+
+        As on a server, a prompt that then has nobody to wait for closes at once.
+        """
+        events = self._append(by, command, words)
+        while clock.has_nobody_to_wait_for(self.state):
+            self._append(TIMER, clock.timing_out(self.state.game), ())
+        return events
+
+    def _append(self, by: By, command: Command, words: Sequence[str]) -> Any:
         first = len(self.state.authors)
         kept = [
             records.Words(sha256(b"%d" % (first + n)).digest()[:16], text)
@@ -115,12 +124,12 @@ class OfflineGame:
         raise AssertionError(f"{type} was accepted")
 
     def time_out(self) -> Any:
-        """Let the open prompt's time run out."""
-        prompt = self.state.game.prompt
-        if prompt is None or prompt.deadline is None:
+        """Let the time run out: the open prompt's, or a pause's or the lobby's."""
+        game = self.state.game
+        if game.due is None:
             raise ValueError("no clock is running")
-        self.now = prompt.deadline
-        return self.write(TIMER, commands.TimeOut(prompt.id))
+        self.now = game.due
+        return self.write(TIMER, clock.timing_out(game))
 
     def view(self, who: Who = "spectator") -> Any:
         return self.shown(view(self.presenter, self.state, actor(who)))

@@ -7,6 +7,7 @@ whether the item `allows` some fields.
 from collections.abc import Callable
 from typing import NamedTuple
 
+from greenroom_events.game import story
 from greenroom_events.game.state import ERASED
 
 
@@ -45,7 +46,7 @@ def _narration(offer, random):
 
 def erasable(state, by, own_only):
     """A client learns from the log which texts there are, and who wrote them."""
-    mine = own_only and state.game.seat(by.seat).player
+    mine = own_only and story.author(state.game, by)
     return [
         text
         for text, author in enumerate(state.authors)
@@ -58,6 +59,9 @@ SHARED = {
     "amend": fixed(timers={}),
     "remove_player": among(seat="seats"),
     "open_seat": among(seat="seats"),
+    "mute": among(seat="seats"),
+    "unmute": among(seat="seats"),
+    "eject": among(seat="seats"),
     "add_bot": among(seat="seats", policy="policies"),
     "erase_text": among(text="texts"),
     "erase_player": among(player="players"),
@@ -65,6 +69,6 @@ SHARED = {
     "add_ruling": between("position"),
 } | dict.fromkeys(
     ("pause", "resume", "start", "rotate_token", "leave", "replace_invite", "abandon", "look",
-     "void", "roll", "pass"),
+     "void", "roll", "pass", "call_time", "come_back", "resign", "replace_spectator_token"),
     fixed(),
 )  # fmt: skip

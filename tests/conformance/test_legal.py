@@ -49,6 +49,8 @@ class Prober:
         for state in walk.states:
             if state.game.status == "playing" and self.random.random() > share:
                 continue
+            if state.game.due is not None and state.game.due <= state.at:
+                continue  # the clock writes the next entry
             stored = canonical(state)
             everyone = state.game.status == "lobby" and len(state.game.seats) > 2
             for by in actors(state) if everyone else [self.random.choice(actors(state))]:

@@ -8,7 +8,8 @@ from random import Random
 import pytest
 
 from greenroom_events.game.commands import SENT
-from greenroom_events.game.events import EVENTS, PromptOpened, SharedEvent
+from greenroom_events.game.events import EVENTS, TIME_AND_CONDUCT, PromptOpened, SharedEvent
+from greenroom_events.game.reserve import own_deadline, waited_for
 from greenroom_events.log import records
 from greenroom_events.log.entry import GENESIS, By, canonical, entry_hash
 from greenroom_projections.game.bots import bot_command, next_bot
@@ -31,8 +32,16 @@ def check_shared(before, state, record):
         assert prompt.waiting_on
         assert list(prompt.waiting_on) == sorted(set(prompt.waiting_on))
         assert set(prompt.waiting_on) <= set(range(game.created.seats))
-        timed = game.status == "playing" and game.terms.timers[prompt.phase] is not None
-        assert prompt.deadline > state.at if timed else prompt.deadline is None
+        timed = game.time_called or game.terms.timers[prompt.phase] is not None
+        if game.status == "paused":
+            assert prompt.deadline is None
+        elif not (awaited := waited_for(game)):
+            assert prompt.deadline == state.at
+        elif timed:
+            assert prompt.deadline == max(state.at, *(own_deadline(game, s) for s in awaited))
+            assert prompt.deadline > state.at or game.terms.reserve
+        else:
+            assert prompt.deadline is None
         opened = [event for event in record.entry.events if type(event) is PromptOpened]
         assert len(opened) <= 1
         assert prompt.id == (before.game.prompt.id if before.game.prompt else 0) + len(opened)
@@ -82,7 +91,7 @@ def test_every_event_happens_and_is_explained(name):
                     assert re.fullmatch(rf"{ruleset.title[0]}\d+", told.line.rule)
                     assert all(1 <= face <= sides for sides, face in told.line.dice)
         assert {scene.kind for scene in walk.state.game.scenes} <= {*walk.presenter.scene_lines}
-    assert seen == {*EVENTS, *ruleset.events, *ruleset.whispers}
+    assert seen == {*EVENTS, *TIME_AND_CONDUCT, *ruleset.events, *ruleset.whispers}
 
 
 @every_table

@@ -9,6 +9,7 @@ import pytest
 
 from greenroom_events import limits
 from greenroom_events.game import commands
+from greenroom_events.game.reserve import waited_for
 from greenroom_events.game.seats import empty_seats
 from greenroom_events.log.entry import ARBITER, HOST, OPERATOR, SPECTATOR, By
 from greenroom_projections.game.texts import render
@@ -19,7 +20,7 @@ from tests.conformance.offers import SHARED, erasable
 
 SEEDS = range(8)
 NEEDS_REASON = {"look", "extend", "add_ruling", "void"}
-ENDS_THE_GAME = {"abandon", "void"}
+ENDS_THE_GAME = {"abandon", "void", "resign"}
 TABLES = [
     (name, seats)
     for name, presenter in PRESENTERS.items()
@@ -77,6 +78,8 @@ class Walk(OfflineGame):
             options=knowledge(name).options(self.random),
             pace="untimed" if seed % 4 == 3 else "live",
             start="by_host" if seed % 4 < 2 else "when_full",
+            company="strangers" if seed % 3 == 1 else "friends",
+            reserve=100 * (seed % 3),
         )
         self.write(OPERATOR, commands.AppointArbiter())
         for _ in range(5_000):
@@ -93,7 +96,7 @@ class Walk(OfflineGame):
         if luck < (0.5 if game.status != "playing" else 0.12):
             self.meddle()
         elif game.status == "paused":
-            self.send(HOST, "resume")
+            self.time_out() if game.due else self.send(HOST, "resume")
         elif game.status == "lobby":
             self.join("Someone") if empty_seats(game) else self.send(HOST, "start")
         elif invited and luck < 0.5:
@@ -101,15 +104,30 @@ class Walk(OfflineGame):
         elif 0.5 < luck < 0.505:
             for type in ["pause", "resume"] * limits.PAUSES_PER_PROMPT:
                 self.act(HOST, {type})
+        elif 0.505 < luck < 0.53 and game.deadline is None:
+            self.send(HOST, "call_time")
+            self.time_out()
+        elif 0.53 < luck < 0.54 and not (seat := waited_for(game)[0]).bot:
+            self.hand_over(seat)
         elif game.deadline is not None and luck > 0.92:
             self.time_out()
         else:
             self.move()
 
+    def hand_over(self, seat):
+        """While the clock is stopped, since strangers would not wait for an empty seat."""
+        self.send(HOST, "pause")
+        if not seat.left:
+            self.send(seat.seat, "leave")
+        self.send(HOST, "open_seat", seat=seat.seat)
+        self.join("Understudy", seat.seat)
+
     def move(self):
         game, random = self.state.game, self.random
-        awaited = [game.seat(seat) for seat in game.prompt.waiting_on]
+        awaited = waited_for(game)
         holder = random.choice(awaited if random.random() < 0.9 else game.seats)
+        if holder.resigned:
+            return
         if holder.left:
             self.send(HOST, "add_bot", seat=holder.seat)
             return

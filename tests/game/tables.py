@@ -10,9 +10,9 @@ def lobby(seats=3, presenter=TRAGEDY, **asked):
     return OfflineGame(presenter, seats, join=False, **asked)
 
 
-def bidding(seats=3, **asked):
+def bidding(seats=3, presenter=QUEST, **asked):
     """Quest's first round of bids, in which every seat is awaited."""
-    game = OfflineGame(QUEST, seats, dice=[], **asked)
+    game = OfflineGame(presenter, seats, dice=[], **asked)
     for seat in range(seats):
         game.send(seat, "choose_objective", key=2 * seat)
     return game

@@ -6,7 +6,7 @@ from greenroom_events.game.commands import TimeOut
 from greenroom_events.game.state import BY_NOBODY
 from greenroom_events.log.entry import TIMER, By
 from greenroom_events.refusals import Refused
-from tests.game.tables import bidding, lobby, miss, offered, time_left
+from tests.game.tables import QUEST, bidding, lobby, miss, offered, time_left
 
 
 def timer_refusal(game, prompt):
@@ -106,8 +106,8 @@ def test_pauses_and_talk_do_not_change_the_dice():
     assert rolls[0] == rolls[1]
 
 
-def test_after_three_pauses_in_a_prompt_only_the_host_may_pause():
-    game = bidding()
+def test_under_version_1_after_three_pauses_in_a_prompt_only_the_host_may_pause():
+    game = bidding(presenter=QUEST.versions[1])
     for seat in range(3):
         game.send(seat, "pause")
         game.send(seat, "resume")

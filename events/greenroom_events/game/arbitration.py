@@ -25,7 +25,7 @@ def extend(play: AnyPlay, by: By, command: c.Extend) -> None:
     require_started(play.game)
     if not is_timed(play.game):
         raise Refused("no_deadline", "This prompt has no deadline to extend.")
-    deadline = play.game.deadline
+    deadline = play.game.timer
     later = None if deadline is None else Instant(deadline + 1000 * command.seconds)
     play.emit(e.DeadlineExtended(command.seconds, later, command.reason))
 

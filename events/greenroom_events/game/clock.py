@@ -3,38 +3,75 @@
 from greenroom_events import limits
 from greenroom_events.game import commands as c
 from greenroom_events.game import events as e
-from greenroom_events.game.play import AnyGame, AnyPlay
-from greenroom_events.game.seats import empty_seats, require_unfinished, taken
-from greenroom_events.game.state import Seat
-from greenroom_events.log.entry import By
+from greenroom_events.game import lobby
+from greenroom_events.game.play import AnyGame, AnyPlay, AnyState
+from greenroom_events.game.seats import empty_seats, people, require_unfinished, taken
+from greenroom_events.game.state import Hold, Seat
+from greenroom_events.log.entry import VIA_APP, By
 from greenroom_events.log.values import Instant, Text
-from greenroom_events.refusals import Forbidden, Refused
+from greenroom_events.refusals import Forbidden, Malformed, Refused
 
 
 def time_out(play: AnyPlay, by: By, command: c.TimeOut) -> None:
-    prompt = play.game.prompt
-    if prompt is None or prompt.id != command.prompt:
+    game, due = play.game, play.game.due
+    if command.prompt != timing_out(game).prompt or not (game.prompt or due):
         raise Refused("stale_prompt", "That prompt has closed.")
-    if prompt.deadline is None or play.at < prompt.deadline:
+    if due is None or play.at < due:
         raise Refused("not_due", "The prompt's time has not run out.")
-    play.emit(e.TimedOut(prompt.id, prompt.phase, prompt.waiting_on, prompt.deadline))
+    if game.hold:
+        _release(play, game.hold, None)
+    elif game.prompt:
+        _close(play, due)
+    else:
+        lobby.begin(play)
+
+
+def timing_out(game: AnyGame) -> c.TimeOut:
+    """What the clock sends once the game is due. In the lobby it names prompt 0."""
+    return c.TimeOut(game.prompt.id if game.prompt else 0)
+
+
+def has_nobody_to_wait_for(state: AnyState) -> bool:
+    """Whether the latest entry brought the prompt's deadline forward to its own moment."""
+    game = state.game
+    return bool(game.excused or game.waits) and game.deadline == state.at
+
+
+def _close(play: AnyPlay, deadline: Instant) -> None:
+    prompt, excused = play.prompt, play.game.excused
+    if late := tuple([seat for seat in prompt.waiting_on if seat not in excused]):
+        play.emit(e.TimedOut(prompt.id, prompt.phase, late, deadline))
+    if gone := tuple([seat for seat in prompt.waiting_on if seat in excused]):
+        play.emit(e.PassedOver(prompt.id, prompt.phase, gone))
     play.ruleset.time_out(play)
     if play.game.status == "playing" and _deserted(play):
         _hold(play, "idle", None)
 
 
 def pause(play: AnyPlay, by: By, command: c.Pause) -> None:
-    game = play.game
-    require_started(game)
-    if game.status == "paused":
-        raise Refused("paused", "The game is paused already.")
-    if not may_pause(game, by):
+    """The table shares three pauses in a prompt."""
+    if play.game.status == "playing" and not may_pause(play.game, by):
         raise Refused("pause_limit", "After three pauses in one prompt only the host may pause.")
+    pause_uncounted(play, by, command)
+
+
+def pause_uncounted(play: AnyPlay, by: By, command: c.Pause) -> None:
+    """Each seat's own pauses are counted beside the log, which must not say whose they were."""
+    require_started(play.game)
+    if play.game.status == "paused":
+        raise Refused("paused", "The game is paused already.")
     _hold(play, "arbiter" if by.role == "arbiter" else "table", command.reason)
 
 
 def may_pause(game: AnyGame, by: By) -> bool:
     return by.role != "player" or game.pauses < limits.PAUSES_PER_PROMPT
+
+
+def longest_pause(terms: e.Terms) -> int | None:
+    """The seconds after which a pause ends by itself. Among strangers it always does."""
+    if terms.longest_pause is not None or terms.company != "strangers":
+        return terms.longest_pause
+    return limits.LIVE_PAUSE_SECONDS if terms.pace == "live" else limits.SLOW_PAUSE_SECONDS
 
 
 def resume(play: AnyPlay, by: By, command: c.Resume) -> None:
@@ -43,9 +80,7 @@ def resume(play: AnyPlay, by: By, command: c.Resume) -> None:
         raise Refused("not_paused", "The game is not paused.")
     if not may_resume(play.game, by):
         raise Forbidden("An arbiter paused the game, so an arbiter or the host must resume it.")
-    left = hold.milliseconds_left
-    deadline = None if left is None else Instant(play.at + max(left, limits.RESUME_MILLISECONDS))
-    play.emit(e.Resumed(deadline, command.reason))
+    _release(play, hold, command.reason)
 
 
 def may_resume(game: AnyGame, by: By) -> bool:
@@ -55,7 +90,9 @@ def may_resume(game: AnyGame, by: By) -> bool:
 def abandon(play: AnyPlay, by: By, command: c.Abandon) -> None:
     game = play.game
     require_unfinished(game)
-    if by.role != "operator" and not is_stalled(game):
+    if command.reason is not None and by.role != "arbiter":
+        raise Malformed("reason", "Only an arbiter gives a `reason` for abandoning a game.")
+    if not (abandons_at_will(game, by) or is_stalled(game)):
         raise Refused("not_stalled", "The clock is running and nobody is absent. Pause first.")
     if by.role == "player":
         voter = taken(game, by.seat)
@@ -66,6 +103,12 @@ def abandon(play: AnyPlay, by: By, command: c.Abandon) -> None:
         if votes < needed:
             return
     play.end("abandoned")
+
+
+def abandons_at_will(game: AnyGame, by: By) -> bool:
+    if by.role == "host":
+        return by.via == VIA_APP and game.among_strangers
+    return by.role in ("operator", "arbiter")
 
 
 def may_vote_to_abandon(game: AnyGame, voter: Seat) -> bool:
@@ -95,16 +138,27 @@ def require_started(game: AnyGame) -> None:
 def _tally(game: AnyGame, voter: Seat) -> tuple[int, int]:
     """Empty seats count, or the first guest to join could end the game on their own."""
     votes = sum(seat.abandons or seat is voter for seat in game.seats)
-    voters = sum(seat.token is not None for seat in game.seats) + len(empty_seats(game))
+    voters = len(people(game)) + len(empty_seats(game))
     return votes, voters // 2 + 1
 
 
 def _hold(play: AnyPlay, kind: str, reason: Text | None) -> None:
-    deadline = play.game.deadline
-    play.emit(e.Paused(kind, None if deadline is None else deadline - play.at, reason))
+    timer = play.game.timer
+    # A table that everyone has left would only go idle again.
+    seconds = None if kind == "idle" else longest_pause(play.game.terms)
+    until = None if seconds is None else Instant(play.at + 1000 * seconds)
+    play.emit(e.Paused(kind, None if timer is None else timer - play.at, reason, until))
+
+
+def _release(play: AnyPlay, hold: Hold, reason: Text | None) -> None:
+    left = hold.milliseconds_left
+    deadline = None if left is None else Instant(play.at + max(left, limits.RESUME_MILLISECONDS))
+    play.emit(e.Resumed(deadline, reason))
 
 
 def _deserted(play: AnyPlay) -> bool:
     """Bots don't count, or one of them would keep a game going that everyone had left."""
-    people = [s for s in play.game.seats if not s.bot and play.ruleset.in_play(play.table, s.seat)]
-    return bool(people) and all(seat.idle >= limits.MISSES_WHEN_ABSENT for seat in people)
+    game, in_play = play.game, play.ruleset.in_play
+    asked = [s for s in game.seats if s.seat not in game.excused and in_play(play.table, s.seat)]
+    idle = [seat.idle for seat in asked if not seat.bot]
+    return bool(idle) and min(idle) >= limits.MISSES_WHEN_ABSENT

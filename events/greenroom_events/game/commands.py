@@ -65,7 +65,49 @@ class AddBot(Command, tag="add_bot"):
 
 
 class Abandon(Command, tag="abandon"):
-    """End a stalled game: at once for the host, or as a vote for a player."""
+    """End a stalled game: at once for the host, or as a vote for a player.
+
+    Only an arbiter gives a `reason`.
+    """
+
+    reason: Narration | None = None
+
+
+class CallTime(Command, tag="call_time"):
+    """Set a deadline, `notice` away, on an untimed prompt, an arbiter's pause or a full lobby."""
+
+
+class ComeBack(Command, tag="come_back"):
+    """Be waited for again, having missed a prompt on which time was called."""
+
+
+class Resign(Command, tag="resign"):
+    """Stop playing for good. You can no longer win, but can still read and erase."""
+
+
+class Mute(Command, tag="mute"):
+    """The host, an app or an arbiter has a player's text refused. The player still moves."""
+
+    seat: Id
+    reason: Narration | None = None
+
+
+class Unmute(Command, tag="unmute"):
+    """Let a muted player write again."""
+
+    seat: Id
+    reason: Narration | None = None
+
+
+class Eject(Command, tag="eject"):
+    """Free a seat and revoke its token: at once for an app or an arbiter, or as a player's vote."""
+
+    seat: Id
+    reason: Narration | None = None
+
+
+class ReplaceSpectatorToken(Command, tag="replace_spectator_token"):
+    """The host swaps the spectator's token for a new one, in the reply's `spectator_token`."""
 
 
 class EraseText(Command, tag="erase_text"):
@@ -153,6 +195,10 @@ class TimeOut(Command, tag="time_out"):
 
 class AppointArbiter(Command, tag="appoint_arbiter"):
     replace: bool = False
+
+
+class Unseat(Command, tag="unseat"):
+    seat: int  # of a user whom their app is erasing
 
 
 SENT = (

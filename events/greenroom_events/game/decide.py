@@ -22,7 +22,7 @@ def decide(play: AnyPlay, by: By, command: Command) -> None:
         raise Forbidden(f"The {by.role} may not send `{kind.__struct_config__.tag}`.")
     if by.role == "arbiter" and getattr(command, "reason", None) is None:
         raise Malformed("reason", "An arbiter must give a `reason`.", "field_conflict")
-    deadline = play.game.deadline
+    deadline = play.game.due
     if deadline is not None and play.at >= deadline and kind is not c.TimeOut:
         raise Refused("overdue", "The prompt's time ran out first.")
     room.require_room(play.before, by, command)

@@ -14,6 +14,10 @@ class Terms(Value, omit_defaults=True):
     pace: str
     timers: dict[str, int | None]
     overrides: tuple[str, ...]  # set by name, so they outlast a change of preset or pace
+    reserve: int = 0
+    notice: int = 24 * 3600
+    company: str = "friends"
+    longest_pause: int | None = None  # None is whatever the company and the pace make it
 
 
 class SharedEvent(Event):
@@ -54,10 +58,12 @@ class PlayerJoined(SharedEvent, tag="player_joined"):
 
 
 class PlayerLeft(SharedEvent, tag="player_left"):
-    """A player left, or was `removed` by the host."""
+    """A player left, or was `removed`: by the host, unless `why` is `ejected` or `erased`."""
 
     seat: int
     removed: bool
+    why: str | None = None
+    reason: Text | None = None
 
 
 class SeatOpened(SharedEvent, tag="seat_opened"):
@@ -113,11 +119,12 @@ class TimedOut(SharedEvent, tag="timed_out"):
 
 
 class Paused(SharedEvent, tag="paused"):
-    """`kind` is `table`, `arbiter`, or `idle` when nobody was playing."""
+    """`kind` is `table`, `arbiter`, or `idle` when nobody was playing. It may end at `until`."""
 
     kind: str
     milliseconds_left: int | None
     reason: Text | None
+    until: Instant | None = None
 
 
 class Resumed(SharedEvent, tag="resumed"):
@@ -200,9 +207,97 @@ class GameEnded(SharedEvent, tag="game_ended"):
     winners: tuple[int, ...]
 
 
+class TimeCalled(SharedEvent, tag="time_called"):
+    """An untimed prompt, an arbiter's pause or a full lobby now lasts only until `deadline`."""
+
+    seat: int | None
+    deadline: Instant
+
+
+class TimerRestarted(SharedEvent, tag="timer_restarted"):
+    """A substitute has the phase's whole time. During a pause `deadline` is null."""
+
+    seat: int
+    seconds: int
+    deadline: Instant | None
+
+
+class DeadlineMoved(SharedEvent, tag="deadline_moved"):
+    """The prompt now closes at `deadline`, going by who is still awaited and their reserves."""
+
+    deadline: Instant
+
+
+class ReserveCharge(Value):
+    """What came out of one seat's reserve."""
+
+    seat: int
+    milliseconds: int
+
+
+class ReserveSpent(SharedEvent, tag="reserve_spent"):
+    """The timer had run, and these seats paid for the wait up to `until`."""
+
+    charges: tuple[ReserveCharge, ...]
+    until: Instant
+
+
+class SeatsExcused(SharedEvent, tag="seats_excused"):
+    """These seats, and no others, are not waited for from now on."""
+
+    seats: tuple[int, ...]
+
+
+class PassedOver(SharedEvent, tag="passed_over"):
+    """The rules acted for these seats, which are not waited for, as on a timeout. It is no miss."""
+
+    prompt: int
+    phase: str
+    seats: tuple[int, ...]
+
+
+class PlayerResigned(SharedEvent, tag="player_resigned"):
+    """The seat can no longer move or win."""
+
+    seat: int
+
+
+class SeatMuted(SharedEvent, tag="seat_muted"):
+    """The seat's text is refused from now on. `muted_by` is `host`, `app` or `arbiter`."""
+
+    seat: int
+    muted_by: str
+    reason: Text | None
+
+
+class SeatUnmuted(SharedEvent, tag="seat_unmuted"):
+    """The seat may write again."""
+
+    seat: int
+    reason: Text | None
+
+
+class EjectionVoted(SharedEvent, tag="ejection_voted"):
+    """`voter` voted to eject the player in `seat`, who goes once there are the votes `needed`."""
+
+    voter: int
+    seat: int
+    votes: int
+    needed: int
+    reason: Text | None
+
+
+class SpectatorTokenReplaced(SharedEvent, tag="spectator_token_replaced"):
+    """The old spectator's token no longer works."""
+
+
 EVENTS = (
     GameCreated, TermsSet, PlayerJoined, PlayerLeft, SeatOpened, SeatReturned, TokenRotated,
     InviteReplaced, GameStarted, PromptOpened, WaitingChanged, TimedOut, Paused, Resumed, Narrated,
     SceneOwed, TextErased, ArbiterAppointed, ArbiterLooked, DeadlineExtended, RulingAdded,
     GameVoided, AbandonVoted, GameEnded,
+)  # fmt: skip
+TIME_AND_CONDUCT = (
+    TimeCalled, TimerRestarted, DeadlineMoved, ReserveSpent, SeatsExcused, PassedOver,
+    PlayerResigned, SeatMuted, SeatUnmuted, EjectionVoted, SpectatorTokenReplaced,
 )  # fmt: skip

@@ -6,17 +6,19 @@ import msgspec
 from msgspec.structs import replace
 
 from greenroom_events.game import events as e
-from greenroom_events.game.state import ERASED, Game, Hold, O, Prompt, Result, Scene, Seat
+from greenroom_events.game.state import ERASED, Game, Hold, O, Prompt, Result, Scene, Seat, Wait
 from greenroom_events.log.values import Instant
 
 
-def evolve(game: Game[O], event: e.SharedEvent, position: int) -> Game[O]:
+def evolve(game: Game[O], event: e.SharedEvent, position: int, at: int = 0) -> Game[O]:
     match event:
         case e.WaitingChanged():
             return replace(game, prompt=replace(_prompt(game), waiting_on=event.waiting_on))
         case e.PromptOpened():
             prompt = Prompt(event.prompt, event.phase, event.waiting_on, event.deadline)
-            return replace(game, prompt=prompt, pauses=0)
+            return replace(
+                game, prompt=prompt, pauses=0, timer=event.deadline, time_called=False, waits=()
+            )
         case e.Narrated():
             return game if event.scene is None else _tell(game, event.scene, event)
         case e.SceneOwed():
@@ -24,12 +26,14 @@ def evolve(game: Game[O], event: e.SharedEvent, position: int) -> Game[O]:
             return replace(game, scenes=(*game.scenes, scene))
         case e.TimedOut():
             seats = tuple(
-                replace(s, missed=s.missed + 1, idle=s.idle + 1) if s.seat in event.seats else s
+                replace(s, missed=s.missed + 1, idle=s.idle + 1, away=s.away or game.time_called)
+                if s.seat in event.seats
+                else s
                 for s in game.seats
             )
             return replace(game, seats=seats)
         case e.SeatReturned():
-            return _change(game, event.seat, missed=0, idle=0, abandons=False)
+            return _change(game, event.seat, missed=0, idle=0, abandons=False, away=False)
         case e.GameCreated():
             return replace(game, created=event)
         case e.TermsSet():
@@ -38,7 +42,8 @@ def evolve(game: Game[O], event: e.SharedEvent, position: int) -> Game[O]:
         case e.PlayerJoined():
             return _seat(game, event, position)
         case e.PlayerLeft() if game.status == "lobby":
-            return replace(game, seats=tuple(s for s in game.seats if s.seat != event.seat))
+            seats = tuple(s for s in game.seats if s.seat != event.seat)
+            return replace(game, seats=seats, starts_at=None)
         case e.PlayerLeft():
             return _change(game, event.seat, token=None, abandons=False)
         case e.SeatOpened():
@@ -51,19 +56,20 @@ def evolve(game: Game[O], event: e.SharedEvent, position: int) -> Game[O]:
             return replace(game, invite=position)
         case e.GameStarted():
             seats = tuple(replace(s, abandons=False) for s in game.seats)
-            return replace(game, status="playing", entropy=event.entropy, seats=seats)
+            started = replace(game, status="playing", starts_at=None)
+            return replace(started, entropy=event.entropy, seats=seats)
         case e.Paused():
-            hold = Hold(event.kind, event.milliseconds_left)
+            hold = Hold(event.kind, event.milliseconds_left, event.until)
             pauses = game.pauses + (event.kind == "table")
-            return replace(_due(game, None), status="paused", hold=hold, pauses=pauses)
+            return replace(_due(_noted(game, at), None), status="paused", hold=hold, pauses=pauses)
         case e.Resumed():
             seats = tuple(replace(s, idle=0) for s in game.seats)
             return replace(_due(game, event.deadline), status="playing", hold=None, seats=seats)
         case e.DeadlineExtended() if game.hold:
             left = (game.hold.milliseconds_left or 0) + 1000 * event.seconds
-            return replace(game, hold=Hold(game.hold.kind, left))
+            return replace(game, hold=replace(game.hold, milliseconds_left=left))
         case e.DeadlineExtended():
-            return _due(game, event.deadline)
+            return _due(_noted(game, at), event.deadline)
         case e.ArbiterAppointed() if event.new_token:
             return replace(game, arbiter_token=position, arbiter_looked=False)
         case e.ArbiterLooked():
@@ -72,7 +78,40 @@ def evolve(game: Game[O], event: e.SharedEvent, position: int) -> Game[O]:
             return _change(game, event.seat, abandons=True)
         case e.GameEnded():
             result = Result(event.reason, event.winners)
-            return replace(game, status="ended", prompt=None, hold=None, result=result)
+            stopped = replace(game, prompt=None, hold=None, timer=None, starts_at=None)
+            return replace(stopped, status="ended", result=result)
+        case e.DeadlineMoved():
+            return replace(game, prompt=replace(_prompt(game), deadline=event.deadline))
+        case e.ReserveSpent():
+            paid = {charge.seat: charge.milliseconds for charge in event.charges}
+            seats = tuple(replace(s, spent=s.spent + paid.get(s.seat, 0)) for s in game.seats)
+            return _noted(replace(game, seats=seats, timer=event.until), event.until, paid)
+        case e.TimeCalled() if game.hold:
+            return replace(game, hold=replace(game.hold, until=event.deadline))
+        case e.TimeCalled() if game.status == "lobby":
+            return replace(game, starts_at=event.deadline)
+        case e.TimeCalled():
+            return replace(_due(game, event.deadline), time_called=True)
+        case e.TimerRestarted() if game.hold:
+            return replace(game, hold=replace(game.hold, milliseconds_left=1000 * event.seconds))
+        case e.TimerRestarted():
+            return _due(_noted(game, at, but=event.seat), event.deadline)
+        case e.SeatsExcused():
+            return replace(game, excused=event.seats)
+        case e.PlayerResigned():
+            return _change(game, event.seat, resigned=True, abandons=False, away=False)
+        case e.SeatMuted():
+            return _change(game, event.seat, muted_by=event.muted_by)
+        case e.SeatUnmuted():
+            return _change(game, event.seat, muted_by=None)
+        case e.EjectionVoted():
+            voters = {s.player for s in game.seats if s.seat == event.voter}
+            voters.update(*[s.ejectors for s in game.seats if s.seat == event.seat])
+            return _change(game, event.seat, ejectors=tuple(sorted(voters)))
+        case e.SpectatorTokenReplaced():
+            return replace(game, spectator_token=position)
+        case e.PassedOver():
+            return game
         case e.ArbiterAppointed() | e.RulingAdded() | e.GameVoided() | e.TextErased():
             return game
     raise TypeError(f"no way to fold {type(event).__name__}")
@@ -92,7 +131,23 @@ def _prompt(game: Game[O]) -> Prompt:
 
 
 def _due(game: Game[O], deadline: Instant | None) -> Game[O]:
-    return replace(game, prompt=replace(_prompt(game), deadline=deadline))
+    return replace(game, prompt=replace(_prompt(game), deadline=deadline), timer=deadline)
+
+
+def _noted(
+    game: Game[O], at: int, paid: dict[int, int] | None = None, but: int | None = None
+) -> Game[O]:
+    """Remember how short each player's time has been, so that none is reminded of it twice."""
+    if game.timer is None:
+        return game
+    waits = {wait.player: wait for wait in game.waits}
+    for seat in game.seats:
+        if seat.seat != but:
+            left = game.timer - at + game.reserve_left(seat)
+            was = waits.get(seat.player) or Wait(seat.player, 0, left)
+            charged = was.charged + (paid or {}).get(seat.seat, 0)
+            waits[seat.player] = Wait(seat.player, charged, min(was.least_left, left))
+    return replace(game, waits=tuple(waits.values()))
 
 
 def _change(game: Game[O], seat: int | None, **changes: Any) -> Game[O]:

@@ -45,13 +45,13 @@ def start(play: AnyPlay, by: By, command: c.Start) -> None:
     require_lobby(play.game)
     if not is_full(play.game):
         raise Refused("seats_empty", "Fill every seat first, with players or bots.")
-    _begin(play)
+    begin(play)
 
 
 def start_if_ready(play: AnyPlay) -> None:
     game = play.game
     if game.status == "lobby" and is_full(game) and game.created.start == "when_full":
-        _begin(play)
+        begin(play)
 
 
 def is_full(game: AnyGame) -> bool:
@@ -69,6 +69,6 @@ def _arrange(play: AnyPlay, terms: e.Terms, stored_setup: dict[str, Any]) -> Non
     play.ruleset.arrange(play, setup)
 
 
-def _begin(play: AnyPlay) -> None:
+def begin(play: AnyPlay) -> None:
     play.emit(e.GameStarted(pooled_entropy([seat.entropy for seat in play.game.seats])))
     play.ruleset.begin(play)

@@ -71,6 +71,8 @@ class Ruleset(Generic[T, H, O]):
     reveal: Callable[[Play[T, H, O]], None] = lambda play: None
     # Whether a seat can still expect prompts.
     in_play: Callable[[T, int], bool] = lambda table, seat: True
+    # Called once a seat has resigned, if somebody still plays. It may end the game.
+    resign: Callable[[Play[T, H, O], int], None] = lambda play, seat: None
 
     def revised(self, **differences: Any) -> Ruleset[T, H, O]:
         """The next version. Games that began under this one go on under it."""
@@ -117,6 +119,11 @@ class Play(Generic[T, H, O]):
         return range(self.game.created.seats)
 
     @property
+    def contenders(self) -> list[int]:
+        """The seats that have not resigned, and so can win."""
+        return [seat.seat for seat in self.game.seats if not seat.resigned]
+
+    @property
     def prompt(self) -> Prompt:
         if self.game.prompt is None:
             raise ValueError("no prompt is open")
@@ -124,7 +131,7 @@ class Play(Generic[T, H, O]):
 
     def emit(self, event: Event) -> None:
         if isinstance(event, e.SharedEvent):
-            self.game = evolve(self.game, event, self.before.position + 1)
+            self.game = evolve(self.game, event, self.before.position + 1, self.at)
             if type(event) is e.TextErased:
                 self.authors = strike_out(self.authors, event)
         else:
@@ -165,7 +172,8 @@ class Play(Generic[T, H, O]):
     def end(self, reason: str, winners: Iterable[int] = ()) -> None:
         if self.game.prompt is not None:
             self.ruleset.reveal(self)
-        self.emit(e.GameEnded(reason, tuple(sorted(winners))))
+        contenders = self.contenders
+        self.emit(e.GameEnded(reason, tuple(sorted(s for s in winners if s in contenders))))
 
     def die(self, sides: int) -> int:
         return self._luck().die(sides)

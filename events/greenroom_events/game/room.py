@@ -15,8 +15,12 @@ Kinds = frozenset[type[Command]]
 
 # The table's pause is never turned down, or one talkative player could take its safety tool away.
 _WORDY: Kinds = frozenset({c.Narrate, c.Arrange, c.Extend})
-_ENDLESS: Kinds = _WORDY | {c.RotateToken, c.ReplaceInvite}
-_ARBITERS: Kinds = _ENDLESS | {c.AddRuling, c.Look, c.Pause, c.Resume, c.EraseText, c.ErasePlayer}
+_ENDLESS: Kinds = _WORDY | {
+    c.RotateToken, c.ReplaceInvite, c.ReplaceSpectatorToken, c.Mute, c.Unmute,
+}  # fmt: skip
+_ARBITERS: Kinds = _ENDLESS | {
+    c.AddRuling, c.Look, c.Pause, c.Resume, c.EraseText, c.ErasePlayer, c.Eject, c.Abandon,
+}  # fmt: skip
 _OPERATORS: Kinds = frozenset({c.AppointArbiter})
 
 

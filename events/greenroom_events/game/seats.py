@@ -28,7 +28,12 @@ def replaceable_seats(game: AnyGame) -> list[int]:
     """A seat's secrets go with it, so it changes hands only when its player is absent."""
     if game.prompt is None:
         return []
-    return [s.seat for s in game.seats if (s.stand_in if s.bot else s.absent)]
+    return [s.seat for s in game.seats if (s.stand_in if s.bot else s.absent and not s.resigned)]
+
+
+def people(game: AnyGame) -> list[Seat]:
+    """The seats whose players still play: no bots, and nobody who has left or resigned."""
+    return [seat for seat in game.seats if seat.token is not None and not seat.resigned]
 
 
 def join(play: AnyPlay, by: By, command: c.Join) -> None:
@@ -100,7 +105,7 @@ def _require_replaceable(game: AnyGame, seat: int) -> None:
         raise Refused(
             "player_present",
             "A seat changes hands only once its player has left a started game, "
-            "or has let two prompts in a row run out.",
+            "or has let two prompts in a row run out, or one on which time was called.",
         )
 
 

@@ -30,6 +30,11 @@ class Seat(Value):
     missed: int = 0  # prompts in a row that ran out
     idle: int = 0  # the same, since play was last resumed
     abandons: bool = False
+    spent: int = 0  # of its reserve, in milliseconds
+    away: bool = False  # it missed a prompt on which time had been called
+    resigned: bool = False
+    muted_by: str | None = None
+    ejectors: tuple[int, ...] = ()  # the players, by number, who have voted to eject it
 
     @property
     def left(self) -> bool:
@@ -37,7 +42,7 @@ class Seat(Value):
 
     @property
     def absent(self) -> bool:
-        return self.left or self.missed >= limits.MISSES_WHEN_ABSENT
+        return self.left or self.away or self.missed >= limits.MISSES_WHEN_ABSENT
 
 
 class Prompt(Value):
@@ -59,11 +64,20 @@ class Scene(Value):
     narration: Text | None = None
 
 
-class Hold(Value):
+class Hold(Value, omit_defaults=True):
     """A pause in force."""
 
     kind: str
     milliseconds_left: int | None
+    until: Instant | None = None
+
+
+class Wait(Value):
+    """One player's time in the open prompt, in milliseconds."""
+
+    player: int
+    charged: int  # to their reserve
+    least_left: int  # at any moment when the clock was stopped, lengthened or settled
 
 
 class Result(Value):
@@ -94,6 +108,12 @@ class Game(Value, Generic[O]):
     arbiter_token: int | None = None
     arbiter_looked: bool = False
     shared_rules: int = 1  # their version, which follows from the game's own
+    timer: Instant | None = None  # when the prompt's own time ends, and reserves are drawn on
+    time_called: bool = False  # on the open prompt
+    excused: tuple[int, ...] = ()  # the seats that are not waited for
+    starts_at: Instant | None = None  # once time has been called in the lobby
+    spectator_token: int = 1
+    waits: tuple[Wait, ...] = ()  # empty until the open prompt's clock is disturbed
 
     def seat(self, number: int | None) -> Seat | None:
         for seat in self.seats:
@@ -104,6 +124,21 @@ class Game(Value, Generic[O]):
     @property
     def deadline(self) -> Instant | None:
         return self.prompt.deadline if self.prompt else None
+
+    @property
+    def due(self) -> Instant | None:
+        """When the clock next acts: to close the prompt, end the pause, or start the game."""
+        if self.hold:
+            return self.hold.until
+        return self.prompt.deadline if self.prompt else self.starts_at
+
+    def reserve_left(self, seat: Seat) -> int:
+        """In milliseconds, as of the latest entry. Nobody is there to use an empty seat's."""
+        return 0 if seat.left else 1000 * self.terms.reserve - seat.spent
+
+    @property
+    def among_strangers(self) -> bool:
+        return self.terms.company == "strangers"
 
 
 class Used(Value):

@@ -2,9 +2,22 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from greenroom_events.game import arbitration, clock, lobby, moves, seats, story
+from msgspec import Meta
+
+from greenroom_events import limits
+from greenroom_events.game import (
+    absence,
+    arbitration,
+    clock,
+    conduct,
+    lobby,
+    moves,
+    reserve,
+    seats,
+    story,
+)
 from greenroom_events.game import commands as c
 from greenroom_events.game import events as e
 from greenroom_events.game.play import AnyPlay
@@ -34,6 +47,7 @@ class SharedRules:
     terms: Mapping[str, Any] = field(default_factory=dict)
     vias: tuple[str, ...] = ()  # what an entry's `by.via` may say
     shares: bool = False  # whether each author has a share of the log, which erasure gives back
+    own_pauses: bool = False  # whether each seat has its own, or the table shares them
 
 
 VERSION_1 = SharedRules(
@@ -67,9 +81,43 @@ VERSION_1 = SharedRules(
     events=e.EVENTS,
 )
 
+_Seconds = Annotated[int, Meta(ge=1, le=limits.TIMER_SECONDS)]
+
 VERSION_2 = replace(
     VERSION_1,
     shares=True,
+    terms={
+        "reserve": Annotated[int, Meta(ge=0, le=limits.RESERVE_SECONDS)],
+        "notice": _Seconds,
+        "company": Literal["friends", "strangers"],
+        "longest_pause": _Seconds | None,
+    },
+    sent={
+        **VERSION_1.sent,
+        c.Pause: Rule(clock.pause_uncounted, ("player", "host", "arbiter")),
+        c.Abandon: Rule(clock.abandon, ("player", "host", "operator", "arbiter")),
+        c.CallTime: Rule(absence.call_time, ("player", "host")),
+        c.ComeBack: Rule(absence.come_back, ("player",)),
+        c.Resign: Rule(absence.resign, ("player",)),
+        c.Mute: Rule(conduct.mute, ("host", "arbiter")),
+        c.Unmute: Rule(conduct.unmute, ("host", "arbiter")),
+        c.Eject: Rule(conduct.eject, ("player", "host", "arbiter")),
+        c.ReplaceSpectatorToken: Rule(conduct.replace_spectator_token, ("host",)),
+    },
+    written={
+        **VERSION_1.written,
+        c.Join: Rule(absence.join_with_whole_time, ("player",)),
+        c.Unseat: Rule(conduct.unseat, ("operator",)),
+    },
+    events=(*e.EVENTS, *e.TIME_AND_CONDUCT),
+    before=(
+        absence.refuse_the_resigned,
+        conduct.restrain_host,
+        conduct.refuse_muted_text,
+        reserve.charge,
+    ),
+    after=(absence.excuse, reserve.move_deadline),
+    own_pauses=True,
     vias=(VIA_APP,),
 )
 

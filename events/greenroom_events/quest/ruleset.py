@@ -68,4 +68,4 @@ QUEST_1: Ruleset[QuestState, QuestSecrets, QuestOptions] = Ruleset(
     reveal=turns.reveal,
 )
 
-QUEST = QUEST_1.revised(shared_rules=2)
+QUEST = QUEST_1.revised(shared_rules=2, resign=turns.end_if_one_is_left)

@@ -15,9 +15,9 @@ def end_turn(play: QuestPlay) -> None:
     options = play.options
     if options.income:
         play.emit(e.IncomePaid(options.income))
-    if options.refill and len(play.seats) - play.table.fate.count(0) < 2:
+    if options.refill and _bidders(play) < 2:
         play.emit(e.FateRefilled(options.starting_fate))
-    if not any(play.table.fate):
+    if not _bidders(play):
         _end_on_points(play, "dry")
     elif play.table.turn == options.max_turns:
         _end_on_points(play, "clock")
@@ -33,12 +33,23 @@ def end_if_target_reached(play: QuestPlay) -> bool:
     return bool(winners)
 
 
+def end_if_one_is_left(play: QuestPlay, resigned: int) -> None:
+    if len(play.contenders) == 1:
+        _end(play, "resigned", play.contenders)
+
+
 def reveal(play: QuestPlay) -> None:
     hands = [
         e.RevealedHand(seat, hand.pair, hand.objective, _unshown_bid(play, seat))
         for seat, hand in enumerate(play.hands)
     ]
     play.emit(e.HandsRevealed(tuple(hands)))
+
+
+def _bidders(play: QuestPlay) -> int:
+    """Fate that nobody is there to bid must not hold up a refill, or the end."""
+    excused = play.game.excused
+    return sum([fate > 0 and seat not in excused for seat, fate in enumerate(play.table.fate)])
 
 
 def _unshown_bid(play: QuestPlay, seat: int) -> int | None:
@@ -49,11 +60,11 @@ def _unshown_bid(play: QuestPlay, seat: int) -> int | None:
 
 def _objective_values(play: QuestPlay) -> dict[int, int]:
     """By seat. A verifier knows no objectives until the game has ended."""
-    keys = play.table.keys
+    keys, contenders = play.table.keys, play.contenders
     return {
         seat: keys[hand.objective].value
         for seat, hand in enumerate(play.hands)
-        if hand.objective is not None
+        if hand.objective is not None and seat in contenders
     }
 
 

@@ -69,4 +69,14 @@ TRAGEDY_1: Ruleset[TragedyTable, None, TragedyOptions] = Ruleset(
     in_play=turns.in_play,
 )
 
-TRAGEDY = TRAGEDY_1.revised(shared_rules=2)
+
+def _decide(play: TragedyPlay, seat: int, command: Command) -> None:
+    if type(command) is Pass and play.prompt.phase == "character":
+        characters.take_stock_character(play, seat)
+    else:
+        TRAGEDY_1.decide(play, seat, command)
+
+
+TRAGEDY = TRAGEDY_1.revised(
+    shared_rules=2, commands={**TRAGEDY_1.commands, Pass: ("character", "aid")}, decide=_decide
+)

@@ -1,19 +1,25 @@
 """Which of the shared commands someone may send now."""
 
-from collections.abc import Iterable
-from typing import Any
+from functools import cache
+from typing import Any, get_args
+
+from msgspec.structs import fields
 
 from greenroom_events import limits
-from greenroom_events.game import arbitration, clock, lobby, seats
-from greenroom_events.game.play import AnyState
+from greenroom_events.game import absence, arbitration, clock, conduct, lobby, seats
+from greenroom_events.game.commands import Abandon
+from greenroom_events.game.play import AnyRuleset, AnyState
 from greenroom_events.game.room import lacks_room, turned_down
-from greenroom_events.game.state import ERASED
+from greenroom_events.game.state import BY_HOST, ERASED
 from greenroom_events.game.story import author, scenes_owed
+from greenroom_events.game.versions import SHARED_RULES
 from greenroom_events.log.entry import By
-from greenroom_events.log.values import Text
-from greenroom_projections.forms import Asking, Form, Legal, Schema, number, one_of
+from greenroom_events.log.values import Name, Narration, Text
+from greenroom_events.requests.forms import forms
+from greenroom_projections.forms import Asking, Form, Legal, number, one_of, seat_among
 from greenroom_projections.forms import MayPass as MayPass
 from greenroom_projections.forms import MayRoll as MayRoll
+from greenroom_projections.game import conduct_legal
 
 TEXTS_OFFERED = 20  # the latest, in the form for erasing one
 _EXCERPT = 60
@@ -114,7 +120,8 @@ class MayAbandon(Legal, tag="abandon"):
     """The game has stalled, and can be abandoned."""
 
     def form(self, asking: Asking[Any, Any]) -> Form:
-        return Form("Vote to abandon the game" if asking.role == "player" else "Abandon the game")
+        title = "Vote to abandon the game" if asking.role == "player" else "Abandon the game"
+        return Form(title, {} if asking.role == "arbiter" else {"reason": None})
 
 
 class MayEraseText(Legal, tag="erase_text"):
@@ -184,12 +191,8 @@ class MayVoid(Legal, tag="void"):
 LEGAL = (
     MayNarrate, MayPause, MayResume, MayAmend, MayStart, MayRotateToken, MayLeave,
     MayReplaceInvite, MayRemovePlayer, MayOpenSeat, MayAddBot, MayAbandon, MayEraseText,
-    MayErasePlayer, MayLook, MayExtend, MayAddRuling, MayVoid,
+    MayErasePlayer, MayLook, MayExtend, MayAddRuling, MayVoid, *conduct_legal.LEGAL,
 )  # fmt: skip
-
-
-def seat_among(title: str, seats: Iterable[int], asking: Asking[Any, Any]) -> Schema:
-    return one_of(title, {seat: asking.player(seat) for seat in seats})
 
 
 def _excerpt(words: str) -> str:
@@ -198,20 +201,54 @@ def _excerpt(words: str) -> str:
 
 
 def shared_legal(state: AnyState, by: By) -> list[Legal]:
-    game = state.game
+    game, shared = state.game, SHARED_RULES[state.game.shared_rules]
     legal: list[Legal] = []
     if by.role in ("player", "host", "bot"):
         legal.append(MayNarrate(scenes_owed(game, by.seat)))
     if by.role in ("player", "host", "arbiter"):
-        if game.status == "playing" and clock.may_pause(game, by):
+        if game.status == "playing" and (shared.own_pauses or clock.may_pause(game, by)):
             legal.append(MayPause())
         elif clock.may_resume(game, by):
             legal.append(MayResume())
         legal += _BY_ROLE[by.role](state, by)
+        legal += conduct_legal.offers(game, by)
     if lacks_room(state, by):
         tags = {kind.__struct_config__.tag for kind in turned_down(state, by)}
         return [item for item in legal if item.__struct_config__.tag not in tags]
     return legal
+
+
+def within_bounds(legal: list[Legal], ruleset: AnyRuleset, state: AnyState, by: By) -> list[Legal]:
+    """What is left to a seat that has resigned, to the muted, and to a host among strangers."""
+    game = state.game
+    if by.seat in game.excused and seats.taken(game, by.seat).resigned:
+        kept = {kind.__struct_config__.tag for kind in absence.AFTER_RESIGNING}
+        legal = [item for item in legal if item.__struct_config__.tag in kept]
+    if conduct.is_restrained(game, by):
+        denied = {kind.__struct_config__.tag for kind in conduct.denied_to_host(game)}
+        denied |= {"erase_text", "open_seat"}
+        offered, legal = legal, [i for i in legal if i.__struct_config__.tag not in denied]
+        if BY_HOST in state.authors:
+            legal += [MayEraseText(True) for item in offered if type(item) is MayEraseText]
+        vacant = seats.replaceable_seats(game)
+        if vacant := [s for s in vacant if not conduct.keeps_its_secrets(ruleset, game, s)]:
+            legal.append(MayOpenSeat(vacant))
+    if conduct.is_muted(game, by):
+        legal = [i for i in legal if i.__struct_config__.tag not in _needing_text(ruleset)]
+    return legal
+
+
+@cache
+def _needing_text(ruleset: AnyRuleset) -> set[Any]:
+    return {
+        kind.__struct_config__.tag
+        for kind in forms(ruleset).commands
+        if any(field.required and _is_text(field.type) for field in fields(kind))
+    }
+
+
+def _is_text(kind: Any) -> bool:
+    return kind in (Name, Narration) or any(map(_is_text, get_args(kind)))
 
 
 def _player(state: AnyState, by: By) -> list[Legal]:
@@ -241,7 +278,7 @@ def _host(state: AnyState, by: By) -> list[Legal]:
             legal.append(MayStart())
     if vacant and game.players < limits.PLAYERS:
         legal.append(MayAddBot(vacant))
-    if game.status != "ended" and clock.is_stalled(game):
+    if game.status != "ended" and (clock.is_stalled(game) or clock.abandons_at_will(game, by)):
         legal.append(MayAbandon())
     return legal
 
@@ -253,6 +290,8 @@ def _arbiter(state: AnyState, by: By) -> list[Legal]:
         legal.append(MayLook())
     if arbitration.is_timed(game):
         legal.append(MayExtend())
+    if game.status != "ended" and by.role in SHARED_RULES[game.shared_rules].sent[Abandon].roles:
+        legal.append(MayAbandon())
     if not arbitration.is_void(game):
         legal.append(MayVoid())
     return legal

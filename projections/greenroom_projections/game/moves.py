@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from greenroom_events.game.conduct import is_muted
 from greenroom_events.game.play import AnyState
 from greenroom_events.game.room import lacks_room
 from greenroom_events.log.entry import By
@@ -36,8 +37,14 @@ class Moves(Value):
     moves: list[MoveForm]
 
 
-def moves(presenter: AnyPresenter, state: AnyState, by: By, words: Mapping[int, str]) -> Moves:
-    game, seen = state.game, view(presenter, state, by)
+def moves(
+    presenter: AnyPresenter,
+    state: AnyState,
+    by: By,
+    words: Mapping[int, str],
+    out_of_pauses: bool = False,
+) -> Moves:
+    game, seen = state.game, view(presenter, state, by, out_of_pauses)
     names = partial(player_name, game, words)
     asking = Asking(
         game,
@@ -49,7 +56,7 @@ def moves(presenter: AnyPresenter, state: AnyState, by: By, words: Mapping[int, 
         by.role,
         state.authors,
     )
-    awaited = game.status == "playing" and game.prompt and by.seat in game.prompt.waiting_on
+    awaited = game.status == "playing" and seen.prompt and by.seat in seen.prompt.waiting_on
     kinds = {kind.__struct_config__.tag: kind for kind in forms(presenter.ruleset).commands}
     return Moves(
         state.position,
@@ -64,7 +71,7 @@ def _move(
     form, prompt = item.form(asking), state.game.prompt
     if asking.role == "arbiter":
         form = replace(form, required=(*form.required, "reason"))
-    if lacks_room(state, by, kind):
+    if lacks_room(state, by, kind) or is_muted(state.game, by):
         unwritable = ("narration",) if asking.role == "arbiter" else ("narration", "reason")
         form = replace(form, fields={**form.fields, **dict.fromkeys(unwritable)})
     schema = body_schema(kind, item, form, prompt.id if prompt else None)

@@ -2,13 +2,17 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
+from greenroom_events.game.clock import longest_pause
 from greenroom_events.game.play import AnyGame, AnyState
-from greenroom_events.game.state import Hold, Prompt, Result
+from greenroom_events.game.reserve import own_deadline, waited_for
+from greenroom_events.game.state import Hold, Prompt, Result, Seat
 from greenroom_events.log.entry import By
 from greenroom_events.log.messages import Value
-from greenroom_events.log.values import Text
+from greenroom_events.log.values import Instant, Text
 from greenroom_projections.contract import AnyPresenter, Legal
-from greenroom_projections.game.legal import shared_legal
+from greenroom_projections.game.legal import MayPause, shared_legal, within_bounds
 
 
 class SeatShown(Value):
@@ -21,6 +25,11 @@ class SeatShown(Value):
     left: bool
     missed: int
     abandons: bool
+    reserve: int = 0
+    deadline: Instant | None = None
+    absent: bool = False
+    resigned: bool = False
+    muted: bool = False
 
 
 class SceneShown(Value):
@@ -56,9 +65,15 @@ class View(Value):
     table: Any
     hand: Any
     result: Result | None
+    reserve: int = 0
+    notice: int = 0
+    company: str = "friends"
+    longest_pause: int | None = None
+    starts_at: Instant | None = None
 
 
-def view(presenter: AnyPresenter, state: AnyState, by: By) -> View:
+def view(presenter: AnyPresenter, state: AnyState, by: By, out_of_pauses: bool = False) -> View:
+    """Only the caller's own present view may be `out_of_pauses`, since that tells who paused."""
     game, terms, seat = state.game, state.game.terms, by.seat
     hand, legal = None, []
     # In a past view the caller's seat may not have been taken yet.
@@ -68,6 +83,11 @@ def view(presenter: AnyPresenter, state: AnyState, by: By) -> View:
         hand = presenter.hand(game, state.table, state.hands[seat], seat)
         if game.status == "playing":
             legal = presenter.legal(game, state.table, state.hands[seat], seat) + legal
+    legal = within_bounds(legal, presenter.ruleset, state, by)
+    if out_of_pauses:
+        legal = [item for item in legal if type(item) is not MayPause]
+    prompt = prompt_shown(game)
+    awaited = prompt.waiting_on if prompt else ()
     return View(
         game.created.game,
         game.created.ruleset,
@@ -78,21 +98,47 @@ def view(presenter: AnyPresenter, state: AnyState, by: By) -> View:
         by.role,
         seat,
         game.created.seats,
-        [
-            SeatShown(s.seat, s.name, s.player, s.bot, s.left, s.missed, s.abandons)
-            for s in game.seats
-        ],
+        [_seat_shown(game, s, s.seat in awaited) for s in game.seats],
         game.created.start,
         terms.preset,
         terms.options,
         terms.pace,
         terms.timers,
-        game.prompt,
+        prompt,
         game.hold,
         legal,
         presenter.table(game, state.table),
         hand,
         game.result,
+        terms.reserve,
+        terms.notice,
+        terms.company,
+        longest_pause(terms),
+        game.starts_at,
+    )
+
+
+def prompt_shown(game: AnyGame) -> Prompt | None:
+    """The rules go on listing a seat that is not waited for, so as to act for it."""
+    if game.prompt is None or not game.excused:
+        return game.prompt
+    return replace(game.prompt, waiting_on=tuple([seat.seat for seat in waited_for(game)]))
+
+
+def _seat_shown(game: AnyGame, seat: Seat, awaited: bool) -> SeatShown:
+    return SeatShown(
+        seat.seat,
+        seat.name,
+        seat.player,
+        seat.bot,
+        seat.left,
+        seat.missed,
+        seat.abandons,
+        game.reserve_left(seat) // 1000,
+        own_deadline(game, seat) if awaited else None,
+        seat.absent,
+        seat.resigned,
+        seat.muted_by is not None,
     )
 
 

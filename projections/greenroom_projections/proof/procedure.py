@@ -51,7 +51,7 @@ def check_terms(ruleset: AnyRuleset, command: c.Create | c.Arrange) -> set[int]:
 def check_time(game: AnyGame, last_at: int, entry: AnyEntry) -> None:
     if entry.at < last_at:
         raise Fault(f"It is dated {duration(last_at - entry.at)} before the entry ahead of it.")
-    deadline = game.deadline
+    deadline = game.due
     if entry.by is not None and entry.by.role == "timer":
         if deadline is None:
             raise Fault("It is a timeout, but no deadline was running.")

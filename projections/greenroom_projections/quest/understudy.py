@@ -17,8 +17,8 @@ from greenroom_events.quest.state import QuestSecrets
 
 def understudy(prompt: Prompt, entry: Entry[Any, Any], seat: int) -> tuple[QuestSecrets, Command]:
     """The seat's hand as this entry is decided, and its command if the entry is its move."""
-    told = entry.events[0] if entry.events else None
-    narration = Narration(told.narration) if isinstance(told, Narrated) else None
+    told = (Narration(event.narration) for event in entry.events if isinstance(event, Narrated))
+    narration = next(told, None)
     if prompt.phase == "objective":
         return QuestSecrets(pair=0), ChooseObjective(0, prompt=prompt.id, narration=narration)
     has_bid = seat not in prompt.waiting_on or (entry.by is not None and entry.by.seat == seat)

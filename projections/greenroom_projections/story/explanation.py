@@ -80,7 +80,7 @@ def explain(
     seats: Container[int],
     words: Mapping[int, str],
 ) -> Explanation:
-    entry, deadline = record.entry, before.game.deadline
+    entry, deadline = record.entry, before.game.due
     told, after = tell(presenter, before, record, seats, words)
     steps = [_step(one) for one in told]
     command = _command_type(record, seats)

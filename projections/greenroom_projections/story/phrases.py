@@ -6,9 +6,11 @@ from typing import Any
 from msgspec.structs import replace
 
 from greenroom_events.game import events as e
+from greenroom_events.game.clock import longest_pause
 from greenroom_events.log.values import Text
 from greenroom_projections.contract import AnyPresenter, Line, Moment
 from greenroom_projections.game.texts import timestamp
+from greenroom_projections.story import conduct_phrases
 from greenroom_projections.wording import closing_quote, counted, recited, spaced, span
 from greenroom_projections.wording import duration as duration
 from greenroom_projections.wording import listed as listed
@@ -87,8 +89,13 @@ def _terms_set(event: e.TermsSet, moment: AnyMoment) -> Line:
     terms = event.terms
     named = "" if event.title is None else f"The game is called “{moment.words(event.title)}”. "
     changes = [_override(terms, name, moment) for name in terms.overrides]
+    if terms.reserve:
+        changes.append(f"a reserve of {span(terms.reserve)} for each seat")
+    if longest := longest_pause(terms):
+        changes.append(f"no pause longer than {span(longest)}")
     changed = f", with {listed(changes)}" if changes else ""
     rules = f"the {spaced(terms.preset)} rules at the {terms.pace} pace"
+    rules += " among strangers" * (terms.company == "strangers")
     return notice(f"{named}The table plays {rules}{changed}.")
 
 
@@ -114,6 +121,12 @@ def _player_joined(event: e.PlayerJoined, moment: AnyMoment) -> Line:
 def _player_left(event: e.PlayerLeft, moment: AnyMoment) -> Line:
     name = moment.player(event.seat)
     text = f"The host removes {name} from the table." if event.removed else f"{name} leaves."
+    if event.why == "erased":
+        text = f"The app deletes the account of {name}, which frees their seat."
+    elif event.why == "ejected":
+        role = moment.by.role if moment.by else "player"
+        who = {"host": "the app", "arbiter": "the arbiter"}.get(role, "the other players' vote")
+        text = f"{name} is ejected by {who}."
     return notice(text, in_story=moment.game.status != "lobby")
 
 
@@ -135,7 +148,10 @@ def _paused(event: e.Paused, moment: AnyMoment) -> Line:
     details = ["The log does not say who asked."] * (event.kind == "table")
     if event.milliseconds_left is not None:
         details.append(f"The clock stops with {duration(event.milliseconds_left)} left.")
-    return notice(PAUSES[event.kind], " ".join(details))
+    text, longest = PAUSES[event.kind], longest_pause(moment.game.terms)
+    if event.until is not None and longest is not None:
+        text += f" It goes on by itself after {span(longest)}."
+    return notice(text, " ".join(details))
 
 
 def _resumed(event: e.Resumed, moment: AnyMoment) -> Line:
@@ -225,4 +241,5 @@ LINES: dict[type, Callable[[Any, AnyMoment], Line]] = {
     e.DeadlineExtended: _deadline_extended,
     e.RulingAdded: _ruling_added,
     e.GameVoided: lambda event, moment: notice("The arbiter voids the game.", in_story=True),
+    **conduct_phrases.LINES,
 }

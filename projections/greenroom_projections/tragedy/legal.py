@@ -1,6 +1,8 @@
 """A seat's moves in Tragedy, with every choice spelt out and the grave ones marked."""
 
+from greenroom_events.game.conduct import is_muted
 from greenroom_events.game.state import Game
+from greenroom_events.log.entry import By
 from greenroom_events.log.messages import Value
 from greenroom_events.tragedy.commands import MAX_CAUSES, MIN_CAUSES, SACRIFICES_PER_TURN
 from greenroom_events.tragedy.rules.invalidation import is_time_to_invalidate
@@ -180,6 +182,8 @@ def legal(game: Game[TragedyOptions], table: TragedyTable, hand: None, seat: int
         return []
     phase, awaited = game.prompt.phase, seat in game.prompt.waiting_on
     if phase == "character":
+        if awaited and is_muted(game, By("player", seat)):
+            return [MayPass()]
         return [MayCreateCharacter(MIN_CAUSES, MAX_CAUSES, REMINDER)] if awaited else []
 
     character = table.characters[seat]

@@ -3,11 +3,12 @@
 from msgspec import field
 
 from greenroom_events.game.play import AnyGame
-from greenroom_events.log.entry import ARBITER, HOST, SPECTATOR, By
+from greenroom_events.log.entry import ARBITER, HOST, SPECTATOR, VIA_APP, By
 from greenroom_events.log.messages import Value
 from greenroom_events.refusals import Forbidden, Refused
 from greenroom_service.store.game import StoredGame
 
+_APP = By("host", None, VIA_APP)
 _PLAYERS = [By("player", seat) for seat in range(256)]
 
 
@@ -54,7 +55,7 @@ def recognise(stored: StoredGame, caller: Caller) -> By:
             for seat in game.seats:
                 if seat.token == caller.issued and seat.player == caller.player:
                     return _PLAYERS[seat.seat]
-        elif caller.role == "spectator":
+        elif caller.role == "spectator" and caller.issued == game.spectator_token:
             return SPECTATOR
         elif caller.role == "host" and caller.issued == game.host_token:
             return HOST
@@ -88,7 +89,7 @@ def sender(game: AnyGame, by: By) -> str:
 def _recognise_app(stored: StoredGame, caller: Caller) -> By:
     require_own_game(stored, caller)
     if caller.user is None:
-        return HOST
+        return _APP
     for seat in stored.state.game.seats:
         if seat.token is not None and stored.users.get(seat.player) == caller.user:
             return _PLAYERS[seat.seat]

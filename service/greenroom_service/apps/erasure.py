@@ -4,7 +4,9 @@ import asyncio
 from collections.abc import Sequence
 from contextlib import suppress
 
-from greenroom_events.game.commands import ErasePlayer, Leave
+from greenroom_events.game.commands import ErasePlayer, Leave, Unseat
+from greenroom_events.game.play import AnyGame
+from greenroom_events.game.versions import SHARED_RULES
 from greenroom_events.log.entry import OPERATOR, By
 from greenroom_events.refusals import Refused
 from greenroom_service.apps.keys import AppKeys
@@ -61,10 +63,16 @@ async def _erase_in(games: Games, id: str, user: str) -> None:
         # The app could no longer move for them, so the seat is freed for a substitute.
         for seat in game.seats:
             if seat.player == player and seat.token is not None and game.status != "ended":
-                return Draft(By("player", seat.seat), Leave(), by_app=True)
+                return _vacate(game, seat.seat)
         others = {number: known for number, known in stored.users.items() if number != player}
         return Draft(OPERATOR, ErasePlayer(player=player), users=others)
 
     with suppress(_Erased, NoSuchGame):
         while True:
             await games.submit(games.cached(id), next_step)
+
+
+def _vacate(game: AnyGame, seat: int) -> Draft:
+    if Unseat in SHARED_RULES[game.shared_rules].written:
+        return Draft(OPERATOR, Unseat(seat))
+    return Draft(By("player", seat), Leave())  # version 1 can free a seat in no other way

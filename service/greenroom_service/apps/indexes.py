@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from greenroom_events.game.play import AnyGame, AnyState
+from greenroom_events.game.reserve import own_deadline, waited_for
 from greenroom_events.game.state import Seat
 from greenroom_events.records import Record
 from greenroom_service.apps.keys import AppKeys
@@ -34,7 +35,7 @@ def awaited(game: AnyGame) -> list[Seat]:
     """The people who can, and must, move now."""
     if game.prompt is None or game.status != "playing":
         return []
-    return [s for s in game.seats if s.seat in game.prompt.waiting_on and s.token is not None]
+    return [seat for seat in waited_for(game) if seat.token is not None]
 
 
 def keys_of(game: StoredGame) -> AppKeys:
@@ -68,5 +69,8 @@ def _listings(keys: AppKeys, state: AnyState, users: Mapping[int, str]) -> Filin
 
 def _inboxes(keys: AppKeys, state: AnyState, users: Mapping[int, str]) -> Filings:
     game = state.game
-    name = label(game.deadline or NEVER, game.created.game)
-    return {(keys.inbox(users[s.player]), name) for s in awaited(game) if s.player in users}
+    return {
+        (keys.inbox(users[s.player]), label(own_deadline(game, s) or NEVER, game.created.game))
+        for s in awaited(game)
+        if s.player in users
+    }

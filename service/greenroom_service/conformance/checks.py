@@ -10,7 +10,9 @@ from nacl.signing import SigningKey
 
 from greenroom_events import records
 from greenroom_events.game import commands
+from greenroom_events.game.commands import CallTime
 from greenroom_events.game.events import SharedEvent
+from greenroom_events.game.versions import SHARED_RULES
 from greenroom_events.log.entry import GENESIS, OPERATOR, By, canonical, key_id
 from greenroom_events.log.values import Instant
 from greenroom_projections.catalog import Catalog
@@ -23,7 +25,7 @@ from greenroom_projections.proof.signatures import PublicKey
 from greenroom_projections.proof.verify import verify
 from greenroom_projections.story.telling import tell
 from greenroom_projections.story.transcript import transcript
-from greenroom_service.conformance import twins
+from greenroom_service.conformance import twins, vanishing
 from greenroom_service.conformance.playing import (
     open_prompt,
     played,
@@ -158,6 +160,18 @@ def ends_on_the_clock(trial: Trial) -> str:
     return f"{len(trial.sizes)} games"
 
 
+def survives_a_vanishing(trial: Trial) -> str:
+    """The host and any one player can vanish in any phase, at any pace, and the others finish."""
+    ruleset, count = trial.presenter.ruleset, 0
+    seats = max(ruleset.min_seats, 2)
+    if seats > ruleset.max_seats or CallTime not in SHARED_RULES[ruleset.shared_rules].sent:
+        return "nothing to check, with no other players or no `call_time`"
+    for game, gone in vanishing.partings(trial.presenter, seats, trial.seeds[0]):
+        vanishing.finish_without(game, gone, trial.random)
+        count += 1
+    return f"{count} games"
+
+
 def bots_finish(trial: Trial) -> str:
     """Bots of each policy play it to its end, and tell the scenes that they owe."""
     for seats in trial.sizes:
@@ -182,6 +196,7 @@ CHECKS: list[Callable[[Trial], str]] = [
     keeps_its_secrets,
     verifies,
     ends_on_the_clock,
+    survives_a_vanishing,
     bots_finish,
 ]
 

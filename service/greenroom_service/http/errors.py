@@ -49,7 +49,7 @@ _COMMAND_REFUSED = {
     "paused": Code("The game is paused.", "The game is paused, and must be resumed first."),
     "not_paused": Code("The game is not paused.", "The game is not paused."),
     "pause_limit": Code(
-        "After three pauses in one prompt only the host may pause.",
+        "The caller has had three pauses in this prompt. Under version 1 the table shares them.",
         "You can't pause again until the game has moved on.",
     ),
     "not_stalled": Code(
@@ -57,7 +57,22 @@ _COMMAND_REFUSED = {
         "A game can be abandoned only while it is paused or someone is absent.",
     ),
     "already_voted": Code(
-        "This seat has voted to abandon already.", "You have already voted to abandon the game."
+        "This seat has cast that vote already.", "You have already voted for that."
+    ),
+    "has_deadline": Code("There is a deadline already.", "The clock is running already."),
+    "not_away": Code(
+        "The seat has missed no prompt on which time was called.", "You are in play already."
+    ),
+    "resigned": Code("This seat has resigned.", "You have resigned from this game."),
+    "muted": Code(
+        "The caller is muted, and the command holds text.",
+        "You are muted, so you can move but not write.",
+    ),
+    "already_muted": Code("That seat is muted already.", "That player is muted already."),
+    "not_muted": Code("That seat is not muted.", "That player is not muted."),
+    "too_few_voters": Code(
+        "A vote to eject needs two or more other people at the table.",
+        "There are too few other players for a vote.",
     ),
     "game_full": Code("Every seat is taken.", "Every seat is taken."),
     "too_many_players": Code(
@@ -71,7 +86,7 @@ _COMMAND_REFUSED = {
     "seat_taken": Code("That seat is not empty.", "That seat is not free."),
     "no_such_seat": Code("Nobody sits in that seat.", "Nobody sits in that seat."),
     "player_present": Code(
-        "That seat's player has neither left nor missed two prompts in a row.",
+        "That seat's player has neither left nor become absent.",
         "That player is still here, so their seat can't be given away.",
     ),
     "scene_not_owed": Code(

@@ -28,7 +28,7 @@ def flatten(effects: Iterable[Effect]) -> tuple[list[str], list[Argument]]:
 
 def due_at(state: AnyState, bot_delay: int) -> int | None:
     """When a worker must next look at the game: at its deadline, or sooner for a bot."""
-    deadline = state.game.deadline
+    deadline = state.game.due
     if next_bot(state) is None:
         return None if deadline is None else int(deadline)
     return state.at + bot_delay if deadline is None else min(int(deadline), state.at + bot_delay)
@@ -69,6 +69,12 @@ def texts(game: StoredGame, record: Record, written: Sequence[Words]) -> list[Ef
             for start in range(0, len(event.texts), 1000):
                 effects.append(("HDEL", game.keys.texts, *event.texts[start : start + 1000]))
     return effects
+
+
+def pauses(game: StoredGame, counts: Mapping[str, int]) -> Effect:
+    if not counts:
+        return ("UNLINK", game.keys.pauses)
+    return ("HSET", game.keys.pauses, *[part for count in counts.items() for part in count])
 
 
 def users(game: StoredGame, after: Mapping[int, str]) -> list[Effect]:

@@ -22,7 +22,7 @@ from greenroom_events import limits
 from greenroom_events.game.events import GameCreated, PlayerJoined, TextErased
 from greenroom_events.game.play import AnyRuleset, AnyState
 from greenroom_events.game.state import ERASED
-from greenroom_events.log.entry import FORMAT, GENESIS, entry_hash
+from greenroom_events.log.entry import FORMAT, GENESIS, By, entry_hash
 from greenroom_events.records import Record, Words, blank, codec, fold
 from greenroom_events.refusals import UnknownRules
 from greenroom_projections.catalog import Catalog
@@ -31,7 +31,7 @@ from greenroom_projections.game import texts
 from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.redis.client import Redis, Script
 from greenroom_service.redis.link import Unavailable
-from greenroom_service.store import packing, snapshots, stamps
+from greenroom_service.store import packing, pauses, snapshots, stamps
 from greenroom_service.store.clock import Clock
 from greenroom_service.store.keys import GameKeys
 from greenroom_service.store.packing import LogRow
@@ -91,6 +91,7 @@ class StoredGame:
         self.loaded = False
         self.users: dict[int, str] = {}
         self.stamps: dict[int, str] = {}  # by position, for at least the credentials in force
+        self.pauses: pauses.Counts = {}
         self.observer: Observer | None = None
         self.resized: Callable[[StoredGame], None] = _ignore  # told when `size` may have changed
         self._catalog = catalog
@@ -154,6 +155,10 @@ class StoredGame:
             except _DAMAGE as error:
                 self._unload()
                 raise Damaged(self.id, error) from error
+
+    def out_of_pauses(self, by: By, state: AnyState) -> bool:
+        """For the caller's own view alone. A past view never says, since it would tell when."""
+        return state is self.state and pauses.are_spent(self.pauses, state.game, by)
 
     async def stamps_at(self, positions: Collection[int]) -> dict[int, str]:
         """As Redis holds them, with "" for an entry that has none."""
@@ -271,6 +276,7 @@ class StoredGame:
         )
         if created.app and (fresh or any(map(changes_users, records))):
             await self._load_users()
+        self.pauses = await self._read_pauses() if pauses.in_force(states[-1].game) else {}
         if fresh:
             self.begin(start)
         self.keep_stamps(states[-1], news)
@@ -283,6 +289,10 @@ class StoredGame:
     async def _load_users(self) -> None:
         flat = await self._redis.call("HGETALL", self.keys.users)
         self.users = {int(k): v.decode() for k, v in zip(flat[::2], flat[1::2], strict=True)}
+
+    async def _read_pauses(self) -> pauses.Counts:
+        flat = await self._redis.call("HGETALL", self.keys.pauses)
+        return {k.decode(): int(v) for k, v in zip(flat[::2], flat[1::2], strict=True)}
 
     def _forget_words(self) -> None:
         self.words = texts.Lexicon(texts.stock_words(self.presenter.ruleset))

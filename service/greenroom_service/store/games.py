@@ -2,9 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 from greenroom_events import records
 from greenroom_events.game import commands, lobby
+from greenroom_events.game.clock import has_nobody_to_wait_for, timing_out
+from greenroom_events.game.conduct import is_muted
 from greenroom_events.game.play import AnyState
 from greenroom_events.log.entry import HOST, TIMER
 from greenroom_events.records import Record, Words
@@ -14,7 +18,7 @@ from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.redis.client import Redis, Script
 from greenroom_service.redis.link import Full, Unavailable
 from greenroom_service.settings import Settings
-from greenroom_service.store import effects, packing, stamps
+from greenroom_service.store import effects, packing, pauses, stamps
 from greenroom_service.store.cache import GameCache
 from greenroom_service.store.clock import Clock
 from greenroom_service.store.drafts import KEY_BYTES, Draft, Drafter, KeyReused, Outcome, Rejection
@@ -23,6 +27,7 @@ from greenroom_service.store.game import StoredGame
 from greenroom_service.store.keys import WAKE_CHANNEL, GameKeys, Partitions
 
 ATTEMPTS = 50
+CLOSED_AT_ONCE = 8
 # How far an entry's time may be from Redis's clock when it is appended, in milliseconds.
 AHEAD, BEHIND = 50, 1000
 SOON = 1000  # workers look twice a second, and must be woken for anything due sooner than this
@@ -89,6 +94,8 @@ class Games:
                     continue
                 result = await self._attempt(game, drafter, request_hash)
                 if isinstance(result, Outcome):
+                    if has_nobody_to_wait_for(result.state):
+                        await self._close_unawaited(game)
                     return result
                 # A refusal stands only if it was judged at the log's head, and in time.
                 if result and checked and result.refused.code != "overdue":
@@ -142,10 +149,17 @@ class Games:
 
     async def _close_overdue(self, game: StoredGame) -> bool:
         """False if the prompt looked overdue, but Redis knew better."""
-        prompt = game.state.game.prompt
-        if prompt is None or prompt.deadline is None or self._clock.now() < prompt.deadline:
+        due = game.state.game.due
+        if due is None or self._clock.now() < due:
             return True
-        return bool(await self._append(game, Draft(TIMER, commands.TimeOut(prompt.id)), b""))
+        return bool(await self._append(game, Draft(TIMER, timing_out(game.state.game)), b""))
+
+    async def _close_unawaited(self, game: StoredGame) -> None:
+        """Prompts with nobody left to wait for. The command stands, and a worker does any rest."""
+        with suppress(Unavailable):
+            for _ in range(CLOSED_AT_ONCE):
+                if not has_nobody_to_wait_for(game.state) or not await self._close_overdue(game):
+                    return
 
     async def _attempt(
         self, game: StoredGame, drafter: Drafter, request_hash: bytes
@@ -157,6 +171,8 @@ class Games:
         if isinstance(draft, Rejection):
             return draft
         try:
+            if type(draft.command) is commands.Pause:
+                draft = _own_pause(game, draft)
             return await self._append(game, draft, request_hash)
         except Refused as refused:
             refused.message = refused.message or game.presenter.refusals.get(refused.code)
@@ -174,6 +190,9 @@ class Games:
         changes = self._effects(game, draft, texts, record, after, due)
         if stamp := stamps.new() if after.position in stamps.issued(after.game) else "":
             changes.append(("HSET", game.keys.stamps, after.position, stamp))
+        counts = pauses.counted(game.pauses, before.game, after.game, draft.actor)
+        if counts is not game.pauses:
+            changes.append(effects.pauses(game, counts))
         names, arguments = effects.flatten(changes)
         if due is not None and due < at + SOON:
             arguments += (WAKE_CHANNEL, f"due {game.keys.partition} {due}")
@@ -199,6 +218,7 @@ class Games:
             game.users = dict(draft.users)
         if stamp:
             game.keep_stamps(after, {after.position: stamp})
+        game.pauses = counts
         game.advance(record, after, words)
         return Outcome(record, after, words, draft)
 
@@ -218,9 +238,7 @@ class Games:
         if after.game.status != before.game.status or not before.position:
             changes += effects.stage(game, before, after)
         if draft.by is TIMER:
-            changes += self._timeout_effects(
-                game.keys.partition, after.at - (before.game.deadline or 0)
-            )
+            changes += self._timeout_effects(game.keys.partition, after.at - (before.game.due or 0))
         if after.position % effects.SNAPSHOT_EVERY == 0:
             changes.append(effects.snapshot(game, after))
         if after.game.created.app:
@@ -252,10 +270,19 @@ class Games:
                 self._cache.evict(game)
 
 
+def _own_pause(game: StoredGame, draft: Draft) -> Draft:
+    """What the rules can't judge, since the log must not say who paused."""
+    if game.state.game.status == "playing" and game.out_of_pauses(draft.actor, game.state):
+        raise Refused("pause_limit", "You have had your three pauses in this prompt.")
+    if is_muted(game.state.game, draft.actor):
+        return replace(draft, command=commands.Pause(), texts=())
+    return draft
+
+
 def _window(before: AnyState, at: int) -> tuple[int, int]:
     """When Redis may append an entry timed `at`: near it, and on the same side of the deadline."""
     earliest, latest = (0 if at == before.at else at - AHEAD), at + BEHIND
-    deadline = before.game.deadline
+    deadline = before.game.due
     if deadline is None:
         return earliest, latest
     if at >= deadline:

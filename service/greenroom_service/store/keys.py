@@ -90,6 +90,11 @@ class GameKeys:
         return self.prefix + "stamps"
 
     @property
+    def pauses(self) -> str:
+        """Players' numbers, or `host`, to how often each has paused in the open prompt."""
+        return self.prefix + "pauses"
+
+    @property
     def snapshots(self) -> str:
         return self.prefix + "snapshots"
 
@@ -98,5 +103,5 @@ class GameKeys:
         return self.prefix + "refusals"
 
     def all(self) -> tuple[str, ...]:
-        saved = self.log, self.texts, self.users, self.stamps, self.refusals
+        saved = self.log, self.texts, self.users, self.stamps, self.pauses, self.refusals
         return *saved, self.repeats, self.snapshots

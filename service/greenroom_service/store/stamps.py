@@ -17,7 +17,7 @@ def new() -> str:
 
 def issued(game: AnyGame) -> set[int]:
     """The positions, after the first, of the entries that issued the credentials in force."""
-    positions = [game.host_token, game.invite, game.arbiter_token]
+    positions = [game.host_token, game.invite, game.arbiter_token, game.spectator_token]
     for seat in game.seats:
         positions += (seat.token, seat.invite)
     return {position for position in positions if position and position > 1}

@@ -10,7 +10,7 @@ from greenroom_projections.catalog import Catalog
 from greenroom_projections.proof.export import export
 from greenroom_projections.proof.verify import verify
 from greenroom_service.service import Service
-from greenroom_service.store import snapshots
+from greenroom_service.store import pauses, snapshots
 from greenroom_service.store.game import NoSuchGame
 from greenroom_service.upkeep.batches import Report, Trouble, every_game, for_each
 from greenroom_service.upkeep.purging import removal
@@ -60,6 +60,8 @@ def _verify(service: Service, whole: WholeGame) -> None:
     for id in whole.texts:
         if not 0 <= id < len(state.authors) or state.authors[id] == ERASED:
             raise Trouble(f"still holds text {id}, which was erased or never written.")
+    if sum(game.pauses.values()) > pauses.in_force(state.game):
+        raise Trouble("counts more pauses against its seats than the open prompt has had.")
 
 
 async def _wrongly_derived(whole: WholeGame, catalog: Catalog) -> list[str] | None:

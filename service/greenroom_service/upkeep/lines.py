@@ -38,6 +38,7 @@ class SavedGame(BackupLine, tag="game"):
     users: dict[int, str] = {}
     refusals: dict[str, str] = {}
     stamps: dict[int, str] = {}
+    pauses: dict[str, int] = {}
 
 
 class SavedApp(BackupLine, tag="app"):

@@ -97,6 +97,7 @@ async def _write(service: Service, whole: WholeGame) -> None:
         keys.texts: hset_effects(keys.texts, texts),
         keys.users: hset_effects(keys.users, whole.game.users.items()),
         keys.stamps: hset_effects(keys.stamps, whole.game.stamps.items()),
+        keys.pauses: hset_effects(keys.pauses, whole.game.pauses.items()),
         keys.refusals: hset_effects(keys.refusals, whole.refusals.items()),
     }
     steps: list[list[Effect]] = []

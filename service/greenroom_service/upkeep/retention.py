@@ -80,7 +80,7 @@ class Retention:
             # The log has the last word: an index that is wrong must never cost a started game.
             status = game.state.game.status
             if not self._is_idle(game.state):
-                return now if status == "ended" or game.state.game.deadline else game.state.at
+                return now if status == "ended" or game.state.game.due else game.state.at
             if status != "lobby":
                 await games.submit(game, self._abandon)
                 logger.info("ended game %s, which was idle", id)
@@ -101,7 +101,7 @@ class Retention:
     def _is_idle(self, state: AnyState) -> bool:
         """A game whose clock is running will move by itself."""
         limit = self._limits.get(effects.STAGES[state.game.status])
-        if limit is None or state.game.deadline is not None:
+        if limit is None or state.game.due is not None:
             return False
         return state.at + limit < self._service.clock.now()
 

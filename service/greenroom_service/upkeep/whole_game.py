@@ -46,8 +46,9 @@ class WholeGame:
         """Catch up with Redis, to one moment in the game's life. It may be called again."""
         keys = self.game.keys
         try:
-            beside = [keys.texts, keys.users, keys.refusals, keys.stamps]
-            head, hash, (texts, users, refusals, stamps) = await self.read_at_head(beside)
+            beside = [keys.texts, keys.users, keys.refusals, keys.stamps, keys.pauses]
+            head, hash, (texts, users, refusals, stamps, pauses) = await self.read_at_head(beside)
+            self.game.pauses = {name.decode(): int(count) for name, count in pauses.items()}
             self.game.stamps = {int(at): stamp.decode() for at, stamp in stamps.items()}
             self.texts = {int(id): packing.unpack_text(text) for id, text in texts.items()}
             self.game.users = {int(player): user.decode() for player, user in users.items()}
@@ -70,7 +71,7 @@ class WholeGame:
         try:
             self.texts = {n: Words(bytes.fromhex(t.salt), t.text) for n, t in saved.texts.items()}
             self.game.users, self.refusals = saved.users, saved.refusals
-            self.game.stamps = saved.stamps
+            self.game.stamps, self.game.pauses = saved.stamps, saved.pauses
             if not saved.entries:
                 raise ValueError("it has no entries")
             await asyncio.to_thread(self._fold, map(_saved, saved.entries))
@@ -100,7 +101,9 @@ class WholeGame:
         ]
         texts = {id: SavedText(text.salt.hex(), text.words) for id, text in self.texts.items()}
         game = self.game
-        return SavedGame(game.id, entries, texts, game.users, self.refusals, game.stamps)
+        return SavedGame(
+            game.id, entries, texts, game.users, self.refusals, game.stamps, dict(game.pauses)
+        )
 
     def repeats(self) -> dict[bytes, int]:
         return {

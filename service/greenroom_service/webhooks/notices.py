@@ -7,6 +7,7 @@ import msgspec
 
 from greenroom_events.game.events import TimedOut
 from greenroom_events.game.play import AnyGame, AnyState
+from greenroom_events.game.reserve import own_deadline, timer_seconds, waited_for
 from greenroom_events.game.state import Seat
 from greenroom_events.records import Record
 from greenroom_service.apps.indexes import awaited, keys_of
@@ -48,7 +49,8 @@ def outbox_effects(
         return []
     keys = keys_of(game)
     was, now = reminders(before.game), reminders(after.game)
-    effects: list[Effect] = [("ZREM", keys.outbox, pack(notice)) for notice in was - now]
+    withdrawn = [notice for notice in was - now if not _is_owed(notice, after)]
+    effects: list[Effect] = [("ZREM", keys.outbox, pack(notice)) for notice in withdrawn]
     if notices := [*_news(record, before.game, after), *(now - was)]:
         effects += [("ZADD", keys.outbox, notice.at, pack(notice)) for notice in notices]
         effects.append(call_worker(keys, min(notice.at for notice in notices)))
@@ -64,12 +66,25 @@ def pack(notice: Notice) -> bytes:
 
 
 def reminders(game: AnyGame) -> set[Notice]:
-    """They wait in the outbox until a quarter of the timer is left, or are taken back."""
-    if game.prompt is None or game.prompt.deadline is None:
-        return set()
-    warning = min(250 * (game.terms.timers[game.prompt.phase] or 0), LONGEST_WARNING_MS)
-    at = game.prompt.deadline - warning
-    return {_about(game, "game.deadline_near", at, None, seat) for seat in awaited(game)}
+    """They wait in the outbox until a quarter of a player's time is left, or are taken back."""
+    found, waits = set(), {wait.player: wait for wait in game.waits}
+    for seat in awaited(game):
+        if (deadline := own_deadline(game, seat)) is None:
+            continue
+        wait = waits.get(seat.player)
+        reserve = game.reserve_left(seat) + (wait.charged if wait else 0)
+        warning = min((1000 * (timer_seconds(game) or 0) + reserve) // 4, LONGEST_WARNING_MS)
+        if wait is None or wait.least_left > warning:  # or else theirs has fallen due already
+            found.add(_about(game, "game.deadline_near", deadline - warning, None, seat))
+    return found
+
+
+def _is_owed(reminder: Notice, after: AnyState) -> bool:
+    """One that has fallen due is never queued again, so it stays while its player must move."""
+    prompt = after.game.prompt
+    if reminder.at > after.at or prompt is None or prompt.id != reminder.prompt:
+        return False
+    return any(s.player == reminder.player and not s.left for s in waited_for(after.game))
 
 
 def _news(record: Record, before: AnyGame, after: AnyState) -> list[Notice]:
@@ -98,6 +113,7 @@ def _news(record: Record, before: AnyGame, after: AnyState) -> list[Notice]:
 def _about(game: AnyGame, kind: Kind, at: int, position: int | None, seat: Seat) -> Notice:
     prompt = game.prompt
     assert prompt, "a seat is awaited only by a prompt"
-    deadline = None if prompt.deadline is None else int(prompt.deadline)
+    own = own_deadline(game, seat)
+    deadline = None if own is None else int(own)
     facts = at, game.created.game, game.created.ruleset, position
     return Notice(kind, *facts, prompt.id, prompt.phase, deadline, seat.seat, seat.player)

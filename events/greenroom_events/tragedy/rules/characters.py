@@ -1,6 +1,9 @@
 """Making characters (T1 to T3)."""
 
+from greenroom_events.game.conduct import is_muted
+from greenroom_events.log.entry import By
 from greenroom_events.log.values import Text, stock_text
+from greenroom_events.refusals import Refused
 from greenroom_events.tragedy import commands as c
 from greenroom_events.tragedy import events as e
 from greenroom_events.tragedy.rules.turns import begin_turn
@@ -27,11 +30,24 @@ def create_character(play: TragedyPlay, seat: int, command: c.CreateCharacter) -
         begin_turn(play, play.lot(play.seats))
 
 
+def take_stock_character(play: TragedyPlay, seat: int) -> None:
+    """A character is all text, so this is the only way in which a muted seat can move."""
+    if not is_muted(play.game, By("player", seat)):
+        raise Refused("wrong_phase", "Only a muted seat may `pass`. Send `create_character`.", "T1")
+    _make_stock(play, seat)
+    if play.answered(seat):
+        begin_turn(play, play.lot(play.seats))
+
+
 def time_out(play: TragedyPlay) -> None:
     for seat in play.prompt.waiting_on:
-        name, *causes = (stock_text(4 * seat + line) for line in range(4))
-        _make(play, seat, name, tuple(causes), stock=True)
+        _make_stock(play, seat)
     begin_turn(play, play.lot(play.seats))
+
+
+def _make_stock(play: TragedyPlay, seat: int) -> None:
+    name, *causes = (stock_text(4 * seat + line) for line in range(4))
+    _make(play, seat, name, tuple(causes), stock=True)
 
 
 def _make(play: TragedyPlay, seat: int, name: Text, causes: tuple[Text, ...], stock: bool) -> None:

@@ -15,6 +15,7 @@ from greenroom_events.log.values import Instant, Text
 from greenroom_events.refusals import Malformed, UnknownRules
 from greenroom_events.requests.reading import Reader
 from greenroom_projections.game.texts import render
+from greenroom_projections.game.view import prompt_shown
 from greenroom_projections.proof.signatures import Receipt
 from greenroom_service.access.arbiters import appoint
 from greenroom_service.access.callers import no_such_game, require_own_game
@@ -266,7 +267,7 @@ async def _summary(service: Service, id: str) -> bytes:
             SeatSummary(s.seat, s.name, stored.users.get(s.player), s.bot, s.left)
             for s in game.seats
         ],
-        game.prompt,
+        prompt_shown(game),
         game.result,
     )
     return await stored.render(summary, keep=True)

@@ -30,7 +30,7 @@ from greenroom_service.store.drafts import Draft, Outcome, Rejection
 from greenroom_service.store.game import StoredGame
 
 # Their replies hold a credential, so whoever knows the idempotency key could ask for it again.
-_ISSUING = (c.RotateToken, c.ReplaceInvite, c.OpenSeat)
+_ISSUING = (c.RotateToken, c.ReplaceInvite, c.OpenSeat, c.ReplaceSpectatorToken)
 # They revoke their own token, which must still be able to collect a reply that was lost.
 _PARTING = ("rotate_token", "leave")
 _LOOK_BACK = 64
@@ -38,7 +38,10 @@ _TYPE_FIELD = re.compile(rb'"type"\s*:\s*"([^"]+)"')
 
 
 class CommandReply(Value, omit_defaults=True):
-    """`token` comes with `rotate_token`, and `invite` with `replace_invite` or `open_seat`."""
+    """`token` comes with `rotate_token`, and `invite` with `replace_invite` or `open_seat`.
+
+    `spectator_token` comes with `replace_spectator_token`.
+    """
 
     position: int
     events: list[Any]
@@ -47,6 +50,7 @@ class CommandReply(Value, omit_defaults=True):
     secrets: list[Opening]
     token: str | None = None
     invite: str | None = None
+    spectator_token: str | None = None
 
 
 @operation(
@@ -144,15 +148,19 @@ def _read(catalog: Catalog, game: StoredGame, body: bytes) -> tuple[Command, lis
 def _reply(call: Call, game: StoredGame, by: By, outcome: Outcome) -> CommandReply:
     service, record, state = call.service, outcome.record, outcome.state
     shown = narrow(record, own_seat(by), game.seed)
-    token = invite = None
+    token = invite = spectator = None
     if (tag := _tag(record.entry.command)) == "rotate_token":
         seat = state.game.seat(by.seat)
         token = service.tokens.token(game, by.role, state.position, seat.player if seat else 0)
     elif tag in ("replace_invite", "open_seat"):
         invite = service.tokens.invite(game, state.position)
+    elif tag == "replace_spectator_token":
+        spectator = service.tokens.token(game, "spectator", state.position)
     receipt = service.signer.receipt(game.id, record)
-    seen = view(game.presenter, state, by)
-    return CommandReply(state.position, shown.events, seen, receipt, shown.secrets, token, invite)
+    seen = view(game.presenter, state, by, game.out_of_pauses(by, state))
+    return CommandReply(
+        state.position, shown.events, seen, receipt, shown.secrets, token, invite, spectator
+    )
 
 
 async def _repeater(game: StoredGame, caller: Caller, outcome: Outcome) -> By:

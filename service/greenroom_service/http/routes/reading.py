@@ -81,7 +81,9 @@ async def get_view(call: Call) -> Reply:
         require_position(game, query.at)
         await call.spend(2)
         state = await game.state_at(query.at)
-    body = await game.render(view(game.presenter, state, viewer), keep=True)
+    own = query.at is UNSET and viewer == by
+    seen = view(game.presenter, state, viewer, own and game.out_of_pauses(by, state))
+    body = await game.render(seen, keep=True)
     return tagged(body, call.header(b"if-none-match"))
 
 
@@ -95,9 +97,10 @@ async def get_moves(call: Call) -> Reply:
     game, by = await call.open_game()
     await call.spend()
     state, words = game.state, Wanted(game.words)
-    found = moves(game.presenter, state, by, words)
+    spent = game.out_of_pauses(by, state)
+    found = moves(game.presenter, state, by, words, spent)
     if words.missing:
-        found = moves(game.presenter, state, by, await game.words_for(words.missing))
+        found = moves(game.presenter, state, by, await game.words_for(words.missing), spent)
     return tagged(render(found, {}), call.header(b"if-none-match"))
 
 

@@ -14,10 +14,16 @@ from greenroom_service.http.routes.lobby import GameMade, SeatRequest
 _TERMS = {
     "preset": "A named set of options, as listed under `GET /v1/rulesets`.",
     "pace": "`live` allows minutes for each prompt, `daily` a day, and `untimed` for ever.",
+    "reserve": "Each seat's extra seconds for the whole game, spent once a timer has run.",
+    "notice": "The seconds that `call_time` allows.",
+    "company": "Among `strangers` pauses end, and the host's token has fewer powers.",
+    "longest_pause": "The seconds after which a pause ends by itself. Null is for ever among "
+    "friends, and among strangers 15 minutes at the live pace and 2 days at any other.",
 }
 _SECRETS = "The proof of each of your own secret events. A client may pass over it."
 _NOTES: dict[type, dict[str, str]] = {
     NewGame: {
+        **_TERMS,
         "seats": "How many play.",
         "preset": f"{_TERMS['preset']} By default `standard`.",
         "pace": f"{_TERMS['pace']} By default `live`.",
@@ -45,17 +51,29 @@ _NOTES: dict[type, dict[str, str]] = {
         "prompt": "What the game is waiting for. Null in the lobby and after the end.",
         "pause": "Null unless the game is paused.",
         "legal": "One item for each type of command that the caller may send now.",
+        **{term: _TERMS[term] for term in ("reserve", "notice", "company")},
+        "longest_pause": "The seconds after which a pause ends by itself, or null for never.",
+        "starts_at": "When the game starts without its host, once time is called in the lobby.",
         "result": "Null until the game has ended.",
     },
     SeatShown: {
         "player": "Counts everyone who has ever sat down, so a substitute has their own.",
         "abandons": "Whether it has voted to abandon the game.",
+        "reserve": "The whole seconds of extra time that it has left, as of the latest entry.",
+        "deadline": "While it is awaited: the end of the timer, and then of its own reserve.",
+        "absent": "Whether it has left, or missed two prompts in a row, or one after `call_time`.",
+        "resigned": "Whether it has given up the game.",
+        "muted": "Whether its text is refused.",
     },
     Prompt: {
         "id": "A move names it as `prompt`. It changes whenever a phase opens, and only then.",
-        "waiting_on": "The seats that have yet to move, sorted.",
+        "waiting_on": "The seats that have yet to move and are waited for, sorted.",
+        "deadline": "When it closes. That comes sooner if the seats with most reserve answer.",
     },
-    Hold: {"milliseconds_left": "What was left on the clock, or null if untimed."},
+    Hold: {
+        "milliseconds_left": "What was left on the clock, or null if untimed.",
+        "until": "When it ends by itself, if it does.",
+    },
     EntryShown: {
         "position": "From 1 with no gaps, and the same for everyone.",
         "by": "Null for a pause, since nobody learns who asked.",

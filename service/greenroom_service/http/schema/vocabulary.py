@@ -84,6 +84,10 @@ _BY_TYPE: dict[tuple[type, str], Schema] = {
     (Health, "status"): open_set(("alive", "ready")),
     (Result, "reason"): ref("EndReason"),
     (events.GameEnded, "reason"): ref("EndReason"),
+    (View, "company"): ref("Company"),
+    (events.Terms, "company"): ref("Company"),
+    (events.PlayerLeft, "why"): open_set(("ejected", "erased")),
+    (events.SeatMuted, "muted_by"): open_set(("host", "app", "arbiter")),
     (Hold, "kind"): ref("PauseKind"),
     (events.Paused, "kind"): ref("PauseKind"),
     (SceneShown, "kind"): ref("SceneKind"),
@@ -131,6 +135,7 @@ class Vocabulary:
             "Phase": open_set((p for r in rulesets for p in r.phases), "What a prompt asks for."),
             "Preset": open_set((p for r in rulesets for p in r.presets), "A named set of options."),
             "Pace": open_set(get_args(Pace), "A named set of timers."),
+            "Company": open_set(("friends", "strangers"), "How far the players trust each other."),
             "StartMode": open_set(("when_full", "by_host"), "What starts the game."),
             "Role": open_set(roles, "A part in a game."),
             "EndReason": open_set(

@@ -1,0 +1,98 @@
+"""Going on without someone: calling time, resigning, and who is no longer waited for."""
+
+from greenroom_events.game import commands as c
+from greenroom_events.game import events as e
+from greenroom_events.game import lobby, seats
+from greenroom_events.game.clock import require_started
+from greenroom_events.game.play import AnyGame, AnyPlay
+from greenroom_events.game.reserve import timer_seconds
+from greenroom_events.game.state import Seat
+from greenroom_events.log.entry import By
+from greenroom_events.log.messages import Command
+from greenroom_events.log.values import Instant
+from greenroom_events.refusals import Refused
+
+# All that a player who has resigned may still send.
+AFTER_RESIGNING = frozenset(
+    {c.Narrate, c.Pause, c.Resume, c.RotateToken, c.Leave, c.EraseText, c.ErasePlayer}
+)
+
+
+def call_time(play: AnyPlay, by: By, command: c.CallTime) -> None:
+    game = play.game
+    seats.require_unfinished(game)
+    if game.due is not None:
+        raise Refused("has_deadline", "There is a deadline already.")
+    if not may_call_time(game, by):
+        require_started(game)
+        raise Refused("paused", "The game is paused. Send `resume` to go on.")
+    play.emit(e.TimeCalled(by.seat, Instant(play.at + 1000 * game.terms.notice)))
+
+
+def may_call_time(game: AnyGame, by: By) -> bool:
+    """On an untimed prompt, and for a player wherever only the host could move the game on."""
+    if game.due is not None:
+        return False
+    if game.status == "playing":
+        return True
+    if game.hold:
+        return by.role == "player" and game.hold.kind == "arbiter"
+    return by.role == "player" and game.status == "lobby" and lobby.is_full(game)
+
+
+def come_back(play: AnyPlay, by: By, command: c.ComeBack) -> None:
+    require_started(play.game)
+    seat = seats.taken(play.game, by.seat)
+    if not seat.away:
+        raise Refused("not_away", "You have missed no prompt on which time was called.")
+    play.emit(e.SeatReturned(seat.seat))
+
+
+def resign(play: AnyPlay, by: By, command: c.Resign) -> None:
+    require_started(play.game)
+    seat = seats.taken(play.game, by.seat).seat
+    play.emit(e.PlayerResigned(seat))
+    if seats.people(play.game):
+        play.ruleset.resign(play, seat)
+    else:
+        play.end("abandoned")
+
+
+def refuse_the_resigned(play: AnyPlay, by: By, command: Command) -> None:
+    game = play.game
+    if by.seat in game.excused and type(command) not in AFTER_RESIGNING:
+        seats.require_unfinished(game)
+        if seats.taken(game, by.seat).resigned:
+            raise Refused("resigned", "You have resigned from this game.")
+
+
+def join_with_whole_time(play: AnyPlay, by: By, command: c.Join) -> None:
+    seats.join(play, by, command)
+    game = play.game
+    if game.prompt is None or command.seat is None or command.seat not in game.prompt.waiting_on:
+        return
+    seconds = timer_seconds(game)
+    if seconds is None:
+        return
+    left = game.hold.milliseconds_left if game.hold else (game.timer or 0) - play.at
+    if 1000 * seconds > (left or 0):
+        deadline = None if game.hold else Instant(play.at + 1000 * seconds)
+        play.emit(e.TimerRestarted(command.seat, seconds, deadline))
+
+
+def excuse(play: AnyPlay, by: By, command: Command) -> None:
+    """With nobody at the table to finish it for, a game waits, and does not play itself out."""
+    game = play.game
+    if game.seats is play.before.game.seats or game.prompt is None:
+        return
+    attended = any(not seat.away for seat in seats.people(game))
+    excused = tuple([s.seat for s in game.seats if s.resigned or (attended and _gone(game, s))])
+    if excused != game.excused:
+        play.emit(e.SeatsExcused(excused))
+
+
+def _gone(game: AnyGame, seat: Seat) -> bool:
+    """Among friends an empty seat has one prompt's grace, in which to find a substitute."""
+    if seat.left:
+        return game.among_strangers or seat.missed > 0
+    return seat.away and not seat.bot

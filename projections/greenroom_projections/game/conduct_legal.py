@@ -1,0 +1,116 @@
+"""Which of the commands about absence and conduct someone may send now."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from greenroom_events.game import absence, conduct, seats
+from greenroom_events.game import commands as c
+from greenroom_events.game.play import AnyGame
+from greenroom_events.game.versions import SHARED_RULES
+from greenroom_events.log.entry import By
+from greenroom_events.log.messages import Command
+from greenroom_projections.forms import Asking, Form, Legal, seat_among
+
+
+class MayCallTime(Legal, tag="call_time"):
+    """A deadline can be set, `notice` away."""
+
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        if asking.game.status == "lobby":
+            return Form("Call time on the wait to start")
+        return Form("Call time on the pause" if asking.game.hold else "Call time")
+
+
+class MayComeBack(Legal, tag="come_back"):
+    """The caller is absent, and can ask to be waited for again."""
+
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        return Form("Come back to the game")
+
+
+class MayResign(Legal, tag="resign"):
+    """The caller can stop playing for good."""
+
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        return Form("Resign")
+
+
+class MayMute(Legal, tag="mute"):
+    """The choices for `seat`."""
+
+    seats: list[int]
+
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        return Form("Mute a player", {"seat": seat_among("Player", self.seats, asking)})
+
+
+class MayUnmute(Legal, tag="unmute"):
+    """The choices for `seat`."""
+
+    seats: list[int]
+
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        return Form("Unmute a player", {"seat": seat_among("Player", self.seats, asking)})
+
+
+class MayEject(Legal, tag="eject"):
+    """The choices for `seat`. A player's `eject` is a vote."""
+
+    seats: list[int]
+
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        title = "Vote to eject a player" if asking.role == "player" else "Eject a player"
+        return Form(title, {"seat": seat_among("Player", self.seats, asking)})
+
+
+class MayReplaceSpectatorToken(Legal, tag="replace_spectator_token"):
+    """The spectator's token can be swapped for a new one."""
+
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        return Form("Replace the spectators' link")
+
+
+LEGAL = (
+    MayCallTime, MayComeBack, MayResign, MayMute, MayUnmute, MayEject, MayReplaceSpectatorToken,
+)  # fmt: skip
+
+Offer = Callable[[AnyGame, By], Legal | None]
+
+
+def offers(game: AnyGame, by: By) -> list[Legal]:
+    return [item for offer in _open_to(game.shared_rules, by.role) if (item := offer(game, by))]
+
+
+@cache
+def _open_to(shared_rules: int, role: str) -> list[Offer]:
+    sent = SHARED_RULES[shared_rules].sent
+    return [offer for kind, offer in _OFFERS.items() if kind in sent and role in sent[kind].roles]
+
+
+def _come_back(game: AnyGame, by: By) -> Legal | None:
+    return MayComeBack() if game.prompt and seats.taken(game, by.seat).away else None
+
+
+def _mute(game: AnyGame, by: By) -> Legal | None:
+    return MayMute(choices) if (choices := conduct.mutable_seats(game, by)) else None
+
+
+def _unmute(game: AnyGame, by: By) -> Legal | None:
+    return MayUnmute(choices) if (choices := conduct.unmutable_seats(game, by)) else None
+
+
+def _eject(game: AnyGame, by: By) -> Legal | None:
+    choices = [] if game.status == "ended" else conduct.ejectable_seats(game, by)
+    return MayEject(choices) if choices else None
+
+
+_OFFERS: dict[type[Command], Offer] = {
+    c.CallTime: lambda game, by: MayCallTime() if absence.may_call_time(game, by) else None,
+    c.ComeBack: _come_back,
+    c.Resign: lambda game, by: MayResign() if game.prompt else None,
+    c.Mute: _mute,
+    c.Unmute: _unmute,
+    c.Eject: _eject,
+    c.ReplaceSpectatorToken: lambda game, by: MayReplaceSpectatorToken(),
+}

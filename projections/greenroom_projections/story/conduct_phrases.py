@@ -1,0 +1,79 @@
+"""The events about time, absence and conduct, in plain words."""
+
+from collections.abc import Callable
+from typing import Any
+
+from greenroom_events.game import events as e
+from greenroom_projections.contract import Line, Moment
+from greenroom_projections.game.texts import timestamp
+from greenroom_projections.wording import duration, listed, span
+
+AnyMoment = Moment[Any, Any]
+
+
+def _notice(text: str, detail: str = "", *, in_story: bool = False) -> Line:
+    return Line(text, in_story=in_story, kind="notice", detail=detail)
+
+
+def _time_called(event: e.TimeCalled, moment: AnyMoment) -> Line:
+    game = moment.game
+    who = "The host" if event.seat is None else moment.player(event.seat)
+    what = "the game starts" if game.status == "lobby" else "play goes on"
+    return _notice(
+        f"{who} calls time: {what} within {span(game.terms.notice)}.",
+        f"The deadline is {timestamp(event.deadline)}.",
+    )
+
+
+def _reserve_spent(event: e.ReserveSpent, moment: AnyMoment) -> Line:
+    paid = [f"{duration(c.milliseconds)} from {moment.player(c.seat)}" for c in event.charges]
+    return _notice("", f"The timer has run, so reserve time is taken: {listed(paid)}.")
+
+
+def _seats_excused(event: e.SeatsExcused, moment: AnyMoment) -> Line:
+    was, now = set(moment.game.excused), set(event.seats)
+    said = []
+    if gone := sorted(now - was):
+        said.append(f"The game no longer waits for {listed(map(moment.player, gone))}.")
+    if back := sorted(was - now):
+        said.append(f"The game waits for {listed(map(moment.player, back))} again.")
+    return _notice(" ".join(said))
+
+
+def _passed_over(event: e.PassedOver, moment: AnyMoment) -> Line:
+    return _notice(
+        f"The rules act for {listed(map(moment.player, event.seats))}.",
+        f"The {event.phase} phase did not wait for them, and it is no miss.",
+    )
+
+
+def _ejection_voted(event: e.EjectionVoted, moment: AnyMoment) -> Line:
+    return _notice(
+        f"{moment.player(event.voter)} votes to eject {moment.player(event.seat)}, "
+        f"which makes {event.votes} of the {event.needed} votes needed."
+    )
+
+
+LINES: dict[type, Callable[[Any, AnyMoment], Line]] = {
+    e.TimeCalled: _time_called,
+    e.TimerRestarted: lambda event, moment: _notice(
+        f"The clock starts again for {moment.player(event.seat)}, at {span(event.seconds)}."
+    ),
+    e.DeadlineMoved: lambda event, moment: _notice(
+        "", f"Going by who is awaited, the prompt closes at {timestamp(event.deadline)}."
+    ),
+    e.ReserveSpent: _reserve_spent,
+    e.SeatsExcused: _seats_excused,
+    e.PassedOver: _passed_over,
+    e.PlayerResigned: lambda event, moment: _notice(
+        f"{moment.player(event.seat)} resigns.", in_story=True
+    ),
+    e.SeatMuted: lambda event, moment: _notice(
+        f"The {event.muted_by} mutes {moment.player(event.seat)}."
+    ),
+    e.SeatUnmuted: lambda event, moment: _notice(f"{moment.player(event.seat)} may write again."),
+    e.EjectionVoted: _ejection_voted,
+    e.SpectatorTokenReplaced: lambda event, moment: _notice(
+        "The host replaces the spectators' link."
+    ),
+}

@@ -1,0 +1,42 @@
+"""Each seat's count of its own pauses in the open prompt.
+
+It is kept beside the log, which must not say who paused, and is deleted as the prompt closes.
+"""
+
+from collections.abc import Mapping
+
+from greenroom_events import limits
+from greenroom_events.game.conduct import is_restrained
+from greenroom_events.game.play import AnyGame
+from greenroom_events.game.seats import taken
+from greenroom_events.game.versions import SHARED_RULES
+from greenroom_events.log.entry import By
+
+Counts = Mapping[str, int]
+
+
+def in_force(game: AnyGame) -> int:
+    """How many pauses the counts may add up to."""
+    return game.pauses if game.prompt and SHARED_RULES[game.shared_rules].own_pauses else 0
+
+
+def owner(game: AnyGame, by: By) -> str | None:
+    """None for those whose pauses are not counted. A substitute starts afresh."""
+    if not SHARED_RULES[game.shared_rules].own_pauses:
+        return None
+    if by.role == "player":
+        return str(taken(game, by.seat).player)
+    return "host" if is_restrained(game, by) else None
+
+
+def are_spent(counts: Counts, game: AnyGame, by: By) -> bool:
+    if not counts or (by.seat is not None and game.seat(by.seat) is None):
+        return False
+    return counts.get(owner(game, by) or "", 0) >= limits.PAUSES_PER_PROMPT
+
+
+def counted(counts: Counts, before: AnyGame, after: AnyGame, by: By) -> Counts:
+    """The counts after an entry: the same object, unless it changes them."""
+    if after.pauses > before.pauses and (name := owner(before, by)):
+        return {**counts, name: counts.get(name, 0) + 1}
+    return {} if counts and not in_force(after) else counts
