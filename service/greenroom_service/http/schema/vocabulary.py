@@ -92,7 +92,6 @@ _BY_TYPE: dict[tuple[type, str], Schema] = {
     (events.Paused, "kind"): ref("PauseKind"),
     (SceneShown, "kind"): ref("SceneKind"),
     (events.SceneOwed, "kind"): ref("SceneKind"),
-    (GamesQuery, "ruleset"): ref("RulesetId"),
     (RulesetShown, "id"): ref("RulesetId"),
     (RulesetShown, "options"): _each("OptionSchema", "Each option, by its name."),
     (RulesetShown, "presets"): _each("Options", "Each preset's options, by its name."),
@@ -170,6 +169,8 @@ class Vocabulary:
     def refine(self, kind: Any, field: str) -> Schema | None:
         if known := self._known.get((kind, field)):
             return ref(known.name) if known.name else open_set(known.values, known.about)
+        if (kind, field) == (GamesQuery, "ruleset"):
+            return {"type": "string", "enum": list(self._catalog.newest)}
         if (kind, field) in _BY_TYPE:
             return _BY_TYPE[kind, field]
         return _BY_FIELD.get(field) if _is_ours(kind) and not issubclass(kind, Request) else None
