@@ -23,13 +23,19 @@ def requests(table, length, operations=GUARDED, user="nobody"):
         "after": [length - 1, length + 1],
         "seat": range(4),
         "user": [user],
+        "with": ["words", "words,view,heartbeat"],
+        "hash": ["0" * 64, "1" * 64],
     }
     for operation in operations:
         names = re.findall(r"\{(\w+)}", operation.path)
-        fields = getattr(operation.query, "__struct_fields__", ())
+        fields = getattr(operation.query, "__struct_encode_fields__", ())
         queries = [{}, *({field: v} for field in fields for v in values.get(field, [1]))]
         if {"seat", "at"} <= set(fields):
             queries += [{"seat": seat, "at": length} for seat in values["seat"]]
+        if {"with", "limit", "seat"} <= set(fields):
+            both = {"with": "words,view"}
+            queries += [both | {"limit": length - 1}, both | {"after": length - 1}]
+            queries += [both | {"seat": seat} for seat in values["seat"]]
         for chosen in product(*(values.get(name, [1]) for name in names)):
             path = operation.path.format(**dict(zip(names, chosen, strict=True)))
             # Every position is asked for plainly, and the last two with each parameter.

@@ -185,6 +185,14 @@ def test_a_quiet_stream_has_a_heartbeat(strict):
         assert take(lines, 3) == ["retry: 1000", ": heartbeat", ": heartbeat"]
 
 
+def test_a_heartbeat_can_be_an_event_that_browsers_see(strict):
+    table = bidding(strict)
+    path = f"{table.path}/stream?after=7&with=heartbeat"
+    with strict.http.stream("GET", path, headers=table.headers(0)) as reply:
+        lines = filter(None, reply.iter_lines())
+        assert take(lines, 3)[1:] == ["event: heartbeat", 'data: {"position":7}']
+
+
 def test_a_game_that_has_left_the_cache_still_reaches_its_listeners_at_once(strict):
     tables = [bidding(strict) for _ in range(3)]
     path = f"{tables[0].path}/stream?after=7"

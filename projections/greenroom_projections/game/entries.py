@@ -4,12 +4,14 @@ from collections.abc import Container
 from typing import Any
 
 import msgspec
+from msgspec import UNSET, UnsetType
 
 from greenroom_events.game.play import AnyGame
 from greenroom_events.log.entry import By, secret_salt
 from greenroom_events.log.messages import Value
 from greenroom_events.log.values import Instant, Text
 from greenroom_events.records import Record
+from greenroom_projections.game.view import View
 
 EVERY_SEAT = range(256)
 
@@ -29,8 +31,34 @@ class TextShown(Value):
     text: Text
 
 
+class DieShown(Value):
+    """A die that fell."""
+
+    sides: int
+    face: int
+
+
+class LineShown(Value, omit_defaults=True):
+    """What happened, as one would tell a player. `text` is all that a client need show.
+
+    `event` is the type of the event that it tells, and `secret` marks a whisper to you alone.
+    Narration also comes in two parts, its `speaker` and their `quote`.
+    """
+
+    kind: str
+    text: str
+    event: str = ""
+    dice: tuple[DieShown, ...] = ()
+    secret: bool = False
+    speaker: str = ""
+    quote: str = ""
+
+
 class EntryShown(Value):
-    """`events` has the caller's own whispers first, then the public events in order."""
+    """`events` has the caller's own whispers first, then the public events in order.
+
+    `lines` come with `with=words`, and `view` on a stream's newest entry with `with=view`.
+    """
 
     position: int
     at: Instant
@@ -39,6 +67,8 @@ class EntryShown(Value):
     hash: str
     secrets: list[Opening]
     texts: list[TextShown]
+    lines: list[LineShown] | UnsetType = UNSET
+    view: View | UnsetType = UNSET
 
 
 def own_seat(by: By) -> Container[int]:

@@ -72,7 +72,20 @@ class View(Value):
     starts_at: Instant | None = None
 
 
-def view(presenter: AnyPresenter, state: AnyState, by: By, out_of_pauses: bool = False) -> View:
+class Common(Value):
+    """The bulk of a view, which is the same for every caller, as JSON that is ready to send."""
+
+    seats: Any
+    table: Any
+
+
+def view(
+    presenter: AnyPresenter,
+    state: AnyState,
+    by: By,
+    out_of_pauses: bool = False,
+    common: Common | None = None,
+) -> View:
     """Only the caller's own present view may be `out_of_pauses`, since that tells who paused."""
     game, terms, seat = state.game, state.game.terms, by.seat
     hand, legal = None, []
@@ -98,7 +111,7 @@ def view(presenter: AnyPresenter, state: AnyState, by: By, out_of_pauses: bool =
         by.role,
         seat,
         game.created.seats,
-        [_seat_shown(game, s, s.seat in awaited) for s in game.seats],
+        common.seats if common else [_seat_shown(game, s, s.seat in awaited) for s in game.seats],
         game.created.start,
         terms.preset,
         terms.options,
@@ -107,7 +120,7 @@ def view(presenter: AnyPresenter, state: AnyState, by: By, out_of_pauses: bool =
         prompt,
         game.hold,
         legal,
-        presenter.table(game, state.table),
+        common.table if common else presenter.table(game, state.table),
         hand,
         game.result,
         terms.reserve,

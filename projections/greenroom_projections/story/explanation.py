@@ -11,17 +11,11 @@ from greenroom_events.log.messages import Value
 from greenroom_events.log.values import Instant
 from greenroom_events.records import Record
 from greenroom_projections.contract import AnyPresenter, Line
+from greenroom_projections.game.entries import DieShown as DieShown
 from greenroom_projections.game.texts import quotable, timestamp
 from greenroom_projections.story.changes import Change, changes
 from greenroom_projections.story.telling import Told, preface, tell
 from greenroom_projections.wording import duration
-
-
-class DieShown(Value):
-    """A die that fell."""
-
-    sides: int
-    face: int
 
 
 class RollShown(Value):

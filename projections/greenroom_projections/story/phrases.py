@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from greenroom_events.game import events as e
 from greenroom_events.game.clock import longest_pause
+from greenroom_events.log.entry import By
 from greenroom_events.log.values import Text
 from greenroom_projections.contract import AnyPresenter, Line, Moment
 from greenroom_projections.game.texts import timestamp
@@ -50,10 +51,10 @@ def notice(text: str, detail: str = "", *, in_story: bool = False) -> Line:
     return Line(text, in_story=in_story, kind="notice", detail=detail)
 
 
-def speaker(event: e.Narrated, moment: AnyMoment) -> str:
+def speaker(event: e.Narrated, by: By | None, player: Callable[[int], str]) -> str:
     if event.seat is not None:
-        return moment.player(event.seat)
-    return "Someone at the table" if moment.by is None else f"The {moment.by.role}"
+        return player(event.seat)
+    return "Someone at the table" if by is None else f"The {by.role}"
 
 
 def _created(presenter: AnyPresenter, event: e.GameCreated) -> Line:
@@ -163,7 +164,8 @@ def _narrated(event: e.Narrated, moment: AnyMoment) -> Line:
     if event.scene is not None:
         verb = f"tells the {spaced(moment.game.scenes[event.scene].kind)} scene"
         detail = f"That is scene {event.scene}."
-    text = f"{speaker(event, moment)} {verb}: “{moment.words(event.narration)}”"
+    who = speaker(event, moment.by, moment.player)
+    text = f"{who} {verb}: “{moment.words(event.narration)}”"
     return Line(text, kind="narration", detail=detail)
 
 

@@ -30,9 +30,10 @@ def tell(
     record: Record,
     seats: Container[int],
     words: Mapping[int, str],
+    after: AnyState | None = None,
 ) -> tuple[list[Told], AnyState]:
     """The public events and the whispers to `seats`, and the state after them."""
-    after = fold(presenter.ruleset, before, record)
+    after = after or fold(presenter.ruleset, before, record)
     play = replaying(presenter.ruleset, before, record.entry.at)
     say, by = partial(quotable, words), record.entry.by
     late = next((event.seats for event in record.entry.events if type(event) is e.TimedOut), ())
@@ -60,7 +61,7 @@ def tell(
 def preface(before: AnyState, record: Record, words: Mapping[int, str]) -> Line | None:
     """What an entry's events can't say: that a standing order made the move, not its player."""
     by = record.entry.by
-    if by is None or by.seat is None or getattr(by, "via", None) != "order":
+    if by is None or by.seat is None or by.via != "order":
         return None
     name = player_name(before.game, words, by.seat)
     return notice(f"A standing order acts for {name}.", in_story=True)

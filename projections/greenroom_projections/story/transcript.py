@@ -1,6 +1,7 @@
 """A game told as a story, in Markdown. It is made from public events alone."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from greenroom_events.log.entry import By
 from greenroom_events.records import Record, blank
 from greenroom_projections.contract import AnyPresenter, Line
 from greenroom_projections.game.texts import quotable, timestamp
+from greenroom_projections.story import phrases
 from greenroom_projections.story.markdown import inline, quotation
 from greenroom_projections.story.telling import Told, player_name, preface, tell
 
@@ -122,10 +124,7 @@ class _Story:
     def _narrate(
         self, event: e.Narrated, by: By | None, game: AnyGame, words: Mapping[int, str]
     ) -> None:
-        if event.seat is not None:
-            speaker = player_name(game, words, event.seat)
-        else:
-            speaker = "Someone at the table" if by is None else f"The {by.role}"
+        speaker = phrases.speaker(event, by, partial(player_name, game, words))
         if event.scene is None:
             self._beats.append(Quote(speaker, event.narration))
         else:

@@ -2,16 +2,23 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from msgspec import Raw
 
 from greenroom_events.game.events import TextErased
-from greenroom_events.log.entry import By
+from greenroom_events.game.play import AnyState
+from greenroom_events.log.entry import SPECTATOR, By
 from greenroom_events.records import Record
-from greenroom_projections.game import texts
-from greenroom_projections.game.entries import narrow, own_seat
+from greenroom_projections.game.entries import own_seat
+from greenroom_projections.game.texts import Lexicon
+from greenroom_projections.game.view import Common, view
+from greenroom_service.live import pages
+from greenroom_service.live.pages import Cursor, Diverged, Page
 from greenroom_service.store.game import StoredGame
 
 RECENT = 4
-PAGE = 64
 
 
 class Listener:
@@ -51,26 +58,39 @@ class Listener:
         self.wake()
 
 
+class _Recent(NamedTuple):
+    record: Record
+    states: tuple[AnyState, AnyState]  # before and after it
+    written: Mapping[int, str]  # its texts, if they were to hand
+    encoded: dict[tuple[int | None, bool], bytes]  # by the seat whispered to, and if with words
+
+
 class Audience:
-    """A game's `Observer`, for as long as anyone is listening."""
+    """A game's `Observer`, for as long as anyone is listening.
+
+    It encodes each of the last few entries once for all who may see the same.
+    """
 
     def __init__(self, game: StoredGame) -> None:
         self.game = game
         self.listeners: set[Listener] = set()
-        # The last few entries, with their texts if known, and their frames once made.
-        self._recent: dict[int, tuple[Record, Mapping[int, str], dict[int | None, bytes]]] = {}
+        self._recent: dict[int, _Recent] = {}
+        self._common: Common | None = None  # of the views at the head
+        self._views: dict[By, bytes] = {}
 
-    def advanced(self, record: Record, words: Mapping[int, str] | None) -> None:
+    def advanced(self, before: AnyState, record: Record, words: Mapping[int, str] | None) -> None:
         for event in record.entry.events:
             if type(event) is TextErased:
                 self._recent.clear()
-        self._recent[record.entry.position] = record, words or {}, {}
-        self._recent.pop(record.entry.position - RECENT, None)
+        self._common, self._views = None, {}
+        position = record.entry.position
+        self._recent[position] = _Recent(record, (before, self.game.state), words or {}, {})
+        self._recent.pop(position - RECENT, None)
         for listener in self.listeners:
             listener.hear()
 
     def reloaded(self) -> None:
-        self._recent.clear()
+        self._forget()
         for listener in self.listeners:
             listener.wake()
 
@@ -78,36 +98,83 @@ class Audience:
         self.dismiss()
 
     def dismiss(self) -> None:
-        self._recent.clear()
+        self._forget()
         for listener in self.listeners:
             listener.dismiss()
 
-    async def frames(self, by: By, after: int) -> tuple[bytes, int]:
-        """Server-sent events for what follows a position, and the position that they reach."""
-        game, position = self.game, after + 1
-        if position not in self._recent:
-            until = min(game.state.position, after + PAGE)
-            shown = [narrow(r, own_seat(by), game.seed) for r in await game.records(after, until)]
-            words = await game.words_for(texts.texts_in(shown))
-            return b"".join(_frame(e.position, texts.render(e, words)) for e in shown), until
-        try:
-            return self.frame(by, position), position
-        except KeyError:
-            record, written, made = self._recent[position]
-        entry = narrow(record, own_seat(by), game.seed)
-        frame = made[_whispered_seat(record, by)] = _frame(
-            position, await game.render(entry, written)
-        )
-        return frame, position
+    async def page(
+        self, by: By, after: Cursor, until: int, with_words: bool, start: AnyState | None = None
+    ) -> Page:
+        """At least one entry, from memory if all are recent. `start` is as for `read_page`."""
+        game, seats = self.game, own_seat(by)
+        wanted = [self._recent.get(n + 1) for n in range(after.position, until)[: RECENT + 1]]
+        if None in wanted:
+            return await pages.read_page(game, seats, after, until, with_words, start)
+        entries = []
+        for recent in filter(None, wanted):
+            try:
+                entry, after = self.entry(by, after, with_words)
+            except KeyError:
+                record = _following(recent, after)
+                (entry,) = await pages.encode(game, [record], seats, recent.states * with_words)
+                recent.encoded[_whispered_seat(record, by), with_words] = entry
+                after = Cursor(record.entry.position, record.hash)
+            entries.append(entry)
+        return Page(entries, after)
 
-    def frame(self, by: By, position: int) -> bytes:
-        """A recent entry. Raises `KeyError` if it, or a text in it, would have to be fetched."""
-        record, written, made = self._recent[position]
-        seat = _whispered_seat(record, by)
-        if seat not in made:
-            entry = narrow(record, own_seat(by), self.game.seed)
-            made[seat] = _frame(position, self.game.render_now(entry, written))
-        return made[seat]
+    def entry(self, by: By, after: Cursor, with_words: bool) -> tuple[bytes, Cursor]:
+        """The next entry. Raises `KeyError` if it, or a text in it, would have to be fetched."""
+        recent = self._recent[after.position + 1]
+        record = _following(recent, after)
+        key = _whispered_seat(record, by), with_words
+        if key not in recent.encoded:
+            recent.encoded[key] = pages.encode_one(
+                self.game, record, own_seat(by), self._words(recent), recent.states * with_words
+            )
+        return recent.encoded[key], Cursor(after.position + 1, record.hash)
+
+    async def view_at(self, state: AnyState, by: By, own: bool = True) -> bytes:
+        """One who only sees as a seat did, so that the view is not their `own`, is told less."""
+        game = self.game
+        if own and state is game.state:
+            with suppress(KeyError):
+                return self.view(by)
+        seen = view(game.presenter, state, by, own and game.out_of_pauses(by, state))
+        return await game.render(seen, keep=True)
+
+    def view(self, by: By) -> bytes:
+        """A caller's own, at the head. Raises `KeyError` if a text would have to be fetched."""
+        if by not in self._views:
+            presenter, state = self.game.presenter, self.game.state
+            render = self._words(self._recent.get(state.position)).render
+            if self._common is None:
+                public = view(presenter, state, SPECTATOR)
+                self._common = Common(Raw(render(public.seats)), Raw(render(public.table)))
+            spent = self.game.out_of_pauses(by, state)
+            self._views[by] = render(view(presenter, state, by, spent, self._common))
+        return self._views[by]
+
+    def view_if_begun(self, state: AnyState, by: By) -> bytes | None:
+        """For a command's reply, if a listener has been sent a view of the same state."""
+        if self._common is not None and state is self.game.state:
+            with suppress(KeyError):
+                return self.view(by)
+        return None
+
+    def _words(self, recent: _Recent | None) -> Lexicon:
+        if recent and recent.written:
+            return Lexicon({**self.game.words, **recent.written})
+        return self.game.words
+
+    def _forget(self) -> None:
+        self._recent.clear()
+        self._common, self._views = None, {}
+
+
+def _following(recent: _Recent, after: Cursor) -> Record:
+    if after.hash and after.hash != recent.record.previous:
+        raise Diverged
+    return recent.record
 
 
 def _whispered_seat(record: Record, by: By) -> int | None:
@@ -116,7 +183,3 @@ def _whispered_seat(record: Record, by: By) -> int | None:
         if secret.seat == by.seat:
             return by.seat
     return None
-
-
-def _frame(position: int, entry: bytes) -> bytes:
-    return b"id: %d\ndata: %b\n\n" % (position, entry)

@@ -57,9 +57,13 @@ class Hub:
             audience.listeners.remove(listener)
             if not audience.listeners:
                 audience.game.observer = None
+                audience.dismiss()  # it will hear of no erasure, so it must keep nothing
                 del self._audiences[game.id]
                 self._beats.pop(game.id).cancel()
                 self._subscription.remove(game.keys.channel)
+
+    def audience(self, game: StoredGame) -> Audience | None:
+        return self._audiences.get(game.id)
 
     async def run(self) -> None:
         await self._subscription.run()

@@ -9,8 +9,8 @@ from greenroom_projections.game.bots import next_bot
 from greenroom_service.redis.link import Argument
 from greenroom_service.store import keys, packing, snapshots
 from greenroom_service.store.game import CHECKPOINT_EVERY, StoredGame
+from greenroom_service.store.game import SNAPSHOT_EVERY as SNAPSHOT_EVERY
 
-SNAPSHOT_EVERY = 32
 STAGES = {"lobby": "lobby", "playing": "started", "paused": "started", "ended": "ended"}
 
 Effect = tuple[str, str, *tuple[Argument, ...]]  # a Redis command, its one key, its arguments

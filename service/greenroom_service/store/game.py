@@ -39,6 +39,7 @@ from greenroom_service.store.packing import LogRow
 PAGE = 256
 PIECE_ENTRIES, PIECE_CHARACTERS = 64, 32_000  # of a long reply, built in one go
 KEPT_TEXTS = 500
+SNAPSHOT_EVERY = 32
 CHECKPOINT_EVERY = 512
 _READ = Script(__package__, "read")
 _DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ResponseError)
@@ -58,7 +59,7 @@ class Damaged(Exception):
 class Observer(Protocol):
     """Whatever must be told, at once, of each change to a `StoredGame`."""
 
-    def advanced(self, record: Record, words: Mapping[int, str] | None) -> None:
+    def advanced(self, before: AnyState, record: Record, words: Mapping[int, str] | None) -> None:
         """It moved on by one entry."""
 
     def reloaded(self) -> None:
@@ -106,6 +107,8 @@ class StoredGame:
         self.seed = self._secret.seed(self.id, created.nonce)
         self._forget_words()
         self.state, self.loaded = state, True
+        self._previous = state
+        self._remembered: tuple[AnyState, ...] = ()
         self.resized(self)
 
     def size(self) -> int:
@@ -122,11 +125,11 @@ class StoredGame:
         """Move on by one durable entry. `words` are its texts, if they are to hand."""
         if not state.authors.startswith(self.state.authors):
             self._forget_words()  # something was erased
-        self.state = state
+        self._previous, self.state = self.state, state
         if state.position % 32 == 0:
             self.resized(self)
         if self.observer:
-            self.observer.advanced(record, words)
+            self.observer.advanced(self._previous, record, words)
 
     async def refresh(self, repeat_key: bytes = b"") -> int:
         """Catch up with the log's head. Returns where the idempotency key was used, or 0."""
@@ -200,18 +203,43 @@ class StoredGame:
         return next(pieces(records), [])
 
     async def state_at(self, position: int) -> AnyState:
-        """A past state, folded from the checkpoint before it."""
+        """A past state, folded from the nearest that is held here or stored."""
         if position == self.state.position:
             return self.state
-        ruleset = self.presenter.ruleset
-        checkpoint = position - position % CHECKPOINT_EVERY
-        packed = checkpoint and await self._redis.call("HGET", self.keys.snapshots, checkpoint)
-        created = self.state.game.created
-        state = snapshots.unpack(packed or b"", self._catalog) or blank(ruleset, created)
+        ruleset, state = self.presenter.ruleset, self._held(position)
+        if (stored := self._stored(position)) > state.position:
+            # The latest snapshot may have moved on meanwhile, which leaves the checkpoint.
+            checkpoint = position - position % CHECKPOINT_EVERY
+            for field in dict.fromkeys(["latest"] * (stored > checkpoint) + [str(checkpoint)]):
+                packed = await self._redis.call("HGET", self.keys.snapshots, field)
+                found = snapshots.unpack(packed or b"", self._catalog)
+                if found and state.position < found.position <= position:
+                    state = found
+                    break
         async for page in self.pages(state.position, position):
             for record in page:
                 state = fold(ruleset, state, record)
         return state
+
+    def remember(self, *states: AnyState) -> None:
+        """Where the last reader began and ended, since the next is likely to start at one."""
+        self._remembered = states
+
+    def folds_to(self, position: int) -> int:
+        """How many entries `state_at` should have to fold."""
+        return position - max(self._held(position).position, self._stored(position))
+
+    def _held(self, position: int) -> AnyState:
+        held = [
+            s for s in (self.state, self._previous, *self._remembered) if s.position <= position
+        ]
+        if not held:
+            return blank(self.presenter.ruleset, self.state.game.created)
+        return max(held, key=lambda state: state.position)
+
+    def _stored(self, position: int) -> int:
+        latest = self.state.position - self.state.position % SNAPSHOT_EVERY
+        return latest if latest <= position else position - position % CHECKPOINT_EVERY
 
     async def texts(self, ids: Iterable[int]) -> dict[int, Words]:
         """The texts with these ids, but for those erased."""

@@ -157,7 +157,10 @@ def _reply(call: Call, game: StoredGame, by: By, outcome: Outcome) -> CommandRep
     elif tag == "replace_spectator_token":
         spectator = service.tokens.token(game, "spectator", state.position)
     receipt = service.signer.receipt(game.id, record)
-    seen = view(game.presenter, state, by, game.out_of_pauses(by, state))
+    audience = call.api.hub.audience(game)
+    encoded = audience and audience.view_if_begun(state, by)
+    seen: Any = encoded and msgspec.Raw(encoded)
+    seen = seen or view(game.presenter, state, by, game.out_of_pauses(by, state))
     return CommandReply(
         state.position, shown.events, seen, receipt, shown.secrets, token, invite, spectator
     )

@@ -16,6 +16,7 @@ from greenroom_service.http.downloads import WHOLE_BYTES, Meter, download
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import JSON, NO_STORE, Header, Reply
 from greenroom_service.http.routes.reading import (
+    ENTRIES_PER_REQUEST,
     AsSeat,
     require_position,
     secrets_closed,
@@ -54,7 +55,7 @@ async def get_explanation(call: Call) -> Reply:
     if query.seat is not UNSET:
         seats = own_seat(viewer_of(game, by, query))
     require_position(game, position)
-    await call.spend(2)
+    await call.spend(2 + game.folds_to(position - 1) // ENTRIES_PER_REQUEST)
     before = await game.state_at(position - 1)
     (record,) = await game.records(position - 1, position)
     words = await game.words_for(texts_in((before, record.entry.events, record.secrets)))

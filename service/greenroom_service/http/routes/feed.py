@@ -12,18 +12,20 @@ from msgspec import UNSET, Meta, UnsetType
 
 from greenroom_events.log.messages import Value
 from greenroom_events.refusals import UnknownRules
-from greenroom_projections.game.entries import EntryShown, narrow
-from greenroom_projections.game.texts import render, texts_in
+from greenroom_projections.game.entries import EntryShown
+from greenroom_projections.game.texts import render
 from greenroom_service.apps.feed import Feed, Item
 from greenroom_service.http.call import Call
+from greenroom_service.http.extras import described, extras
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply
 from greenroom_service.http.routes.apps import APP_ONLY, app_of
-from greenroom_service.http.routes.reading import LONGEST_WAIT
-from greenroom_service.service import Service
+from greenroom_service.http.routes.reading import ENTRIES_PER_REQUEST, LONGEST_WAIT, reading_cost
+from greenroom_service.live.pages import Cursor, Diverged, Page, read_page
 from greenroom_service.store.game import Damaged, NoSuchGame
 
 POLL_SECONDS = 0.25
+WITH = ("words",)
 
 logger = logging.getLogger(__name__)
 
@@ -40,6 +42,7 @@ class FeedQuery(msgspec.Struct, frozen=True, kw_only=True):
     wait: Annotated[
         float, Meta(ge=0, le=LONGEST_WAIT, description="Seconds to wait if there is nothing new.")
     ] = 0
+    with_: Annotated[str, described(*WITH)] = msgspec.field(default="", name="with")
 
 
 class FeedItem(Value):
@@ -75,6 +78,7 @@ async def get_feed(call: Call) -> Reply:
     Every entry comes once, and each game's come in order. With `wait` this is a long poll.
     """
     service, app, query = call.service, await app_of(call), call.parameters(FeedQuery)
+    with_words = "words" in extras(query.with_, *WITH)
     feed = Feed(service.redis, service.secret, service.games.partitions, app)
     cursor = await feed.start(now=query.start == "now") if query.cursor is UNSET else query.cursor
     give_up = monotonic() + query.wait
@@ -84,11 +88,11 @@ async def get_feed(call: Call) -> Reply:
             break
         await app_of(call)  # each look counts against the rate limit, and needs a live key
     await call.spend(len(items) // 2)
-    shown = await _shown(service, items)
+    shown = await _shown(call, items, with_words)
     if len(shown) < len(items):
         # If a failover lost those entries, others will get their numbers, and must not be skipped.
         items, after, more = await feed.after(cursor, query.limit)
-        shown = await _shown(service, items)
+        shown = await _shown(call, items, with_words)
     return Reply(render(FeedPage(shown, after, more), {}))
 
 
@@ -102,12 +106,14 @@ async def _still_wanted(call: Call) -> bool:
     return not call.api.hub.closing
 
 
-async def _shown(service: Service, items: list[Item]) -> list[FeedItem]:
+async def _shown(call: Call, items: list[Item], with_words: bool) -> list[FeedItem]:
     """The feed holds only positions. Entries come from the logs, so erased text stays erased."""
     positions: defaultdict[str, list[int]] = defaultdict(list)
     for item in items:
         positions[item.game].append(item.position)
-    found = await asyncio.gather(*(_entries(service, *wanted) for wanted in positions.items()))
+    found = await asyncio.gather(
+        *(_entries(call, id, wanted, with_words) for id, wanted in positions.items())
+    )
     entries = dict(zip(positions, found, strict=True))
     return [
         FeedItem(item.game, item.position, entries[item.game][item.position])
@@ -116,18 +122,22 @@ async def _shown(service: Service, items: list[Item]) -> list[FeedItem]:
     ]
 
 
-async def _entries(service: Service, id: str, positions: list[int]) -> dict[int, Any]:
+async def _entries(call: Call, id: str, positions: list[int], with_words: bool) -> dict[int, Any]:
     """By position, as JSON. A game that was purged just now has none."""
     try:
-        game = await service.games.open(id)
-        records = await game.records(min(positions) - 1, min(max(positions), game.state.position))
-    except NoSuchGame:
+        game = await call.service.games.open(id)
+        after, until = min(positions) - 1, min(max(positions), game.state.position)
+        if with_words:
+            await call.spend(reading_cost(game, after, until, with_words) // ENTRIES_PER_REQUEST)
+        page, entries = Page([], Cursor(after, b"")), list[bytes]()
+        while page.end.position < until:
+            page = await read_page(game, (), page.end, until, with_words, page.state)
+            entries += page.entries
+    except (NoSuchGame, Diverged):
         return {}
     except UnknownRules:
         return dict.fromkeys(positions)
     except Damaged as error:
         logger.error("%s", error)
         return dict.fromkeys(positions)
-    entries = [narrow(record, (), game.seed) for record in records]
-    words = await game.words_for(texts_in(entries))
-    return {entry.position: msgspec.Raw(render(entry, words)) for entry in entries}
+    return dict(enumerate(map(msgspec.Raw, entries), after + 1))

@@ -2,27 +2,43 @@
 
 import asyncio
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Any
 
-from msgspec import UNSET, Meta, UnsetType
+from msgspec import UNSET, Meta, Raw, UnsetType, field
 
 from greenroom_events.log.entry import By
 from greenroom_events.log.messages import Value
-from greenroom_events.refusals import Forbidden, Refused
-from greenroom_projections.game.entries import EntryShown, known_seats, narrow, own_seat
+from greenroom_events.refusals import Forbidden
+from greenroom_projections.game.entries import EntryShown, known_seats
 from greenroom_projections.game.moves import Moves, moves
 from greenroom_projections.game.texts import Wanted, render
 from greenroom_projections.game.view import View, view
-from greenroom_service.access.callers import NotFound, recognise
+from greenroom_service.access.callers import Caller, NotFound, recognise
 from greenroom_service.http.call import AsUser, Call
+from greenroom_service.http.extras import described, extras
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply, tagged
+from greenroom_service.live import pages
+from greenroom_service.live.audience import Audience
+from greenroom_service.live.pages import Cursor, Diverged, Page
 from greenroom_service.store.game import StoredGame
 
 LONGEST_WAIT = 60
+PAGE_BYTES = 2_000_000  # a page of the log ends early once it holds this much
 ENTRIES_PER_REQUEST = 50  # a read that folds or sends this many counts as one more request
 
 After = Annotated[int, Meta(ge=0, description="The last position that you have.")]
+Hash = Annotated[
+    str,
+    Meta(
+        pattern="^[0-9a-fA-F]{64}$",
+        max_length=64,
+        description="The `hash` of the entry at `after`. If the log has another there, as after a "
+        "restore, the reply is `log_diverged`.",
+    ),
+]
+WITH = "words", "view", "heartbeat"
+With = Annotated[str, described(*WITH)]
 
 
 class AsSeat(AsUser, frozen=True, kw_only=True):
@@ -49,13 +65,19 @@ class LogQuery(AsSeat, frozen=True, kw_only=True):
     wait: Annotated[
         float, Meta(ge=0, le=LONGEST_WAIT, description="Seconds to wait if there is nothing new.")
     ] = 0
+    hash: Hash | UnsetType = UNSET
+    with_: With = field(default="", name="with")
 
 
 class LogPage(Value):
-    """Entries in order. With `more`, ask again after the last of them."""
+    """Entries in order. With `more`, ask again after the last of them.
+
+    `view` comes with `with=view`. It is yours at the last entry, or at `after` if there is none.
+    """
 
     entries: list[EntryShown]
     more: bool
+    view: View | UnsetType = UNSET
 
 
 _NOW = ViewQuery()
@@ -79,7 +101,7 @@ async def get_view(call: Call) -> Reply:
     viewer, state = viewer_of(game, by, query), game.state
     if query.at is not UNSET:
         require_position(game, query.at)
-        await call.spend(2)
+        await call.spend(2 + game.folds_to(query.at) // ENTRIES_PER_REQUEST)
         state = await game.state_at(query.at)
     own = query.at is UNSET and viewer == by
     seen = view(game.presenter, state, viewer, own and game.out_of_pauses(by, state))
@@ -119,22 +141,70 @@ async def get_log(call: Call) -> Reply:
     """
     caller = await call.caller()
     query = call.parameters(LogQuery)
+    asked = extras(query.with_, *WITH)
     game = await call.service.games.open(call.game_id)
-    viewer = viewer_of(game, recognise(game, caller), query)
-    require_cursor(game, query.after)
+    by = recognise(game, caller)
+    viewer_of(game, by, query)  # to refuse before any waiting
     if query.wait and query.after == game.state.position:
-        with call.listen(game) as (_, listener), suppress(TimeoutError):
+        return await _long_poll(call, caller, game, query, asked)
+    return await _log_page(call, game, by, query, asked, _cursor(game, query))
+
+
+async def _long_poll(
+    call: Call, caller: Caller, game: StoredGame, query: LogQuery, asked: frozenset[str]
+) -> Reply:
+    after = _cursor(game, query)
+    with call.listen(game) as (_, listener):
+        with suppress(TimeoutError):
             async with asyncio.timeout(query.wait):
-                while query.after == game.state.position and not listener.dismissed:
+                while after.hash == game.state.hash and not listener.dismissed:
                     await listener.wait()
         await call.service.apps.require_current(caller)
-        viewer = viewer_of(game, recognise(game, caller), query)
-    head = game.state.position
-    until = min(head, query.after + query.limit)
-    await call.spend((until - query.after) // ENTRIES_PER_REQUEST)
-    records = await game.records(query.after, until)
-    entries = [narrow(record, own_seat(viewer), game.seed) for record in records]
-    return Reply(await game.render(LogPage(entries, until < head)))
+        if not game.loaded:  # its log has been replaced
+            game = await call.service.games.open(call.game_id)
+        return await _log_page(call, game, recognise(game, caller), query, asked, after)
+
+
+def _cursor(game: StoredGame, query: LogQuery) -> Cursor:
+    if query.hash is UNSET:
+        return pages.cursor(game, query.after)
+    return Cursor(query.after, bytes.fromhex(query.hash))
+
+
+async def _log_page(
+    call: Call, game: StoredGame, by: By, query: LogQuery, asked: frozenset[str], after: Cursor
+) -> Reply:
+    viewer, head, with_words = viewer_of(game, by, query), game.state, "words" in asked
+    until = min(head.position, after.position + query.limit)
+    cost = reading_cost(game, after.position, until, with_words)
+    if "view" in asked and not with_words:
+        cost += game.folds_to(until)
+    await call.spend(cost // ENTRIES_PER_REQUEST)
+    if until <= after.position and after != await pages.cursor_at(game, after.position):
+        raise Diverged
+    # One that nobody is listening through holds nothing, and reads all from the log.
+    audience = call.api.hub.audience(game) or Audience(game)
+    page, entries, size = Page([], after), list[Any](), 0
+    while page.end.position < until and size < PAGE_BYTES:
+        page = await audience.page(viewer, page.end, until, with_words, page.state)
+        entries += map(Raw, page.entries)
+        size += sum(map(len, page.entries))
+    more = page.end.position < head.position
+    seen: Any = UNSET
+    if "view" in asked:
+        state = (page.state or await game.state_at(page.end.position)) if more else head
+        if more and not with_words:
+            game.remember(state)
+        audience = call.api.hub.audience(game) or Audience(game)
+        seen = Raw(await audience.view_at(state, viewer, viewer == by))
+    return Reply(render(LogPage(entries, more, seen), {}))
+
+
+def reading_cost(game: StoredGame, after: int, until: int, with_words: bool) -> int:
+    """In entries sent or folded. Putting one into words is as much again as both."""
+    if until <= after:
+        return 0
+    return 4 * (until - after) + game.folds_to(after) if with_words else until - after
 
 
 def viewer_of(game: StoredGame, by: By, query: AsSeat) -> By:
@@ -157,12 +227,3 @@ def secrets_closed(by: By) -> Forbidden:
 def require_position(game: StoredGame, position: int) -> None:
     if not 1 <= position <= game.state.position:
         raise NotFound("no_such_position", f"Positions run from 1 to {game.state.position}.")
-
-
-def require_cursor(game: StoredGame, after: int) -> None:
-    if after > game.state.position:
-        raise Refused(
-            "log_diverged",
-            f"The log ends at position {game.state.position}, before your cursor. Read the view "
-            "again, and keep any receipt that you hold for a later position.",
-        )

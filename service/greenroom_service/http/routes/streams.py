@@ -1,26 +1,36 @@
 """Following a game by server-sent events."""
 
-from contextlib import suppress
 from typing import Annotated
 
 from litestar.types import ASGIApp, Receive, Scope, Send
-from msgspec import UNSET, Meta, UnsetType
+from msgspec import UNSET, Meta, UnsetType, field
 
 from greenroom_events.log.messages import Value
 from greenroom_events.log.values import Instant
-from greenroom_events.refusals import Malformed, Refused
+from greenroom_events.refusals import Malformed, Refused, UnknownRules
 from greenroom_projections.game.entries import EntryShown
 from greenroom_projections.game.texts import render
 from greenroom_service.access.callers import Caller, Unauthorized, recognise, short_nonce
 from greenroom_service.access.tokens import TICKET_SECONDS
 from greenroom_service.http.call import AsUser, Call
 from greenroom_service.http.exchange import Exchange
+from greenroom_service.http.extras import extras
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import NO_STORE, Reply
-from greenroom_service.http.routes.reading import After, require_cursor
-from greenroom_service.live.audience import Audience, Listener
+from greenroom_service.http.routes.reading import (
+    ENTRIES_PER_REQUEST,
+    WITH,
+    After,
+    Hash,
+    With,
+    reading_cost,
+)
+from greenroom_service.live import frames
+from greenroom_service.live.audience import Listener
+from greenroom_service.live.frames import Follower
+from greenroom_service.live.pages import Cursor, Diverged, cursor, cursor_at
 from greenroom_service.redis.link import Unavailable
-from greenroom_service.store.game import Damaged
+from greenroom_service.store.game import Damaged, NoSuchGame, StoredGame
 
 _HEADERS = (
     (b"content-type", b"text/event-stream; charset=utf-8"),
@@ -32,6 +42,8 @@ _HEADERS = (
 class StreamQuery(AsUser, frozen=True, kw_only=True):
     after: After = 0
     ticket: Annotated[str, Meta(description="In place of a token.")] | UnsetType = UNSET
+    hash: Hash | UnsetType = UNSET
+    with_: With = field(default="", name="with")
 
 
 class Ticket(Value):
@@ -75,59 +87,84 @@ async def get_stream(call: Call) -> ASGIApp:
     Each event is one entry, and its `id` is the position. `Last-Event-ID` overrides `after`, so
     reconnecting leaves no gap and no repeat. A comment comes every 15 seconds by default. A reader
     that is blocked for that long is dropped, and can resume.
+
+    With `with=heartbeat` the comment is an event named `heartbeat`, with `{"position": N}`. With
+    `hash`, a stream whose log is replaced ends with an event named `log_diverged`.
     """
     query = call.parameters(StreamQuery)
     caller = await (call.caller() if query.ticket is UNSET else _ticket_holder(call, query.ticket))
-    after = _last_event_id(call, query.after)
+    asked, position = extras(query.with_, *WITH), _last_event_id(call, query.after)
     game = await call.service.games.open(call.game_id)
     recognise(game, caller)
-    require_cursor(game, after)
+    after = await _cursor(game, query, position)
+    if "words" in asked:
+        cost = reading_cost(game, position, game.state.position, with_words=True)
+        await call.spend(cost // ENTRIES_PER_REQUEST)
 
     exchange: Exchange = call.scope["state"]["exchange"]
 
     async def stream(scope: Scope, receive: Receive, send: Send) -> None:
         with call.listen(game) as (audience, listener):
             listener.drop = exchange.drop
+            follower = Follower(audience, after, asked)
             await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
             await send(
                 {"type": "http.response.body", "body": b"retry: 1000\n\n", "more_body": True}
             )
-            # Whatever ends the stream, the client's next request will be told of it.
-            with suppress(Refused, Unavailable, Damaged):
-                await _send_entries(call, audience, listener, caller, after, exchange)
-            await send({"type": "http.response.body", "body": b"", "more_body": False})
+            last = b""
+            try:
+                await _send_entries(call, follower, listener, caller, exchange)
+                if query.hash is not UNSET and not call.api.hub.closing:
+                    await _require_same_log(call, follower.after)
+            except Diverged:
+                last = b"" if query.hash is UNSET else frames.DIVERGED
+            except (Refused, Unavailable, Damaged, NoSuchGame, UnknownRules):
+                pass  # the client's next request will be told of it
+            await send({"type": "http.response.body", "body": last, "more_body": False})
 
     return stream
 
 
+async def _cursor(game: StoredGame, query: StreamQuery, position: int) -> Cursor:
+    """A browser reconnects with its first URL, whose `hash` is that of the entry at `after`."""
+    if query.hash is UNSET:
+        return cursor(game, position)
+    resumed, held = await cursor_at(game, position), bytes.fromhex(query.hash)
+    if held != resumed.hash and held != (await cursor_at(game, query.after)).hash:
+        raise Diverged
+    return resumed
+
+
+async def _require_same_log(call: Call, after: Cursor) -> None:
+    """A stream is dismissed when its game is read afresh, which may or may not show another log."""
+    game = await call.service.games.open(call.game_id)
+    if after != await cursor_at(game, after.position):
+        raise Diverged
+
+
 async def _send_entries(
-    call: Call, audience: Audience, listener: Listener, caller: Caller, after: int, to: Exchange
+    call: Call, follower: Follower, listener: Listener, caller: Caller, to: Exchange
 ) -> None:
-    game = audience.game
+    game = follower.audience.game
 
     def keep_up() -> bool:
         """Pass the newest entry on there and then, if that needs no waiting."""
-        nonlocal after
         try:
-            sent = to.push(audience.frame(recognise(game, caller), after + 1))
-        except (Refused, KeyError):
+            return follower.push(recognise(game, caller), to.push)
+        except Exception:  # this is in a command's path, and the stream's own task will try again
             return False
-        after += sent
-        return sent
 
     if not caller.app:  # whose key must be checked, which may need Redis
         listener.keep_up = keep_up
     while not listener.dismissed:
-        if after >= game.state.position and not listener.beat:
+        if follower.after.hash == game.state.hash and not listener.beat:
             await listener.wait()
             continue
         listener.beat = False
         if caller.app:
             await call.service.apps.require_current(caller)
-        by, frames = recognise(game, caller), b": heartbeat\n\n"
-        if after < game.state.position:
-            frames, after = await audience.frames(by, after)
-        await to.send({"type": "http.response.body", "body": frames, "more_body": True})
+        body = await follower.next_frames(recognise(game, caller))
+        await to.send({"type": "http.response.body", "body": body, "more_body": True})
 
 
 async def _ticket_holder(call: Call, ticket: str) -> Caller:

@@ -13,7 +13,7 @@ from greenroom_service.http.errors import STATUSES, ErrorCodes
 from greenroom_service.http.operations import Operation
 from greenroom_service.http.problems import MEDIA_TYPE, Problem
 from greenroom_service.http.schema import examples
-from greenroom_service.http.schema.components import Components, Schema, docstring, ref
+from greenroom_service.http.schema.components import Components, Schema, docstring, open_set, ref
 
 EVENT_STREAM = "text/event-stream"
 _STRING: Schema = {"type": "string"}
@@ -127,7 +127,7 @@ def _replies(operation: Operation, parts: Components) -> dict[str, Schema]:
     example = examples.reply(operation.handler.__name__)
     schema = parts.of(operation.reply) if operation.reply else _STRING
     if operation.media_type == EVENT_STREAM:
-        reply["description"] = "Server-sent events. Each one's `data` is an `Entry`, as JSON."
+        reply["description"] = "Server-sent events. An unnamed one's `data` is an `Entry`."
         # Tools differ on whether a stream's schema is that of the whole, or of each event.
         either = {"anyOf": [_STRING, parts.add("StreamEvent", _stream_event(schema))]}
         reply["content"] = {EVENT_STREAM: {"schema": either} | example}
@@ -138,12 +138,16 @@ def _replies(operation: Operation, parts: Components) -> dict[str, Schema]:
 
 
 def _stream_event(entry: Schema) -> Schema:
-    data = {"contentMediaType": "application/json", "contentSchema": entry}
+    beat = {"type": "object", "properties": {"position": {"type": "integer"}}}
+    notice = beat | {"description": "What a named event holds.", "additionalProperties": False}
+    data = {"contentMediaType": "application/json", "contentSchema": {"anyOf": [entry, notice]}}
+    named = open_set(("heartbeat", "log_diverged"), "Only if it is no entry, and was asked for.")
     return {
         "type": "object",
         "description": "One server-sent event.",
         "properties": {
             "id": _STRING | {"description": "The entry's position."},
+            "event": named,
             "data": _STRING | {"description": "An `Entry`, as JSON."} | data,
         },
     }

@@ -16,7 +16,7 @@ from greenroom_events.requests.forms import Amend, Pace, type_prefix
 from greenroom_events.requests.reading import INVISIBLE
 from greenroom_projections.catalog import Catalog
 from greenroom_projections.contract import AnyPresenter, Legal
-from greenroom_projections.game.entries import Opening, TextShown
+from greenroom_projections.game.entries import LineShown, Opening, TextShown
 from greenroom_projections.game.view import SceneShown, View
 from greenroom_projections.proof.export import ExportedEntry
 from greenroom_projections.story.changes import Change
@@ -81,6 +81,7 @@ _BY_TYPE: dict[tuple[type, str], Schema] = {
     (View, "status"): ref("GameStatus"),
     (Invitation, "status"): ref("GameStatus"),
     (GameSummary, "status"): ref("GameStatus"),
+    (LineShown, "kind"): open_set(("heading", "narration", "play", "notice"), "How to set it."),
     (Health, "status"): open_set(("alive", "ready")),
     (Result, "reason"): ref("EndReason"),
     (events.GameEnded, "reason"): ref("EndReason"),

@@ -1,0 +1,40 @@
+"""An entry as one would tell it to a player."""
+
+from collections.abc import Container, Mapping
+
+from greenroom_events.game.events import Narrated
+from greenroom_events.game.play import AnyState
+from greenroom_events.records import Record
+from greenroom_projections.contract import AnyPresenter
+from greenroom_projections.game.entries import DieShown, LineShown
+from greenroom_projections.game.texts import quotable
+from greenroom_projections.story.phrases import speaker
+from greenroom_projections.story.telling import player_name, preface, tell
+
+
+def lines(
+    presenter: AnyPresenter,
+    before: AnyState,
+    record: Record,
+    seats: Container[int],
+    words: Mapping[int, str],
+    after: AnyState | None = None,
+) -> list[LineShown]:
+    """All that is public, and the whispers to `seats`. `after` saves a fold, if it is to hand."""
+    first = preface(before, record, words)
+    found = [LineShown(first.kind, first.text)] if first else []
+    for told in tell(presenter, before, record, seats, words, after)[0]:
+        event, line = told.event, told.line
+        if not (line.text or line.heading):
+            continue
+        tag, secret = str(event.__struct_config__.tag), told.whispered_to is not None
+        if line.heading:
+            found.append(LineShown("heading", line.heading, tag, secret=secret))
+        if type(event) is Narrated:
+            who = speaker(event, record.entry.by, lambda n: player_name(before.game, words, n))
+            quote = quotable(words, event.narration)
+            found.append(LineShown(line.kind, line.text, tag, speaker=who, quote=quote))
+        elif line.text:
+            dice = tuple([DieShown(sides, face) for sides, face in line.dice])
+            found.append(LineShown(line.kind, line.text, tag, dice, secret))
+    return found

@@ -1,0 +1,31 @@
+"""The `with` parameter: a list of what a reply is to have besides its usual fields."""
+
+from typing import Any
+
+from msgspec import Meta
+
+from greenroom_events.refusals import Malformed
+
+EXTRAS = {
+    "words": "each entry's `lines`",
+    "view": "your `view`, with a page of the log or the newest entry that a stream sends",
+    "heartbeat": "on a stream, an event named `heartbeat` in place of the comment",
+}
+
+
+def described(*choices: str) -> Any:
+    """For the schema. `extras` does the checking, so that its error can give the choices."""
+    one = f"({'|'.join(choices)})"
+    about = "; ".join(f"`{choice}` adds {EXTRAS[choice]}" for choice in choices)
+    return Meta(
+        description=f"A list with commas between: {about}.",
+        extra_json_schema={"pattern": f"^({one}(, ?{one})*)?$"},
+    )
+
+
+def extras(given: str, *choices: str) -> frozenset[str]:
+    asked = frozenset(given.replace(", ", ",").split(",") if given else ())
+    if not asked.issubset(choices):
+        detail = f"Query parameter `with`: Use one or more of: {', '.join(choices)}."
+        raise Malformed("with", detail)
+    return asked
