@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from functools import cache, partial, reduce
 from operator import or_
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
 from greenroom_events.game import commands, events
 from greenroom_events.game.decide import credited, decide
+from greenroom_events.game.orders.messages import SetOrders, prepared_ids
+from greenroom_events.game.orders.rules import is_secret
+from greenroom_events.game.orders.standing import review
 from greenroom_events.game.play import AnyGame, AnyPlay, AnyRuleset, AnyState, ChanceMaker, Play
 from greenroom_events.game.state import Game, State
 from greenroom_events.game.story import author
@@ -16,8 +19,10 @@ from greenroom_events.game.versions import SHARED_RULES
 from greenroom_events.log import entry as log
 from greenroom_events.log.chance import Chance, CommittedChance
 from greenroom_events.log.entry import By, Entry, Secret, Writing, canonical
-from greenroom_events.log.messages import Command, Move, Value, Whisper
+from greenroom_events.log.messages import Command, Value, Whisper
 from greenroom_events.log.values import Instant, from_stored
+
+T = TypeVar("T")
 
 
 class Record(Value):
@@ -101,7 +106,8 @@ def seal(
 ) -> tuple[Record, AnyState]:
     before = play.before
     credit = credited(play, by, command)
-    secrets = secret_parts(play, by, command)
+    texts, prepared = split_texts(command, texts)
+    secrets = secret_parts(play, by, command, _commitments(prepared) if prepared else ())
     parts = [canonical(secret) for secret in secrets]
     sealed = [
         log.secret_commitment(log.secret_salt(seed, before.hash, index), part)
@@ -113,7 +119,7 @@ def seal(
             len(before.authors),
             text_author(play, credit, command),
             sum(len(text.words) for text in texts),
-            tuple(log.text_commitment(text.salt, text.words) for text in texts),
+            _commitments(texts),
         )
     entry = Entry(
         before.position + 1,
@@ -128,18 +134,41 @@ def seal(
     public = canonical(entry)
     hash = log.entry_hash(before.hash, public)
     record = Record(entry, secrets, before.hash, hash, (public, *parts))
-    return record, play.state(hash, writing, entry.roll, credit)
+    return record, state_after(play, record)
 
 
-def secret_parts(play: AnyPlay, by: By, command: Command) -> tuple[Secret[Any, Any], ...]:
+def split_texts(command: Command, texts: Sequence[T]) -> tuple[Sequence[T], Sequence[T]]:
+    """Those that are public, and those prepared for orders, of which the table learns nothing."""
+    if type(command) is not SetOrders:
+        return texts, ()
+    told = command.narration is not None
+    return texts[:told], texts[told:]
+
+
+def text_ids(record: Record) -> list[int]:
+    """The id of each text that came with an entry: the public ones, then any prepared."""
+    ids = [*record.entry.texts.ids] if record.entry.texts else []
+    if record.secrets and (prepared := record.secrets[0].prepared):
+        ids += prepared_ids(record.entry.position, len(prepared))
+    return ids
+
+
+def state_after(play: AnyPlay, record: Record) -> AnyState:
+    entry = record.entry
+    after = play.state(record.hash, entry.texts, entry.roll, entry.by)
+    return review(play.ruleset, play.before, after, entry, record.secrets)
+
+
+def secret_parts(
+    play: AnyPlay, by: By, command: Command, prepared: tuple[str, ...] = ()
+) -> tuple[Secret[Any, Any], ...]:
     """A part for each whisper. A secret move goes in the first, which must be its sender's."""
-    prompt = play.before.game.prompt
-    if not (prompt and prompt.phase in play.ruleset.secret_phases and isinstance(command, Move)):
+    if not is_secret(play.ruleset, play.before.game, command):
         return tuple([Secret(seat, event) for seat, event in play.whispers])
     (seat, event), *rest = play.whispers
     if seat != by.seat:
         raise ValueError("a secret move must first whisper to its sender")
-    return (Secret(seat, event, command), *[Secret(seat, event) for seat, event in rest])
+    return (Secret(seat, event, command, prepared), *[Secret(seat, event) for seat, event in rest])
 
 
 def text_author(play: AnyPlay, credit: By | None, command: Command) -> int:
@@ -153,12 +182,16 @@ def fold(ruleset: AnyRuleset, state: AnyState, record: Record) -> AnyState:
         play.whisper(secret.seat, secret.event)
     for event in entry.events:
         play.emit(event)
-    return play.state(record.hash, entry.texts, entry.roll, entry.by)
+    return state_after(play, record)
 
 
 def replaying(ruleset: AnyRuleset, state: AnyState, at: int) -> AnyPlay:
     """A `Play` to fold recorded events into, one at a time."""
     return Play(ruleset, state, at, _no_chance)
+
+
+def _commitments(texts: Sequence[Words]) -> tuple[str, ...]:
+    return tuple([log.text_commitment(text.salt, text.words) for text in texts])
 
 
 def _no_chance(state: AnyState, game: AnyGame) -> Chance:

@@ -235,7 +235,12 @@ def _typed(info: mi.Type, title: str, nullable: bool = True) -> Schema:
                 one.encode_name: _typed(one.type, plain_title(one.name), one.default is not None)
                 for one in info.fields
             }
-            return group(title, fields, [one.encode_name for one in info.fields if one.required])
+            needed = [one.encode_name for one in info.fields if one.required]
+            if info.tag_field is None:
+                return group(title, fields, needed)
+            title = plain_title(str(info.tag))  # it is one of a union's members
+            tag = {info.tag_field: {"title": plain_title(info.tag_field), "const": info.tag}}
+            return group(title, tag | fields, [*tag, *needed])
     raise TypeError(
         f"no form can be drawn for {title.lower()}: a command's fields are whole numbers, "
         "booleans, literals, `Name`, `Narration`, and tuples or structs of those"

@@ -9,6 +9,7 @@ from typing import Any, Self
 from greenroom_events import records
 from greenroom_events.game import clock, commands, lobby
 from greenroom_events.game.events import TextErased
+from greenroom_events.game.orders.standing import next_move, prepared_texts
 from greenroom_events.game.play import AnyState
 from greenroom_events.log.chance import entropy_digest
 from greenroom_events.log.entry import HOST, TIMER, By
@@ -72,27 +73,36 @@ class OfflineGame:
     def write(self, by: By, command: Command, words: Sequence[str] = ()) -> Any:
         """Append a typed command, and return its events as its sender sees them.
 
-        As on a server, a prompt that then has nobody to wait for closes at once.
+        As on a server, orders then act, and a prompt with nobody to wait for closes at once.
         """
-        events = self._append(by, command, words)
-        while clock.has_nobody_to_wait_for(self.state):
-            self._append(TIMER, clock.timing_out(self.state.game), ())
-        return events
-
-    def _append(self, by: By, command: Command, words: Sequence[str]) -> Any:
         first = len(self.state.authors)
         kept = [
             records.Words(sha256(b"%d" % (first + n)).digest()[:16], text)
             for n, text in enumerate(words)
         ]
         self.now += 1
+        shown = self._append(by, command, kept)
+        while True:
+            if move := next_move(self.ruleset, self.state):
+                self._append(move.by, move.command, [self.texts[id] for id in move.texts])
+            elif clock.has_nobody_to_wait_for(self.state):
+                self.now += 1
+                self._append(TIMER, clock.timing_out(self.state.game), ())
+            else:
+                return shown
+
+    def _append(self, by: By, command: Command, kept: Sequence[records.Words]) -> Any:
+        prepared = prepared_texts(self.state)
         record, self.state = records.write(
             self.ruleset, self.state, by, command, kept, self.now, self.seed
         )
         self.records.append(record)
         self.states.append(self.state)
-        self.texts.update(enumerate(kept, first))
-        self.words.update(enumerate(words, first))
+        for id, written in zip(records.text_ids(record), kept, strict=True):
+            self.texts[id], self.words[id] = written, written.words
+        for id in prepared - prepared_texts(self.state):
+            del self.texts[id]
+            self.words[id] = texts.ERASED_TEXT
         for event in record.entry.events:
             for text in event.texts if type(event) is TextErased else ():
                 del self.texts[text]

@@ -90,6 +90,38 @@ def objectives_bids_and_refusals(table, twin):
     table.move(KEEPER, "bid", amount=10 * twin)
 
 
+def orders(table, twin):
+    """Kind, phase, numbers, and the count and length of texts. A later text would show a gap."""
+    choose_objectives(table)
+    move = {"type": "manoeuvre", "key": 2, "ability": 0, "narration": "The bridge gives way."}
+    given = {"manoeuvre": {"do": "once", "command": move}, "rebid": {"do": "outbid", "up_to": 7}}
+    table.send(KEEPER, "set_orders", orders=given if twin else {"vote": {"do": "agree"}})
+    table.send(KEEPER, "narrate", narration="We wait.")
+
+
+def a_dropped_order(table, twin):
+    too_much = {"do": "once", "command": {"type": "bid", "amount": 11, "narration": "All of it!"}}
+    table.send(KEEPER, "set_orders", orders={"bid": too_much} if twin else {})
+    choose_objectives(table)
+    assert len(table.view(KEEPER)["dropped_orders"]) == twin
+
+
+def erased_orders(table, twin):
+    table.send(KEEPER, "erase_player")
+    roll = {"do": "once", "command": {"type": "roll", "narration": "I leap."}}
+    table.send(KEEPER, "set_orders", orders={"roll": roll if twin else {"do": "default"}})
+    table.send("host", "erase_player", seat=KEEPER)
+
+
+def a_sealed_move_by_an_order(table, twin):
+    choose_objectives(table)
+    order = {"do": "outbid", "up_to": 9} if twin else {"do": "default"}
+    table.send(KEEPER, "set_orders", orders={"rebid": order})
+    for seat in range(3):
+        table.move(seat, "bid", amount=0 if seat == 2 else 2)
+    assert table.view()["prompt"]["waiting_on"] == [RIVAL]
+
+
 def assert_alike(server, twins, viewers):
     for table in twins:
         appoint(server, table)
@@ -107,6 +139,10 @@ def assert_alike(server, twins, viewers):
         (bids, [RIVAL]),
         (rebids, [RIVAL, 2]),
         (objectives_bids_and_refusals, OTHERS),
+        (orders, [RIVAL, "host", "app"]),
+        (a_dropped_order, [RIVAL]),
+        (erased_orders, ["host"]),
+        (a_sealed_move_by_an_order, [RIVAL]),
     ],
     ids=lambda value: getattr(value, "__name__", ""),
 )

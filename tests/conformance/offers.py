@@ -44,6 +44,11 @@ def _narration(offer, random):
     return {"narration": "And then.", **scene}
 
 
+def _orders(offer, random):
+    phases = [phase for phase, kinds in offer["kinds"].items() if "default" in kinds]
+    return {"orders": {phase: {"do": "default"} for phase in phases if random.random() < 0.3}}
+
+
 def erasable(state, by, own_only):
     """A client learns from the log which texts there are, and who wrote them."""
     mine = own_only and story.author(state.game, by)
@@ -56,6 +61,7 @@ def erasable(state, by, own_only):
 
 SHARED = {
     "narrate": Reading(_narration, among(scene="scenes").allows),
+    "set_orders": Reading(_orders, lambda offer, sent: True),
     "amend": fixed(timers={}),
     "remove_player": among(seat="seats"),
     "open_seat": among(seat="seats"),

@@ -8,8 +8,10 @@ from random import Random
 import pytest
 
 from greenroom_events.game.commands import SENT
-from greenroom_events.game.events import EVENTS, TIME_AND_CONDUCT, PromptOpened, SharedEvent
+from greenroom_events.game.events import EVENTS, PromptOpened, SharedEvent
+from greenroom_events.game.orders.messages import OrdersSet
 from greenroom_events.game.reserve import own_deadline, waited_for
+from greenroom_events.game.versions import SHARED_RULES
 from greenroom_events.log import records
 from greenroom_events.log.entry import GENESIS, By, canonical, entry_hash
 from greenroom_projections.game.bots import bot_command, next_bot
@@ -86,12 +88,13 @@ def test_every_event_happens_and_is_explained(name):
         for before, record in zip(befores, walk.records, strict=False):
             for told in tell(walk.presenter, before, record, EVERY_SEAT, walk.words)[0]:
                 seen.add(type(told.event))
-                if not isinstance(told.event, SharedEvent):
+                if not isinstance(told.event, SharedEvent | OrdersSet):
                     assert told.line.text.endswith(".")
                     assert re.fullmatch(rf"{ruleset.title[0]}\d+", told.line.rule)
                     assert all(1 <= face <= sides for sides, face in told.line.dice)
         assert {scene.kind for scene in walk.state.game.scenes} <= {*walk.presenter.scene_lines}
-    assert seen == {*EVENTS, *TIME_AND_CONDUCT, *ruleset.events, *ruleset.whispers}
+    shared = SHARED_RULES[ruleset.shared_rules]
+    assert seen == {*shared.events, *shared.whispers, *ruleset.events, *ruleset.whispers}
 
 
 @every_table

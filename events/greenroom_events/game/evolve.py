@@ -6,6 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from greenroom_events.game import events as e
+from greenroom_events.game.orders.messages import DefaultTaken, OrdersChanged
 from greenroom_events.game.state import ERASED, Game, Hold, O, Prompt, Result, Scene, Seat, Wait
 from greenroom_events.log.values import Instant
 
@@ -112,7 +113,11 @@ def evolve(game: Game[O], event: e.SharedEvent, position: int, at: int = 0) -> G
             return replace(game, spectator_token=position)
         case e.PassedOver():
             return game
-        case e.ArbiterAppointed() | e.RulingAdded() | e.GameVoided() | e.TextErased():
+        case OrdersChanged():
+            return replace(game, preparers=tuple(sorted({*game.preparers, event.player})))
+        case e.TextErased():
+            return replace(game, preparers=tuple(p for p in game.preparers if p != event.player))
+        case e.ArbiterAppointed() | e.RulingAdded() | e.GameVoided() | DefaultTaken():
             return game
     raise TypeError(f"no way to fold {type(event).__name__}")
 

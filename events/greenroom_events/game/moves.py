@@ -3,7 +3,7 @@
 from greenroom_events.game import clock, seats
 from greenroom_events.game import events as e
 from greenroom_events.game.play import AnyPlay
-from greenroom_events.log.entry import By
+from greenroom_events.log.entry import VIA_ORDER, By
 from greenroom_events.log.messages import Command, Move
 from greenroom_events.refusals import Forbidden, Refused
 
@@ -32,6 +32,6 @@ def move(play: AnyPlay, by: By, command: Command) -> None:
                 f"`{command.__struct_config__.tag}` is no answer in the {prompt.phase} phase. "
                 "The view's `legal` lists those that are.",
             )
-    if seat.missed or seat.abandons:
+    if (seat.missed or seat.abandons) and by.via != VIA_ORDER:  # an order is no sign of life
         play.emit(e.SeatReturned(seat.seat))
     play.ruleset.decide(play, seat.seat, command)

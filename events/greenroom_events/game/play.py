@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 from greenroom_events.game import events as e
 from greenroom_events.game import shares
 from greenroom_events.game.evolve import evolve, strike_out
+from greenroom_events.game.orders.messages import Order, OrdersSet
 from greenroom_events.game.state import Game, H, O, Prompt, State, T
 from greenroom_events.log.chance import Chance
 from greenroom_events.log.entry import By, RollProof, Writing
@@ -73,6 +74,14 @@ class Ruleset(Generic[T, H, O]):
     in_play: Callable[[T, int], bool] = lambda table, seat: True
     # Called once a seat has resigned, if somebody still plays. It may end the game.
     resign: Callable[[Play[T, H, O], int], None] = lambda play, seat: None
+
+    # Standing orders work without any of these three.
+    # The phases that have no `default` order, chosen so that the game can't play itself. If this
+    # is None, a `default` is dropped whenever it comes round again with nobody having played.
+    attended_phases: frozenset[str] | None = None
+    # What a timeout does for one seat, in a phase that awaits several. It ends as a move would.
+    seat_time_outs: Mapping[str, Callable[[Play[T, H, O], int], None]] = field(default_factory=dict)
+    orders: tuple[type[Order], ...] = ()  # kinds of the game's own
 
     def revised(self, **differences: Any) -> Ruleset[T, H, O]:
         """The next version. Games that began under this one go on under it."""
@@ -139,8 +148,9 @@ class Play(Generic[T, H, O]):
         self.events.append(event)
 
     def whisper(self, seat: int, event: Whisper) -> None:
-        hand = self.ruleset.evolve_hand(self.hands[seat], event)
-        self.hands = (*self.hands[:seat], hand, *self.hands[seat + 1 :])
+        if type(event) is not OrdersSet:
+            hand = self.ruleset.evolve_hand(self.hands[seat], event)
+            self.hands = (*self.hands[:seat], hand, *self.hands[seat + 1 :])
         self.whispers.append((seat, event))
 
     def open(self, phase: str, waiting_on: Iterable[int]) -> None:

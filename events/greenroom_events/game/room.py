@@ -2,6 +2,7 @@
 
 from greenroom_events import limits
 from greenroom_events.game import commands as c
+from greenroom_events.game.orders.messages import SetOrders
 from greenroom_events.game.play import AnyState
 from greenroom_events.game.shares import share, used_by
 from greenroom_events.game.state import BY_NOBODY
@@ -16,7 +17,7 @@ Kinds = frozenset[type[Command]]
 # The table's pause is never turned down, or one talkative player could take its safety tool away.
 _WORDY: Kinds = frozenset({c.Narrate, c.Arrange, c.Extend})
 _ENDLESS: Kinds = _WORDY | {
-    c.RotateToken, c.ReplaceInvite, c.ReplaceSpectatorToken, c.Mute, c.Unmute,
+    c.RotateToken, c.ReplaceInvite, c.ReplaceSpectatorToken, c.Mute, c.Unmute, SetOrders,
 }  # fmt: skip
 _ARBITERS: Kinds = _ENDLESS | {
     c.AddRuling, c.Look, c.Pause, c.Resume, c.EraseText, c.ErasePlayer, c.Eject, c.Abandon,

@@ -4,6 +4,7 @@ from typing import Generic, TypeVar
 
 from greenroom_events import limits
 from greenroom_events.game.events import GameCreated, Terms
+from greenroom_events.game.orders.messages import Standing
 from greenroom_events.log.entry import GENESIS
 from greenroom_events.log.messages import Value
 from greenroom_events.log.values import Instant, Text
@@ -114,6 +115,7 @@ class Game(Value, Generic[O]):
     starts_at: Instant | None = None  # once time has been called in the lobby
     spectator_token: int = 1
     waits: tuple[Wait, ...] = ()  # empty until the open prompt's clock is disturbed
+    preparers: tuple[int, ...] = ()  # the players who have set orders since they were last erased
 
     def seat(self, number: int | None) -> Seat | None:
         for seat in self.seats:
@@ -165,3 +167,4 @@ class State(Value, Generic[T, H, O]):
     created_at: int = 0
     sizes: bytes = b""  # of each text, roughly
     used: dict[int, Used] = {}  # by author  # noqa: RUF012
+    orders: tuple[Standing, ...] = ()  # secret, as the hands are

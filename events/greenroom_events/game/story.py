@@ -42,7 +42,7 @@ def erase_player(play: AnyPlay, by: By, command: c.ErasePlayer) -> None:
     _require_right(play.game, by, player)
     texts = tuple(text for text, wrote in enumerate(play.authors) if wrote == player)
     # The operator's erasure also drops an app's id for the player, which outlives their text.
-    if not texts and by.role != "operator":
+    if not texts and by.role != "operator" and player not in play.game.preparers:
         raise Refused("already_erased", "That player has no text left to erase.")
     play.emit(e.TextErased(texts, player, command.reason))
 

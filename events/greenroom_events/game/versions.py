@@ -20,8 +20,10 @@ from greenroom_events.game import (
 )
 from greenroom_events.game import commands as c
 from greenroom_events.game import events as e
+from greenroom_events.game.orders import messages as o
+from greenroom_events.game.orders import rules as orders
 from greenroom_events.game.play import AnyPlay
-from greenroom_events.log.entry import VIA_APP, By
+from greenroom_events.log.entry import VIA_APP, VIA_ORDER, By
 from greenroom_events.log.messages import Command, Event, Whisper
 
 Step = Callable[[AnyPlay, By, Any], None]
@@ -108,9 +110,13 @@ VERSION_2 = replace(
         **VERSION_1.written,
         c.Join: Rule(absence.join_with_whole_time, ("player",)),
         c.Unseat: Rule(conduct.unseat, ("operator",)),
+        o.SetOrders: Rule(orders.set_orders, ("player",)),
+        o.TakeDefault: Rule(orders.take_default, ("player",)),
     },
-    events=(*e.EVENTS, *e.TIME_AND_CONDUCT),
+    events=(*e.EVENTS, *e.TIME_AND_CONDUCT, o.OrdersChanged, o.DefaultTaken),
+    whispers=(o.OrdersSet,),
     before=(
+        orders.require_awaited,
         absence.refuse_the_resigned,
         conduct.restrain_host,
         conduct.refuse_muted_text,
@@ -118,7 +124,7 @@ VERSION_2 = replace(
     ),
     after=(absence.excuse, reserve.move_deadline),
     own_pauses=True,
-    vias=(VIA_APP,),
+    vias=(VIA_APP, VIA_ORDER),
 )
 
 SHARED_RULES = {1: VERSION_1, 2: VERSION_2}

@@ -70,6 +70,7 @@ class Secret(Value, Generic[C, W], omit_defaults=True):
     seat: int
     event: W
     command: C | None = None
+    prepared: tuple[str, ...] = ()  # a commitment to each text of the orders that it sets
 
 
 class Entry(Value, Generic[C, E], omit_defaults=True):

@@ -56,11 +56,15 @@ def choose_objective(play: QuestPlay, seat: int, command: ChooseObjective) -> No
 
 def draw_objectives(play: QuestPlay) -> None:
     for seat in play.prompt.waiting_on:
-        # A verifier replays this without the hands until the game has ended.
-        if keys := keys_of(play.hands[seat].pair):
-            key = play.secret_lot(f"objective {seat}", keys)
-            play.whisper(seat, e.ObjectiveChosen(seat, key, by_lot=True))
+        draw_objective(play, seat)
     open_turn(play)
+
+
+def draw_objective(play: QuestPlay, seat: int) -> None:
+    # A verifier replays this without the hands until the game has ended.
+    if keys := keys_of(play.hands[seat].pair):
+        key = play.secret_lot(f"objective {seat}", keys)
+        play.whisper(seat, e.ObjectiveChosen(seat, key, by_lot=True))
 
 
 def _require_sound(play: QuestPlay, setup: QuestSetup) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from greenroom_events.contract import Ruleset
 from greenroom_events.game.commands import Pass, Roll
 from greenroom_events.log.messages import Command
-from greenroom_events.quest import bidding, events, opening, scene, turns
+from greenroom_events.quest import bidding, events, opening, orders, scene, turns
 from greenroom_events.quest import commands as c
 from greenroom_events.quest.evolve import evolve, evolve_hand
 from greenroom_events.quest.options import PRESETS, QuestOptions
@@ -68,4 +68,14 @@ QUEST_1: Ruleset[QuestState, QuestSecrets, QuestOptions] = Ruleset(
     reveal=turns.reveal,
 )
 
-QUEST = QUEST_1.revised(shared_rules=2, resign=turns.end_if_one_is_left)
+QUEST = QUEST_1.revised(
+    shared_rules=2,
+    resign=turns.end_if_one_is_left,
+    attended_phases=frozenset({"bid"}),
+    seat_time_outs={
+        "objective": orders.draw_objective,
+        "rebid": orders.add_nothing,
+        "vote": orders.abstain,
+    },
+    orders=(orders.OutbidOrder, orders.AgreeOrder),
+)

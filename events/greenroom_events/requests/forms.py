@@ -10,10 +10,13 @@ from msgspec import UNSET, Meta, UnsetType
 from greenroom_events import limits
 from greenroom_events.game import commands
 from greenroom_events.game.events import Terms
+from greenroom_events.game.orders.kinds import order_kinds, plain
+from greenroom_events.game.orders.messages import MOST_TEXTS, SetOrders, prepared_ids
 from greenroom_events.game.play import AnyRuleset, AnyState
 from greenroom_events.game.versions import SHARED_RULES
 from greenroom_events.log import chance
 from greenroom_events.log.messages import Command, Request
+from greenroom_events.log.values import Narration
 from greenroom_events.records import union
 from greenroom_events.refusals import Malformed
 from greenroom_events.requests.reading import Reader, require_distinct
@@ -76,7 +79,8 @@ class Forms:
         seats = Annotated[int, Meta(ge=ruleset.min_seats, le=ruleset.max_seats)]
         self.new_game = _struct(f"New{name}", NewGame, [("seats", seats), *terms], ruleset.name)
         self.amend = _struct(f"Amend{name}", Amend, terms, "amend")
-        self.commands = (*shared.sent, self.amend, *ruleset.commands)
+        self.set_orders = (order_kinds(ruleset).request,) if SetOrders in shared.written else ()
+        self.commands = (*shared.sent, self.amend, *self.set_orders, *ruleset.commands)
         self._reader: Reader[Command] = Reader(union(self.commands))
 
     def read_command(self, body: bytes, state: AnyState) -> tuple[Command, list[str]]:
@@ -87,9 +91,30 @@ class Forms:
             terms = resolve_terms(self._ruleset, command, state.game.terms)
             setup = _stored_setup(command, texts, first)
             return commands.Arrange(terms, setup, narration=command.narration), texts
+        if isinstance(command, SetOrders):
+            return self._stored_orders(command, texts, state)
         if len(texts) > 1:
             require_distinct(command.names(), texts, first)
         return command, texts
+
+    def _stored_orders(
+        self, asked: SetOrders, texts: list[str], state: AnyState
+    ) -> tuple[SetOrders, list[str]]:
+        """Its own narration comes first. The orders' texts get ids apart from the public ones."""
+        first, kinds = len(state.authors), order_kinds(self._ruleset)
+        told = [] if asked.narration is None else [int(asked.narration)]
+        prepared = [id for id in range(first, first + len(texts)) if id not in told]
+        if len(prepared) > MOST_TEXTS:
+            raise Malformed("orders", f"`orders` may hold at most {MOST_TEXTS} texts.")
+        for phase, order in plain(asked.orders).items():
+            if order["do"] == "once":
+                groups = kinds.command(order["command"], 0).names().items()
+                named = {f"orders.{phase}.command.{field}": names for field, names in groups}
+                require_distinct(named, texts, first)
+        ids = dict(zip(prepared, prepared_ids(state.position + 1), strict=False))
+        narration = Narration(first) if told else None
+        command = SetOrders(plain(asked.orders, ids.__getitem__), narration=narration)
+        return command, [texts[id - first] for id in told + prepared]
 
     def is_command(self, body: bytes) -> bool:
         try:

@@ -10,6 +10,7 @@ from greenroom_events.tragedy import commands as c
 from greenroom_events.tragedy.events import EVENTS
 from greenroom_events.tragedy.evolve import evolve
 from greenroom_events.tragedy.rules import aid, characters, invalidation, outcome, sacrifice, turns
+from greenroom_events.tragedy.rules.orders import PassUnlessOrder
 from greenroom_events.tragedy.state import TragedyOptions, TragedyPlay, TragedyTable
 
 
@@ -78,5 +79,10 @@ def _decide(play: TragedyPlay, seat: int, command: Command) -> None:
 
 
 TRAGEDY = TRAGEDY_1.revised(
-    shared_rules=2, commands={**TRAGEDY_1.commands, Pass: ("character", "aid")}, decide=_decide
+    shared_rules=2,
+    commands={**TRAGEDY_1.commands, Pass: ("character", "aid")},
+    decide=_decide,
+    attended_phases=frozenset({"character", "sacrifice"}),
+    seat_time_outs={"aid": aid.time_out_seat},
+    orders=(PassUnlessOrder,),
 )

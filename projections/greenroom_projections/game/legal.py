@@ -20,6 +20,7 @@ from greenroom_projections.forms import Asking, Form, Legal, number, one_of, sea
 from greenroom_projections.forms import MayPass as MayPass
 from greenroom_projections.forms import MayRoll as MayRoll
 from greenroom_projections.game import conduct_legal
+from greenroom_projections.game.orders import MaySetOrders
 
 TEXTS_OFFERED = 20  # the latest, in the form for erasing one
 _EXCERPT = 60
@@ -191,7 +192,7 @@ class MayVoid(Legal, tag="void"):
 LEGAL = (
     MayNarrate, MayPause, MayResume, MayAmend, MayStart, MayRotateToken, MayLeave,
     MayReplaceInvite, MayRemovePlayer, MayOpenSeat, MayAddBot, MayAbandon, MayEraseText,
-    MayErasePlayer, MayLook, MayExtend, MayAddRuling, MayVoid, *conduct_legal.LEGAL,
+    MayErasePlayer, MayLook, MayExtend, MayAddRuling, MayVoid, MaySetOrders, *conduct_legal.LEGAL,
 )  # fmt: skip
 
 
@@ -260,6 +261,8 @@ def _player(state: AnyState, by: By) -> list[Legal]:
             legal.append(MayAbandon())
     if (player := author(game, by)) in state.authors:
         legal += (MayEraseText(True), MayErasePlayer([player]))
+    elif player in game.preparers:
+        legal.append(MayErasePlayer([player]))
     return legal
 
 
@@ -299,7 +302,7 @@ def _arbiter(state: AnyState, by: By) -> list[Legal]:
 
 def _erasures(state: AnyState) -> list[Legal]:
     authors = set(state.authors) - {ERASED}
-    players = sorted(player for player in authors if player < state.game.players)
+    players = sorted(n for n in {*authors, *state.game.preparers} if n < state.game.players)
     legal: list[Legal] = [MayEraseText(False)] if authors else []
     return [*legal, MayErasePlayer(players)] if players else legal
 

@@ -1,5 +1,6 @@
 """A game as one caller sees it, built up from what they may know."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,6 +14,7 @@ from greenroom_events.log.messages import Value
 from greenroom_events.log.values import Instant, Text
 from greenroom_projections.contract import AnyPresenter, Legal
 from greenroom_projections.game.legal import MayPause, shared_legal, within_bounds
+from greenroom_projections.game.orders import DroppedOrder, orders_legal, own_orders
 
 
 class SeatShown(Value):
@@ -70,6 +72,8 @@ class View(Value):
     company: str = "friends"
     longest_pause: int | None = None
     starts_at: Instant | None = None
+    orders: dict[str, Any] | None = None
+    dropped_orders: Sequence[DroppedOrder] = ()
 
 
 class Common(Value):
@@ -88,7 +92,7 @@ def view(
 ) -> View:
     """Only the caller's own present view may be `out_of_pauses`, since that tells who paused."""
     game, terms, seat = state.game, state.game.terms, by.seat
-    hand, legal = None, []
+    hand, orders, legal, dropped = None, None, list[Legal](), list[DroppedOrder]()
     # In a past view the caller's seat may not have been taken yet.
     if seat is None or game.seat(seat):
         legal = shared_legal(state, by)
@@ -96,6 +100,8 @@ def view(
         hand = presenter.hand(game, state.table, state.hands[seat], seat)
         if game.status == "playing":
             legal = presenter.legal(game, state.table, state.hands[seat], seat) + legal
+        orders, dropped = own_orders(presenter, state, seat)
+        legal += orders_legal(presenter.ruleset, state, by)
     legal = within_bounds(legal, presenter.ruleset, state, by)
     if out_of_pauses:
         legal = [item for item in legal if type(item) is not MayPause]
@@ -128,6 +134,8 @@ def view(
         terms.company,
         longest_pause(terms),
         game.starts_at,
+        orders=orders,
+        dropped_orders=dropped,
     )
 
 

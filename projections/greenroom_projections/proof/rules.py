@@ -11,11 +11,13 @@ from msgspec.structs import replace
 from greenroom_events.contract import AnyRuleset
 from greenroom_events.game import commands as c
 from greenroom_events.game.decide import credited, decide
+from greenroom_events.game.events import Narrated
+from greenroom_events.game.orders.messages import OrdersChanged, OrdersSet, SetOrders
 from greenroom_events.game.play import AnyGame, AnyState, Candidate, Play
 from greenroom_events.log.entry import HOST, By, Secret, canonical
 from greenroom_events.log.messages import Command, Whisper
-from greenroom_events.log.values import from_stored
-from greenroom_events.records import Record, codec, fold, secret_parts, text_author
+from greenroom_events.log.values import Narration, from_stored
+from greenroom_events.records import Record, codec, fold, secret_parts, state_after, text_author
 from greenroom_events.refusals import Refused
 from greenroom_projections.contract import Understudy
 from greenroom_projections.game.texts import texts_in
@@ -117,10 +119,10 @@ class Retrial(Play[Any, Any, Any]):
         self._check_rest(by, command)
         if self._stand_ins or self.guessed or self._blind:
             return fold(self.ruleset, self.before, record)
-        return self.state(record.hash, entry.texts, entry.roll, entry.by)
+        return state_after(self, record)
 
     def whisper(self, seat: int, event: Whisper) -> None:
-        if seat in self._hidden:
+        if seat in self._hidden or type(event) is OrdersSet:
             self.whispers.append((seat, event))
         elif isinstance(hands := cast(Any, self.hands), _Hands):
             hands.known[seat] = self.ruleset.evolve_hand(hands[seat], event)
@@ -135,6 +137,10 @@ class Retrial(Play[Any, Any, Any]):
                 command: Command = _commands(self.ruleset).decode(canonical(stored))
             except msgspec.DecodeError as error:
                 raise Fault(f"Its command is not one that the server accepts: {error}.") from None
+        elif any(type(event) is OrdersChanged for event in entry.events):
+            # Any orders will do. Those of a player who has gone are kept from their own seat too.
+            told = [event.narration for event in entry.events if type(event) is Narrated]
+            command = SetOrders({}, narration=Narration(told[0]) if told else None)
         elif entry.by and entry.by.seat in self._stand_ins:
             command = self._stand_ins[entry.by.seat]
         elif self._blind and entry.by and entry.by.seat in self._hidden and entry.sealed:
@@ -160,7 +166,9 @@ class Retrial(Play[Any, Any, Any]):
     def _check_rest(self, by: By, command: Command) -> None:
         entry = self._record.entry
         credit = credited(self, by, command)
-        secrets = secret_parts(self, by, command)
+        opened = self._record.secrets
+        prepared = opened[0].prepared if opened and type(command) is SetOrders else ()
+        secrets = secret_parts(self, by, command, prepared)
         if entry.by != credit:
             raise Fault(f"It credits {_shown(entry.by)}, but should credit {_shown(credit)}.")
         if entry.roll != self.proof():
@@ -169,7 +177,7 @@ class Retrial(Play[Any, Any, Any]):
             raise Fault(f"It has {len(entry.sealed)} secret parts; the rules give {len(secrets)}.")
         if entry.texts and entry.texts.author != text_author(self, credit, command):
             raise Fault("It credits its texts to someone who did not write them.")
-        if secrets:
+        if secrets and (opened or type(command) is not SetOrders):
             self._check_secrets([secret for secret in secrets if secret.seat not in self._hidden])
         public = None if secrets and secrets[0].command else command
         if canonical(replace(entry, command=public)) != self._record.parts[0]:

@@ -14,6 +14,7 @@ from greenroom_projections.proof import procedure, trust
 from greenroom_projections.proof.commitments import TextCheck, check_secrets, unhex
 from greenroom_projections.proof.dice import check_promise, check_roll
 from greenroom_projections.proof.export import Export, ExportedEntry
+from greenroom_projections.proof.orders import OrderCheck
 from greenroom_projections.proof.reading import Kept, presenter_of, read_export, read_record
 from greenroom_projections.proof.rules import Retrial
 from greenroom_projections.proof.signatures import Receipt
@@ -62,6 +63,7 @@ class _Audit:
         self.seed = None if export.seed is None else unhex(export.seed, 32, "The seed")
         self.hidden: set[int] = set()  # the seats whose secrets are withheld
         self.texts = TextCheck(export.texts)
+        self.orders = OrderCheck(self.ruleset)
         self.promised = ""  # the commitment to the next roll
         # The entries with a secret part that is not opened, and those with a secret lot.
         self.withheld: list[int] = []
@@ -139,6 +141,7 @@ class _Audit:
         understudy = self.presenter.understudy
         retrial = Retrial(self.ruleset, state, record, self.seed, self.hidden, understudy)
         self.state = retrial.run()
+        self.orders.entry(state, self.state, record, not (self.hidden or self.withheld))
         if retrial.deferred:
             self.deferred.append(entry.position)
         if retrial.guessed:
@@ -188,6 +191,8 @@ class _Audit:
                 "That the moves and outcomes which turn on those secrets follow the rules, their "
                 f"dice included: {_runs(self.deferred)}."
             )
+        if unchecked := self.orders.unchecked:
+            left.append(f"That the moves by orders followed from them: {_runs(unchecked)}.")
         return tuple(left)
 
 

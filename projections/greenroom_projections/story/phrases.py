@@ -12,6 +12,7 @@ from greenroom_events.log.values import Text
 from greenroom_projections.contract import AnyPresenter, Line, Moment
 from greenroom_projections.game.texts import timestamp
 from greenroom_projections.story import conduct_phrases
+from greenroom_projections.story.order_phrases import ORDER_LINES
 from greenroom_projections.wording import closing_quote, counted, recited, spaced, span
 from greenroom_projections.wording import duration as duration
 from greenroom_projections.wording import listed as listed
@@ -212,6 +213,7 @@ def _until(deadline: int | None) -> str:
 
 # An event's `reason`, if it is a player's text, is quoted after its line.
 LINES: dict[type, Callable[[Any, AnyMoment], Line]] = {
+    **ORDER_LINES,
     # The lobby and its seats
     e.TermsSet: _terms_set,
     e.PlayerJoined: _player_joined,

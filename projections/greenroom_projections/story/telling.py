@@ -2,16 +2,19 @@
 
 from collections.abc import Container, Mapping
 from functools import partial
+from typing import Any
 
 from msgspec.structs import replace
 
 from greenroom_events.game import events as e
+from greenroom_events.game.orders.messages import OrdersSet
 from greenroom_events.game.play import AnyState
 from greenroom_events.log.messages import Event, Value, Whisper
 from greenroom_events.records import Record, fold, replaying
 from greenroom_projections.contract import AnyPresenter, Line, Moment
 from greenroom_projections.game.texts import player_name as player_name
 from greenroom_projections.game.texts import quotable
+from greenroom_projections.story.order_phrases import orders_line
 from greenroom_projections.story.phrases import notice, shared_line
 
 # These set the scene for an entry's whispers, so they are told first.
@@ -51,7 +54,7 @@ def tell(
     moment = Moment(before.game, before.table, after.table, say, names, by, late)
     first = next((n for n, t in enumerate(told) if type(t.event) not in _PREAMBLE), len(told))
     told[first:first] = [
-        Told(secret.event, _marked(presenter.explain(secret.event, moment), late), secret.seat)
+        Told(secret.event, _marked(_whispered(presenter, secret.event, moment), late), secret.seat)
         for secret in record.secrets
         if secret.seat in seats
     ]
@@ -65,6 +68,12 @@ def preface(before: AnyState, record: Record, words: Mapping[int, str]) -> Line 
         return None
     name = player_name(before.game, words, by.seat)
     return notice(f"A standing order acts for {name}.", in_story=True)
+
+
+def _whispered(presenter: AnyPresenter, event: Whisper, moment: Moment[Any, Any]) -> Line:
+    if type(event) is OrdersSet:
+        return orders_line(event, moment)
+    return presenter.explain(event, moment)
 
 
 def _marked(line: Line, late: Container[int]) -> Line:

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from greenroom_events.game.play import AnyGame, AnyState
+from greenroom_events.game.orders.standing import answered_seats
+from greenroom_events.game.play import AnyState
 from greenroom_events.game.reserve import own_deadline, waited_for
 from greenroom_events.game.state import Seat
 from greenroom_events.records import Record
@@ -31,11 +32,12 @@ def index_and_feed_effects(
     return effects + remove_from_indexes(was - now) + add_to_indexes(now - was)
 
 
-def awaited(game: AnyGame) -> list[Seat]:
-    """The people who can, and must, move now."""
+def awaited(state: AnyState) -> list[Seat]:
+    """The people who can, and must, move now. No order is about to move for them."""
+    game, answered = state.game, answered_seats(state)
     if game.prompt is None or game.status != "playing":
         return []
-    return [seat for seat in waited_for(game) if seat.token is not None]
+    return [s for s in waited_for(game) if s.token is not None and s.seat not in answered]
 
 
 def keys_of(game: StoredGame) -> AppKeys:
@@ -71,6 +73,6 @@ def _inboxes(keys: AppKeys, state: AnyState, users: Mapping[int, str]) -> Filing
     game = state.game
     return {
         (keys.inbox(users[s.player]), label(own_deadline(game, s) or NEVER, game.created.game))
-        for s in awaited(game)
+        for s in awaited(state)
         if s.player in users
     }

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Raw
 
-from greenroom_events.game.events import TextErased
+from greenroom_events.game.events import PlayerJoined, TextErased
 from greenroom_events.game.play import AnyState
 from greenroom_events.log.entry import SPECTATOR, By
 from greenroom_events.records import Record
@@ -80,7 +80,7 @@ class Audience:
 
     def advanced(self, before: AnyState, record: Record, words: Mapping[int, str] | None) -> None:
         for event in record.entry.events:
-            if type(event) is TextErased:
+            if type(event) in (TextErased, PlayerJoined):  # a substitute sees no old orders
                 self._recent.clear()
         self._common, self._views = None, {}
         position = record.entry.position

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from greenroom_events.game.play import AnyState
 from greenroom_events.log.entry import VIA_APP, By
 from greenroom_events.log.messages import Command
-from greenroom_events.records import Record
+from greenroom_events.records import Record, Words
 from greenroom_events.refusals import Refused
 from greenroom_service.store.game import StoredGame
 
@@ -23,6 +23,8 @@ class Draft:
     texts: Sequence[str] = ()
     users: Mapping[int, str] | None = None  # the game's users afterwards, if that changes them
     by_app: bool = False  # it came with an app's key
+    # For a move by an order, in place of `texts`. They keep their salts, which ties them to it.
+    prepared: Mapping[int, Words] | None = None
 
     @property
     def actor(self) -> By:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from greenroom_events.game.events import TextErased
+from greenroom_events.game.orders.standing import answered_seats
 from greenroom_events.game.play import AnyState
 from greenroom_events.records import Record, Words
 from greenroom_projections.game.bots import next_bot
@@ -11,6 +12,8 @@ from greenroom_service.store import keys, packing, snapshots
 from greenroom_service.store.game import CHECKPOINT_EVERY, StoredGame
 from greenroom_service.store.game import SNAPSHOT_EVERY as SNAPSHOT_EVERY
 
+# In milliseconds. Whoever appends an entry carries out the orders, and a worker only if they died.
+ORDER_DELAY = 1000
 STAGES = {"lobby": "lobby", "playing": "started", "paused": "started", "ended": "ended"}
 
 Effect = tuple[str, str, *tuple[Argument, ...]]  # a Redis command, its one key, its arguments
@@ -28,6 +31,8 @@ def flatten(effects: Iterable[Effect]) -> tuple[list[str], list[Argument]]:
 
 def due_at(state: AnyState, bot_delay: int) -> int | None:
     """When a worker must next look at the game: at its deadline, or sooner for a bot."""
+    if state.orders and answered_seats(state):
+        return state.at + ORDER_DELAY
     deadline = state.game.due
     if next_bot(state) is None:
         return None if deadline is None else int(deadline)

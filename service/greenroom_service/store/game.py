@@ -28,6 +28,7 @@ from greenroom_events.refusals import UnknownRules
 from greenroom_projections.catalog import Catalog
 from greenroom_projections.contract import AnyPresenter
 from greenroom_projections.game import texts
+from greenroom_projections.game.orders import record_without_lapsed, state_without_lapsed
 from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.redis.client import Redis, Script
 from greenroom_service.redis.link import Unavailable
@@ -191,7 +192,8 @@ class StoredGame:
                 raise Unavailable("The log changed while it was being read.")
             previous = rows.pop(0).hash if after else GENESIS
             try:
-                page = list(_read(self.presenter.ruleset, rows, previous))
+                read = _read(self.presenter.ruleset, rows, previous)
+                page = [record_without_lapsed(record, self.state.game) for record in read]
             except _DAMAGE as error:
                 raise Damaged(self.id, error) from error
             yield page
@@ -219,7 +221,7 @@ class StoredGame:
         async for page in self.pages(state.position, position):
             for record in page:
                 state = fold(ruleset, state, record)
-        return state
+        return state_without_lapsed(state, self.state.game)
 
     def remember(self, *states: AnyState) -> None:
         """Where the last reader began and ended, since the next is likely to start at one."""

@@ -1,6 +1,7 @@
 """All the games in one Redis, and the one path by which a command reaches a log."""
 
 import os
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,6 +10,7 @@ from greenroom_events import records
 from greenroom_events.game import commands, lobby
 from greenroom_events.game.clock import has_nobody_to_wait_for, timing_out
 from greenroom_events.game.conduct import is_muted
+from greenroom_events.game.orders.standing import answered_seats
 from greenroom_events.game.play import AnyState
 from greenroom_events.log.entry import HOST, TIMER
 from greenroom_events.records import Record, Words
@@ -18,12 +20,12 @@ from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.redis.client import Redis, Script
 from greenroom_service.redis.link import Full, Unavailable
 from greenroom_service.settings import Settings
-from greenroom_service.store import effects, packing, pauses, stamps
+from greenroom_service.store import effects, ordered_moves, packing, pauses, stamps
 from greenroom_service.store.cache import GameCache
 from greenroom_service.store.clock import Clock
 from greenroom_service.store.drafts import KEY_BYTES, Draft, Drafter, KeyReused, Outcome, Rejection
 from greenroom_service.store.effects import Effect
-from greenroom_service.store.game import StoredGame
+from greenroom_service.store.game import Damaged, NoSuchGame, StoredGame
 from greenroom_service.store.keys import WAKE_CHANNEL, GameKeys, Partitions
 
 ATTEMPTS = 50
@@ -90,12 +92,12 @@ class Games:
                     if repeated := await self._refresh(game, request_hash[:KEY_BYTES]):
                         return await self._repeat(game, repeated, request_hash)
                     checked = True
-                if not await self._close_overdue(game):
+                if not await self._catch_up(game):
                     continue
                 result = await self._attempt(game, drafter, request_hash)
                 if isinstance(result, Outcome):
-                    if has_nobody_to_wait_for(result.state):
-                        await self._close_unawaited(game)
+                    if result.state.orders or has_nobody_to_wait_for(result.state):
+                        await self._follow_up(game, result)
                     return result
                 # A refusal stands only if it was judged at the log's head, and in time.
                 if result and checked and result.refused.code != "overdue":
@@ -103,9 +105,9 @@ class Games:
         raise Unavailable("The game is too busy to take the command.")
 
     async def close_overdue(self, game: StoredGame) -> None:
-        """Close the open prompt if its time has run out."""
+        """Carry out any orders that are due, and close the open prompt if its time has run out."""
         async with game.lock:
-            while not await self._close_overdue(game):
+            while not await self._catch_up(game):
                 await self._refresh(game)
 
     async def create(
@@ -147,6 +149,14 @@ class Games:
     def due_at(self, state: AnyState) -> int | None:
         return effects.due_at(state, self._settings.bot_delay_ms)
 
+    async def _catch_up(self, game: StoredGame) -> bool:
+        """Write whatever has fallen due, orders before any timeout. False if Redis knew better."""
+        return (
+            (not game.state.orders or await self._carry_out_orders(game, {}))
+            and await self._close_overdue(game)
+            and (not game.state.orders or await self._carry_out_orders(game, {}))
+        )
+
     async def _close_overdue(self, game: StoredGame) -> bool:
         """False if the prompt looked overdue, but Redis knew better."""
         due = game.state.game.due
@@ -154,12 +164,31 @@ class Games:
             return True
         return bool(await self._append(game, Draft(TIMER, timing_out(game.state.game)), b""))
 
-    async def _close_unawaited(self, game: StoredGame) -> None:
-        """Prompts with nobody left to wait for. The command stands, and a worker does any rest."""
-        with suppress(Unavailable):
+    async def _follow_up(self, game: StoredGame, outcome: Outcome) -> None:
+        """Orders, and prompts with nobody to wait for. A worker does any that are left."""
+        # The reply shows the sender's orders as they were, so it needs the texts that these use up.
+        outcome.words = words = dict(outcome.words or {})
+        with suppress(Unavailable, NoSuchGame, Damaged):
             for _ in range(CLOSED_AT_ONCE):
-                if not has_nobody_to_wait_for(game.state) or not await self._close_overdue(game):
+                if not (
+                    await self._carry_out_orders(game, words)
+                    and has_nobody_to_wait_for(game.state)
+                    and await self._close_overdue(game)
+                ):
                     return
+
+    async def _carry_out_orders(self, game: StoredGame, spoken: dict[int, str]) -> bool:
+        """False if another append got in first. An order that damage has broken is passed over."""
+        while answered_seats(game.state):
+            draft = await ordered_moves.draft(game)
+            with suppress(Refused):
+                if draft and await self._append(game, draft, b""):
+                    spoken |= {id: text.words for id, text in (draft.prepared or {}).items()}
+                    continue
+            head = game.state.hash
+            await self._refresh(game)
+            return game.state.hash == head
+        return True
 
     async def _attempt(
         self, game: StoredGame, drafter: Drafter, request_hash: bytes
@@ -181,8 +210,13 @@ class Games:
     async def _append(self, game: StoredGame, draft: Draft, request_hash: bytes) -> Outcome | None:
         """None if the head had moved, the key had been used, or our clock was out."""
         before = game.state
-        at = max(self._clock.now(), before.at)
-        texts = [Words(os.urandom(packing.SALT_BYTES), words) for words in draft.texts]
+        if draft.prepared is None:
+            at = max(self._clock.now(), before.at)
+            texts = [Words(os.urandom(packing.SALT_BYTES), words) for words in draft.texts]
+            window = _window(before, at)
+        else:
+            # An order acts in the instant that calls for it, however late it is written down.
+            at, texts, window = before.at, [*draft.prepared.values()], (0, sys.maxsize)
         record, after = records.write(
             game.presenter.ruleset, before, draft.actor, draft.command, texts, at, game.seed
         )
@@ -204,7 +238,7 @@ class Games:
             record.hash,
             packing.pack_parts(record.parts),
             request_hash,
-            *_window(before, at),
+            *window,
             game.keys.channel,
             self.origin,
             *arguments,
@@ -213,7 +247,8 @@ class Games:
             self._clock.saw(reply[0])
             return None
         self._clock.saw(reply)
-        words = dict(enumerate(draft.texts, len(before.authors)))
+        said = [text.words for text in texts]
+        words = dict(zip(records.text_ids(record), said, strict=True)) if said else {}
         if draft.users is not None:
             game.users = dict(draft.users)
         if stamp:
@@ -232,7 +267,10 @@ class Games:
         due: int | None,
     ) -> list[Effect]:
         before = game.state
-        changes = effects.texts(game, record, texts) if after.authors is not before.authors else []
+        public, prepared = records.split_texts(draft.command, texts)
+        changes = effects.texts(game, record, public) if after.authors is not before.authors else []
+        if before.orders or after.orders:
+            changes += ordered_moves.text_effects(game, after, prepared)
         if due != self.due_at(before):
             changes.append(effects.schedule(game, due))
         if after.game.status != before.game.status or not before.position:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
+from greenroom_events.game.orders.standing import prepared_texts
 from greenroom_events.game.state import ERASED
 from greenroom_projections.catalog import Catalog
 from greenroom_projections.proof.export import export
@@ -57,7 +58,10 @@ def _verify(service: Service, whole: WholeGame) -> None:
     if verdict.outcome != "sound":
         where = f" at entry {verdict.position}" if verdict.position else ""
         raise Trouble(f"is {verdict.outcome}{where}. {verdict.reason}")
-    for id in whole.texts:
+    prepared = prepared_texts(state)
+    if lost := prepared - whole.texts.keys():
+        raise Trouble(f"has lost text {min(lost)}, which a standing order needs.")
+    for id in whole.texts.keys() - prepared:
         if not 0 <= id < len(state.authors) or state.authors[id] == ERASED:
             raise Trouble(f"still holds text {id}, which was erased or never written.")
     if sum(game.pauses.values()) > pauses.in_force(state.game):

@@ -45,13 +45,13 @@ def outbox_effects(
 ) -> list[Effect]:
     """The append can't know whether the app has an endpoint. A worker drops what isn't wanted."""
     before = game.state
-    if after.game is before.game:
+    if after.game is before.game and after.orders is before.orders:
         return []
     keys = keys_of(game)
-    was, now = reminders(before.game), reminders(after.game)
+    was, now = reminders(before), reminders(after)
     withdrawn = [notice for notice in was - now if not _is_owed(notice, after)]
     effects: list[Effect] = [("ZREM", keys.outbox, pack(notice)) for notice in withdrawn]
-    if notices := [*_news(record, before.game, after), *(now - was)]:
+    if notices := [*_news(record, before, after), *(now - was)]:
         effects += [("ZADD", keys.outbox, notice.at, pack(notice)) for notice in notices]
         effects.append(call_worker(keys, min(notice.at for notice in notices)))
     return effects
@@ -65,10 +65,11 @@ def pack(notice: Notice) -> bytes:
     return msgspec.json.encode(notice)
 
 
-def reminders(game: AnyGame) -> set[Notice]:
+def reminders(state: AnyState) -> set[Notice]:
     """They wait in the outbox until a quarter of a player's time is left, or are taken back."""
+    game = state.game
     found, waits = set(), {wait.player: wait for wait in game.waits}
-    for seat in awaited(game):
+    for seat in awaited(state):
         if (deadline := own_deadline(game, seat)) is None:
             continue
         wait = waits.get(seat.player)
@@ -87,14 +88,14 @@ def _is_owed(reminder: Notice, after: AnyState) -> bool:
     return any(s.player == reminder.player and not s.left for s in waited_for(after.game))
 
 
-def _news(record: Record, before: AnyGame, after: AnyState) -> list[Notice]:
-    game, closed = after.game, before.prompt
+def _news(record: Record, was: AnyState, after: AnyState) -> list[Notice]:
+    game, before, closed = after.game, was.game, was.game.prompt
     facts = after.at, game.created.game, game.created.ruleset, after.position
     news = []
     if before.status == "lobby" and game.prompt:
         news.append(Notice("game.started", *facts))
     if closed and game.prompt and closed.id == game.prompt.id:
-        told = {seat.player for seat in awaited(before)}
+        told = {seat.player for seat in awaited(was)}
     else:
         told = set()
         if closed:
@@ -102,7 +103,7 @@ def _news(record: Record, before: AnyGame, after: AnyState) -> list[Notice]:
             news.append(
                 Notice("game.round_closed", *facts, closed.id, closed.phase, timed_out=tuple(late))
             )
-    for seat in awaited(game):
+    for seat in awaited(after):
         if seat.player not in told:
             news.append(_about(game, "game.your_move", after.at, after.position, seat))
     if (result := game.result) and result != before.result:

@@ -1,4 +1,4 @@
-"""What a worker does for a game that has fallen due: close its prompt, or move for its bots."""
+"""What a worker does for a game that has fallen due: its orders, its timeout and its bots."""
 
 import logging
 import random
@@ -7,6 +7,7 @@ from functools import cache, partial
 
 import msgspec
 
+from greenroom_events.game.orders.standing import answered_seats
 from greenroom_events.log.entry import By
 from greenroom_events.refusals import Refused, UnknownRules
 from greenroom_events.requests.forms import forms
@@ -47,6 +48,8 @@ async def handle_due(
         game = await games.open(id)
         found = games.due_at(game.state)
         await games.close_overdue(game)
+        if answered_seats(game.state):
+            raise Damaged(id, ValueError("a standing order can't be carried out"))
         if later and next_bot(game.state) is not None:
             await _put_off(service, game, later)
             return

@@ -57,11 +57,20 @@ def release(play: TragedyPlay, seat: int) -> None:
 
 def time_out(play: TragedyPlay) -> None:
     for seat in play.prompt.waiting_on:
-        if gift := play.table.gift(seat):
-            play.emit(e.AidPlaced(seat, (_neediest(play),) * len(gift.faces), gift.faces))
-        else:
-            play.emit(e.AidDeclined(seat))
+        _act_for(play, seat)
     settle(play)
+
+
+def time_out_seat(play: TragedyPlay, seat: int) -> None:
+    _act_for(play, seat)
+    release(play, seat)
+
+
+def _act_for(play: TragedyPlay, seat: int) -> None:
+    if gift := play.table.gift(seat):
+        play.emit(e.AidPlaced(seat, (_neediest(play),) * len(gift.faces), gift.faces))
+    else:
+        play.emit(e.AidDeclined(seat))
 
 
 def _neediest(play: TragedyPlay) -> int:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from greenroom_events.game.orders.messages import SetOrders
 from greenroom_events.game.versions import SHARED_RULES
 from greenroom_events.log.entry import Entry, Secret
 from greenroom_events.requests.forms import Amend, NewGame, forms, type_prefix
@@ -30,6 +31,11 @@ _OPTION: Schema = {
         "anyOf": {"type": "array", "items": ref("OptionSchema")},
     },
 }
+_ORDER: Schema = _OBJECT | {
+    "description": "A standing order, with the fields that `set_orders` gave it.",
+    "properties": {"do": {"type": "string"}},
+    "required": ["do"],
+}
 _STORED: Schema = _OBJECT | {
     "description": "A command or an event as it was hashed: its times and texts are numbers.",
     "properties": {"type": {"type": "string"}},
@@ -41,6 +47,7 @@ def shared_components(catalog: Catalog, errors: ErrorCodes) -> Components:
     words = vocabulary.Vocabulary(catalog)
     parts = Components(words.name, vocabulary.custom, words.refine, note)
     by_hand = {"Timers": vocabulary.TIMERS, "OptionSchema": _OPTION, "StoredMessage": _STORED}
+    by_hand["StandingOrder"] = _ORDER
     for name, schema in (words.open_sets(errors.codes) | vocabulary.TEXTS | by_hand).items():
         parts.add(name, schema)
     for add in (_requests, _events, _views, _options):
@@ -68,6 +75,11 @@ def _requests(parts: Components, catalog: Catalog) -> None:
     own = [kind for game in catalog for kind in game.ruleset.commands]
     shared = [kind for rules in SHARED_RULES.values() for kind in rules.sent]
     members = parts.members([*own, *shared], "Command")
+    orders = [
+        parts.of(kind) for one in catalog.newest.values() for kind in forms(one.ruleset).set_orders
+    ]
+    set_orders = {"type": "object", "description": docstring(SetOrders), "anyOf": orders}
+    members["set_orders"] = parts.add("SetOrdersCommand", set_orders)
     members["amend"] = parts.add("AmendCommand", amend)
     about = "Something to do in a game. The view's `legal` says which you may send now."
     parts.union("Command", "type", members, about)

@@ -8,6 +8,7 @@ from msgspec.structs import fields
 
 from greenroom_events import limits
 from greenroom_events.game import events
+from greenroom_events.game.orders.messages import SetOrders
 from greenroom_events.game.state import Hold, Result
 from greenroom_events.log.entry import Entry, RollProof, Secret
 from greenroom_events.log.messages import Command, Event, Request, Whisper
@@ -17,6 +18,7 @@ from greenroom_events.requests.reading import INVISIBLE
 from greenroom_projections.catalog import Catalog
 from greenroom_projections.contract import AnyPresenter, Legal
 from greenroom_projections.game.entries import LineShown, Opening, TextShown
+from greenroom_projections.game.orders import DroppedOrder
 from greenroom_projections.game.view import SceneShown, View
 from greenroom_projections.proof.export import ExportedEntry
 from greenroom_projections.story.changes import Change
@@ -79,6 +81,8 @@ _BY_FIELD: dict[str, Schema] = {
 }
 _BY_TYPE: dict[tuple[type, str], Schema] = {
     (View, "status"): ref("GameStatus"),
+    (View, "orders"): _each("StandingOrder", "Your own standing orders, by phase."),
+    (DroppedOrder, "order"): ref("StandingOrder"),
     (Invitation, "status"): ref("GameStatus"),
     (GameSummary, "status"): ref("GameStatus"),
     (LineShown, "kind"): open_set(("heading", "narration", "play", "notice"), "How to set it."),
@@ -186,7 +190,7 @@ def _plain_name(kind: type) -> str:
         return _NAMES[kind]
     if issubclass(kind, Event | Whisper):
         return f"{kind.__name__}Event"
-    if issubclass(kind, Command) and not issubclass(kind, Amend):
+    if issubclass(kind, Command) and not issubclass(kind, Amend | SetOrders):
         return f"{kind.__name__}Command"
     return kind.__name__.removesuffix("Shown")
 
@@ -195,7 +199,7 @@ def _types_of(game: AnyPresenter) -> set[type]:
     """Every struct that one version of a game shows or takes."""
     ruleset, found = game.ruleset, set[type]()
     waiting: list[Any] = [*ruleset.commands, *ruleset.events, *ruleset.whispers, *game.legal_types]
-    waiting += ruleset.options, ruleset.setup, game.table_type, game.hand_type
+    waiting += *ruleset.orders, ruleset.options, ruleset.setup, game.table_type, game.hand_type
     while waiting:
         kind = waiting.pop()
         waiting += get_args(kind)

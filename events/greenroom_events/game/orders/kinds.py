@@ -1,0 +1,123 @@
+"""The orders that one ruleset offers, as types, worked out from its phases and commands."""
+
+from collections.abc import Callable
+from functools import cache, reduce
+from operator import or_
+from typing import Any
+
+import msgspec
+from msgspec import UNSET, UnsetType
+
+from greenroom_events.game.orders.messages import DefaultOrder, Held, OnceOrder, Order, SetOrders
+from greenroom_events.game.play import AnyRuleset
+from greenroom_events.log.messages import Command, Move, Request
+from greenroom_events.log.values import from_stored
+
+Renumber = Callable[[int], int]
+
+
+class OrderKinds:
+    """`request` is `set_orders` as a client sends it, and `offered` the kinds for each phase."""
+
+    def __init__(self, ruleset: AnyRuleset) -> None:
+        prefix = _camel(ruleset.name)
+        prepared = {kind: _without_prompt(prefix, kind) for kind in ruleset.commands}
+        self.offered: dict[str, tuple[type[Order], ...]] = {}
+        for phase in ruleset.phases:
+            kinds: list[type[Order]] = [DefaultOrder] if _has_default(ruleset, phase) else []
+            if moves := [
+                prepared[k] for k, of in ruleset.commands.items() if phase in (of or [phase])
+            ]:
+                name, command = (
+                    f"{prefix}{_camel(phase)}OnceOrder",
+                    [("command", reduce(or_, moves))],
+                )
+                kinds.append(_struct(name, OnceOrder, command, OnceOrder.__doc__, "once"))
+            kinds += [kind for kind in ruleset.orders if phase in kind.phases]
+            if kinds:
+                self.offered[phase] = tuple(kinds)
+        self._any = {phase: reduce(or_, kinds) for phase, kinds in self.offered.items()}
+        fields = [(phase, kinds | UnsetType, UNSET) for phase, kinds in self._any.items()]
+        about = "An order for each phase in which you want one."
+        self._orders = _struct(f"{prefix}Orders", Request, fields, about)
+        self.request = _struct(
+            f"Set{prefix}Orders",
+            SetOrders,
+            [("orders", self._orders)],
+            SetOrders.__doc__,
+            "set_orders",
+        )
+        self._commands = {kind.__struct_config__.tag: kind for kind in ruleset.commands}
+
+    def held(self, orders: Any) -> dict[str, Held]:
+        """From the log's plain data. Raises `msgspec.ValidationError` for what isn't offered."""
+        typed = msgspec.convert(orders, self._orders, dec_hook=from_stored)
+        held = {}
+        for phase in self.offered:
+            if (order := getattr(typed, phase)) is not UNSET:
+                texts: list[int] = []
+                msgspec.json.encode(order, enc_hook=texts.append)
+                held[phase] = Held(plain(order), tuple(sorted(map(int, texts))))
+        return held
+
+    def typed(self, phase: str, held: Held) -> Order:
+        order: Order = msgspec.convert(held.order, self._any[phase], dec_hook=from_stored)
+        return order
+
+    def command(self, prepared: dict[str, Any], prompt: int, renumber: Renumber = int) -> Command:
+        """A `once` order's command, as it would be sent."""
+        kind = self._commands[prepared["type"]]
+        whole = prepared | {"prompt": prompt} if issubclass(kind, Move) else prepared
+        return msgspec.convert(whole, kind, dec_hook=lambda text, id: text(renumber(id)))
+
+
+order_kinds = cache(OrderKinds)
+
+
+def plain(value: Any, renumber: Renumber = int) -> dict[str, Any]:
+    """Just as it would be read back from the log."""
+    encoded = msgspec.json.encode(value, enc_hook=renumber, order="sorted")
+    return msgspec.json.decode(encoded, type=dict[str, Any])
+
+
+def _has_default(ruleset: AnyRuleset, phase: str) -> bool:
+    if ruleset.attended_phases is None:
+        if len(ruleset.phases) == 1:
+            return False  # the game would play itself
+    elif phase in ruleset.attended_phases:
+        return False
+    # Secret moves are made side by side, and a timeout can't be split between them.
+    return phase in ruleset.seat_time_outs or phase not in ruleset.secret_phases
+
+
+def _without_prompt(prefix: str, kind: type[Command]) -> Any:
+    fields = [
+        (
+            one.name,
+            one.type,
+            msgspec.field(
+                default=one.default, default_factory=one.default_factory, name=one.encode_name
+            ),  # type: ignore[call-overload]
+        )
+        for one in msgspec.structs.fields(kind)
+        if one.name != "prompt"
+    ]
+    tag = str(kind.__struct_config__.tag)
+    return _struct(f"{prefix}Prepared{_camel(tag)}", _Prepared, fields, kind.__doc__, tag)
+
+
+class _Prepared(Request, tag_field="type"):
+    pass
+
+
+def _camel(name: str) -> str:
+    return "".join(filter(str.isalnum, name.title()))
+
+
+def _struct(
+    name: str, base: type, fields: list[Any], about: str | None, tag: str | None = None
+) -> Any:
+    namespace = {"__doc__": about}
+    return msgspec.defstruct(
+        name, fields, bases=(base,), kw_only=True, tag=tag, module=__name__, namespace=namespace
+    )

@@ -1,0 +1,108 @@
+"""The commands, events and state of standing orders."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from greenroom_events.game.events import SharedEvent
+from greenroom_events.log.messages import Command, Move, Request, Value, Whisper
+
+if TYPE_CHECKING:
+    from greenroom_events.game.play import AnyState
+
+MOST_TEXTS = 100  # in one player's orders
+_FIRST_PREPARED = 10**9  # above any public text's id, and below any date
+
+
+def prepared_ids(position: int, count: int = MOST_TEXTS) -> range:
+    """The ids of the texts in one entry's orders. A gap in the public ids would count them."""
+    first = _FIRST_PREPARED + MOST_TEXTS * position
+    return range(first, first + count)
+
+
+class Order(Request, tag_field="do"):
+    """What to do in a phase. A game's own kinds are listed in its `Ruleset.orders`."""
+
+    phases: ClassVar[tuple[str, ...]] = ()  # those that it is for
+
+    def move(self, state: AnyState, seat: int, prompt: int) -> Move | None:
+        """The seat's move, or None to ask the player. It may go only by what the seat can see."""
+        raise NotImplementedError
+
+
+class DefaultOrder(Order, tag="default"):
+    """Do what a timeout would do for this seat, each time and at once. It is no miss."""
+
+    def move(self, state: AnyState, seat: int, prompt: int) -> Move:
+        return TakeDefault(prompt=prompt)
+
+
+class OnceOrder(Order, tag="once"):
+    """Send this command, with its narration, the next time that you are awaited in this phase."""
+
+    command: Any
+
+
+class SetOrders(Command, tag="set_orders"):
+    """Replace your standing orders. They are secret until they act, and so is their text."""
+
+    orders: Any  # by phase; plain data in the log, since its shape depends on the game
+
+
+class TakeDefault(Move, tag="default"):
+    """Written by the server, for a `default` order."""
+
+
+class OrdersChanged(SharedEvent, tag="orders_changed"):
+    """A player replaced their standing orders, perhaps with none."""
+
+    seat: int
+    player: int
+
+
+class DefaultTaken(SharedEvent, tag="default_taken"):
+    """By a seat's standing order, the rules do for it what they would have done at the deadline."""
+
+    seat: int
+    phase: str
+
+
+class OrdersSet(Whisper, tag="orders_set"):
+    """You now have orders for these phases. The secret part holds the whole command."""
+
+    seat: int
+    player: int
+    phases: tuple[str, ...]
+
+
+class Held(Value):
+    """One order as plain data, and the ids of its texts."""
+
+    order: dict[str, Any]
+    texts: tuple[int, ...]
+
+
+class Dropped(Value):
+    """An order that could not be carried out, and the refusal that it met."""
+
+    held: Held
+    code: str
+    detail: str
+    message: str | None
+
+
+class Standing(Value):
+    """One player's orders. All of it is their secret."""
+
+    seat: int
+    player: int
+    held: dict[str, Held]  # by phase
+    dropped: dict[str, Dropped]
+    due: bool = False  # an order answers the open prompt, and its move is yet to be written
+    asked: int = 0  # a prompt that their orders have left to the player
+    unaided: tuple[str, ...] = ()  # the phases defaulted in since any person last acted
+
+    @property
+    def texts(self) -> set[int]:
+        kept = (*self.held.values(), *(dropped.held for dropped in self.dropped.values()))
+        return {text for held in kept for text in held.texts}

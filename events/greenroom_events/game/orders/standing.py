@@ -1,0 +1,169 @@
+"""What becomes of everyone's orders after each entry.
+
+It is worked out as the log is folded, and not recorded, because even an entry that nobody else
+could open would tell the table that an order had been dropped.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from greenroom_events.game.decide import decide
+from greenroom_events.game.events import TextErased
+from greenroom_events.game.orders.kinds import order_kinds, plain
+from greenroom_events.game.orders.messages import Dropped, OrdersSet, Standing
+from greenroom_events.game.play import AnyGame, AnyRuleset, AnyState, Play
+from greenroom_events.game.state import Prompt
+from greenroom_events.log.chance import Chance
+from greenroom_events.log.entry import VIA_ORDER, By, Entry, Secret
+from greenroom_events.log.messages import Command
+from greenroom_events.refusals import Refused
+
+
+class OrderedMove(NamedTuple):
+    """`texts` are the prepared texts that come with it, under new ids but with the same salts."""
+
+    by: By
+    command: Command
+    texts: tuple[int, ...]
+
+
+def next_move(ruleset: AnyRuleset, state: AnyState) -> OrderedMove | None:
+    """The move by an order that must be the log's next entry. The lowest seat goes first."""
+    for standing in state.orders:
+        if standing.due and state.game.prompt:
+            rules = ruleset.as_of(state.game.created.rules_version)
+            return _move(rules, state, state.game.prompt, standing)
+    return None
+
+
+def answered_seats(state: AnyState) -> list[int]:
+    """Those that are awaited, but whose players need not be asked."""
+    return [standing.seat for standing in state.orders if standing.due]
+
+
+def prepared_texts(state: AnyState) -> set[int]:
+    """The ids of those that must still be kept. All others are deleted."""
+    return {text for standing in state.orders for text in standing.texts}
+
+
+def has_lapsed(game: AnyGame, orders: Standing | OrdersSet) -> bool:
+    """Orders belong to the player, so the next to sit there neither gets nor sees them."""
+    seat = game.seat(orders.seat)
+    return seat is None or seat.player != orders.player or seat.token is None or seat.resigned
+
+
+def review(
+    ruleset: AnyRuleset,
+    before: AnyState,
+    after: AnyState,
+    entry: Entry[Any, Any],
+    secrets: Sequence[Secret[Any, Any]],
+) -> AnyState:
+    """`after`, with its orders brought up to date."""
+    given = secrets[0] if secrets and type(secrets[0].event) is OrdersSet else None
+    if not (given or before.orders):
+        return after
+    by_seat = {one.seat: _following(one, before, after, entry) for one in before.orders}
+    if given:
+        held = order_kinds(ruleset).held(plain(given.command)["orders"])
+        by_seat[given.seat] = Standing(given.seat, given.event.player, held, {})
+    orders = [
+        _judged(ruleset, after, standing)
+        for _, standing in sorted(by_seat.items())
+        if (standing.held or standing.dropped)
+        and after.game.status != "ended"
+        and not has_lapsed(after.game, standing)
+    ]
+    return replace(after, orders=tuple(orders))
+
+
+def _following(
+    standing: Standing, before: AnyState, after: AnyState, entry: Entry[Any, Any]
+) -> Standing:
+    """What the entry itself does to one player's orders."""
+    by, prompt, now_open = entry.by, before.game.prompt, after.game.prompt
+    if any(type(e) is TextErased and e.player == standing.player for e in entry.events):
+        standing = replace(
+            standing,
+            held={phase: one for phase, one in standing.held.items() if not one.texts},
+            dropped={phase: one for phase, one in standing.dropped.items() if not one.held.texts},
+        )
+    if by is None or by.role != "player" or prompt is None:
+        return standing
+    own = by.seat == standing.seat and by.seat in prompt.waiting_on
+    waits = now_open is not None and now_open.id == prompt.id and by.seat in now_open.waiting_on
+    if by.via != VIA_ORDER:
+        return replace(standing, unaided=(), dropped={} if own and not waits else standing.dropped)
+    if not own or prompt.phase not in standing.held:
+        return standing
+    held, unaided = dict(standing.held), standing.unaided
+    if held[prompt.phase].order["do"] == "once":
+        del held[prompt.phase]
+    elif prompt.phase not in unaided:
+        unaided += (prompt.phase,)
+    # If its move has not answered the prompt, the same order must not go round again.
+    return replace(standing, held=held, unaided=unaided, asked=prompt.id if waits else 0)
+
+
+def _judged(ruleset: AnyRuleset, state: AnyState, standing: Standing) -> Standing:
+    """A player who has been asked stays asked, however the table then changes."""
+    prompt = state.game.prompt
+    if (
+        prompt is None
+        or state.game.status != "playing"
+        or standing.seat not in prompt.waiting_on
+        or prompt.phase not in standing.held
+        or prompt.id == standing.asked
+    ):
+        return replace(standing, due=False)
+    try:
+        due = _would_move(ruleset, state, prompt, standing)
+    except Refused as refused:
+        if refused.code == "overdue":  # the prompt waits for nobody, and closes first
+            return replace(standing, due=False)
+        held = dict(standing.held)
+        dropped = Dropped(held.pop(prompt.phase), refused.code, refused.detail, refused.message)
+        standing = replace(standing, held=held, dropped=standing.dropped | {prompt.phase: dropped})
+        due = False
+    return replace(standing, due=due, asked=standing.asked if due else prompt.id)
+
+
+def _would_move(ruleset: AnyRuleset, state: AnyState, prompt: Prompt, standing: Standing) -> bool:
+    """Tries the move on a copy of the game. Raises `Refused` if the order can't be carried out."""
+    if ruleset.attended_phases is None and prompt.phase in standing.unaided:
+        raise Refused("unattended", "Nobody has played since this order last acted.")
+    try:
+        if move := _move(ruleset, state, prompt, standing):
+            decide(Play(ruleset, state, state.at, _no_peeking), move.by, move.command)
+    except _Rolls:
+        return True
+    except Refused:
+        raise
+    except Exception:  # or a fault in a game's rules would stop the log from being read
+        raise Refused("order_failed", "The game's rules could not carry this order out.") from None
+    return move is not None
+
+
+def _move(
+    ruleset: AnyRuleset, state: AnyState, prompt: Prompt, standing: Standing
+) -> OrderedMove | None:
+    kinds, held, first = order_kinds(ruleset), standing.held[prompt.phase], len(state.authors)
+    command: Command | None
+    if held.order["do"] == "once":
+        command = kinds.command(
+            held.order["command"], prompt.id, lambda text: first + held.texts.index(text)
+        )
+    else:
+        command = kinds.typed(prompt.phase, held).move(state, standing.seat, prompt.id)
+    by = By("player", standing.seat, VIA_ORDER)
+    return None if command is None else OrderedMove(by, command, held.texts)
+
+
+class _Rolls(Exception):
+    """The rules have got as far as the dice, so they accept the move."""
+
+
+def _no_peeking(state: AnyState, game: AnyGame) -> Chance:
+    raise _Rolls

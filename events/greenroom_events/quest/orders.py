@@ -1,0 +1,50 @@
+"""Quest's own standing orders, and what a timeout does for one seat among several (Q22)."""
+
+from typing import Annotated, ClassVar
+
+from msgspec import Meta
+
+from greenroom_events.game.orders.messages import Order
+from greenroom_events.game.play import AnyState
+from greenroom_events.quest import bidding, opening, scene
+from greenroom_events.quest.commands import Bid, Vote
+from greenroom_events.quest.state import QuestPlay, QuestState
+from greenroom_events.quest.turns import open_turn
+
+
+class OutbidOrder(Order, tag="outbid"):
+    """Add the least that takes the lead as shown, if you can within `up_to`. Otherwise add 0."""
+
+    up_to: Annotated[int, Meta(ge=0, le=1_000_000, description="The most that your total may be.")]
+
+    phases: ClassVar[tuple[str, ...]] = ("rebid",)
+
+    def move(self, state: AnyState, seat: int, prompt: int) -> Bid:
+        table: QuestState = state.table
+        lead = 1 + max([bid.total for bid in table.bids if bid.seat != seat])
+        within = lead <= min(self.up_to, table.fate[seat])
+        return Bid(max(lead - table.total(seat), 0) if within else 0, prompt=prompt)
+
+
+class AgreeOrder(Order, tag="agree"):
+    """Vote for the Ability that the winner proposed."""
+
+    phases: ClassVar[tuple[str, ...]] = ("vote",)
+
+    def move(self, state: AnyState, seat: int, prompt: int) -> Vote:
+        return Vote(state.table.staged.votes[0].ability, prompt=prompt)
+
+
+def draw_objective(play: QuestPlay, seat: int) -> None:
+    opening.draw_objective(play, seat)
+    if play.answered(seat):
+        open_turn(play)
+
+
+def add_nothing(play: QuestPlay, seat: int) -> None:
+    bidding.bid(play, seat, Bid(0, prompt=play.prompt.id))
+
+
+def abstain(play: QuestPlay, seat: int) -> None:
+    if play.answered(seat):
+        scene.close_vote(play)

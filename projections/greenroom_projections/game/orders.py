@@ -1,0 +1,93 @@
+"""A player's standing orders, as they alone see them."""
+
+from functools import cache
+from typing import Any
+
+from msgspec.structs import replace
+
+from greenroom_events.game.orders.kinds import order_kinds
+from greenroom_events.game.orders.messages import OrdersSet, SetOrders
+from greenroom_events.game.orders.standing import has_lapsed
+from greenroom_events.game.play import AnyGame, AnyRuleset, AnyState
+from greenroom_events.game.room import lacks_room, turned_down
+from greenroom_events.game.versions import SHARED_RULES
+from greenroom_events.log.entry import By
+from greenroom_events.log.messages import Value
+from greenroom_events.records import Record
+from greenroom_projections.contract import AnyPresenter
+from greenroom_projections.forms import Asking, Form, Legal
+
+
+class MaySetOrders(Legal, tag="set_orders"):
+    """`kinds` has, for each phase, the choices for its order's `do`."""
+
+    kinds: dict[str, tuple[str, ...]]
+
+    def form(self, asking: Asking[Any, Any]) -> Form:
+        caveat = "These replace all your orders. Names in a list must differ."
+        return Form("Set my standing orders", {"narration": None}, caveat=caveat)
+
+
+class DroppedOrder(Value):
+    """An order that could not be carried out. `message` tells the player why.
+
+    It stays until they next answer a prompt themselves, or set orders.
+    """
+
+    phase: str
+    order: Any
+    code: str
+    detail: str
+    message: str
+
+
+def orders_legal(ruleset: AnyRuleset, state: AnyState, by: By) -> list[Legal]:
+    holder = state.game.seat(by.seat)
+    if holder is None or holder.token is None or state.game.result:
+        return []
+    if lacks_room(state, by) and SetOrders in turned_down(state, by):
+        return []
+    return _offer(ruleset)
+
+
+def own_orders(
+    presenter: AnyPresenter, state: AnyState, seat: int
+) -> tuple[dict[str, Any], list[DroppedOrder]]:
+    for standing in state.orders:
+        if standing.seat == seat:
+            typed = order_kinds(presenter.ruleset).typed
+            dropped = [
+                DroppedOrder(
+                    phase,
+                    typed(phase, one.held),
+                    one.code,
+                    one.detail,
+                    one.message or presenter.refusals.get(one.code, one.detail),
+                )
+                for phase, one in standing.dropped.items()
+            ]
+            return {phase: typed(phase, held) for phase, held in standing.held.items()}, dropped
+    return {}, []
+
+
+def record_without_lapsed(record: Record, now: AnyGame) -> Record:
+    """A seat's secrets go to its substitute, but for the orders of those who sat there before."""
+    told = record.secrets[0].event if record.secrets else None
+    if type(told) is OrdersSet and now.status != "ended" and has_lapsed(now, told):
+        return replace(record, secrets=(), parts=record.parts[:1])
+    return record
+
+
+def state_without_lapsed(past: AnyState, now: AnyGame) -> AnyState:
+    if not past.orders or now.status == "ended":
+        return past
+    return replace(past, orders=tuple(one for one in past.orders if not has_lapsed(now, one)))
+
+
+@cache
+def _offer(ruleset: AnyRuleset) -> list[Legal]:
+    if SetOrders not in SHARED_RULES[ruleset.shared_rules].written:
+        return []
+    offered = order_kinds(ruleset).offered.items()
+    tags = {phase: tuple(str(k.__struct_config__.tag) for k in kinds) for phase, kinds in offered}
+    return [MaySetOrders(tags)]

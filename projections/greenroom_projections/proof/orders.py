@@ -1,0 +1,54 @@
+"""Checking that each move by an order followed from it, and that no order was passed over."""
+
+from greenroom_events.contract import AnyRuleset
+from greenroom_events.game.orders.messages import OrdersChanged, OrdersSet, prepared_ids
+from greenroom_events.game.orders.standing import next_move, prepared_texts
+from greenroom_events.game.play import AnyState
+from greenroom_events.log.entry import VIA_ORDER, canonical
+from greenroom_events.records import Record
+from greenroom_projections.proof.verdict import Fault
+
+
+class OrderCheck:
+    def __init__(self, ruleset: AnyRuleset) -> None:
+        self._ruleset = ruleset
+        self._players: set[int] = set()  # those who have ever set orders
+        self._prepared: dict[int, str] = {}  # each prepared text's commitment, by its id
+        self.unchecked: list[int] = []  # the moves whose orders are withheld
+
+    def entry(self, before: AnyState, after: AnyState, record: Record, all_open: bool) -> None:
+        """Which order acts next can turn on any secret, so it is judged only if `all_open`."""
+        entry, by = record.entry, record.entry.by
+        ordered = by is not None and by.via == VIA_ORDER
+        if by and ordered:
+            seat = before.game.seat(by.seat)
+            if seat is None or seat.player not in self._players:
+                raise Fault("It is a move by an order, but its player has set none.")
+            if entry.at != before.at:
+                raise Fault("It is a move by an order, but was not made at once.")
+        if all_open:
+            self._follows(before, record, ordered)
+        elif ordered:
+            self.unchecked.append(entry.position)
+        self._players |= {event.player for event in entry.events if type(event) is OrdersChanged}
+        if record.secrets and type(record.secrets[0].event) is OrdersSet:
+            commitments = record.secrets[0].prepared
+            ids = prepared_ids(entry.position, len(commitments))
+            if prepared_texts(after) - prepared_texts(before) != set(ids):
+                raise Fault("Its orders' texts are not those that it commits to.")
+            self._prepared |= zip(ids, commitments, strict=True)
+
+    def _follows(self, before: AnyState, record: Record, ordered: bool) -> None:
+        entry, move = record.entry, next_move(self._ruleset, before)
+        if move is None:
+            if ordered:
+                raise Fault("It is a move by an order, but no order called for one.")
+            return
+        if entry.by != move.by:
+            raise Fault(f"The order of seat {move.by.seat} should have acted here.")
+        made, due = canonical(entry.command or record.secrets[0].command), canonical(move.command)
+        if made != due:
+            raise Fault(f"Its order gives the move {due.decode():.400}, not {made.decode():.400}.")
+        written = entry.texts.commitments if entry.texts else ()
+        if written != tuple(self._prepared[text] for text in move.texts):
+            raise Fault("Its texts are not those that were prepared with its order.")

@@ -1,0 +1,29 @@
+"""Standing orders, in plain words."""
+
+from collections.abc import Callable
+from typing import Any
+
+from greenroom_events.game.orders.messages import DefaultTaken, OrdersChanged, OrdersSet
+from greenroom_projections.contract import Line, Moment
+from greenroom_projections.wording import listed, spaced
+
+
+def _changed(event: OrdersChanged, moment: Moment[Any, Any]) -> Line:
+    return Line(f"{moment.player(event.seat)} changes their standing orders.", kind="notice")
+
+
+def _default_taken(event: DefaultTaken, moment: Moment[Any, Any]) -> Line:
+    player, phase = moment.player(event.seat), spaced(event.phase)
+    return Line(f"{player} leaves the {phase} phase to the rules.", kind="notice")
+
+
+def orders_line(event: OrdersSet, moment: Moment[Any, Any]) -> Line:
+    phases = listed(map(spaced, event.phases))
+    orders = f"standing orders for {phases}" if event.phases else "no standing orders"
+    return Line(f"{moment.player(event.seat)} now has {orders}.", kind="notice")
+
+
+ORDER_LINES: dict[type, Callable[[Any, Moment[Any, Any]], Line]] = {
+    OrdersChanged: _changed,
+    DefaultTaken: _default_taken,
+}
