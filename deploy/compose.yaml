@@ -7,6 +7,7 @@ x-greenroom: &greenroom
     dockerfile: deploy/Dockerfile
   environment:
     GREENROOM_SECRET: ${GREENROOM_SECRET:?put it in deploy/.env}
+    GREENROOM_OLD_SECRET: ${GREENROOM_OLD_SECRET:-}
     GREENROOM_REDIS_URL: redis://:${REDIS_PASSWORD:?put it in deploy/.env}@redis:6379
     GREENROOM_TRUSTED_PROXIES: &subnet 172.29.80.0/24
   depends_on:

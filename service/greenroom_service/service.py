@@ -10,6 +10,7 @@ from greenroom_projections.catalog import Catalog
 from greenroom_service.access.tokens import Tokens
 from greenroom_service.apps.indexes import index_and_feed_effects
 from greenroom_service.apps.registry import Apps
+from greenroom_service.crypto.keyring import Keyring
 from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.crypto.signing import Signer
 from greenroom_service.installed_games import installed
@@ -32,23 +33,28 @@ class Service:
     catalog: Catalog
     redis: Redis
     clock: Clock
-    secret: ServerSecret
+    keyring: Keyring
     tokens: Tokens
     signer: Signer
     record: ServerRecord
     games: Games
     apps: Apps
 
+    @property
+    def secret(self) -> ServerSecret:
+        """The one for all that is new."""
+        return self.keyring.current
+
     def endpoints(self, app: str) -> Endpoints:
-        return Endpoints(self.redis, self.secret, self.clock, self.apps, app)
+        return Endpoints(self.redis, self.keyring, self.clock, self.apps, app)
 
 
 @asynccontextmanager
 async def open_service(settings: Settings) -> AsyncIterator[Service]:
     redis = Redis(topology.parse(settings.redis_url), settings.replicas)
-    secret, clock = ServerSecret(settings.secret), Clock()
-    signer, catalog = Signer(secret), installed().catalog
-    record = ServerRecord(redis, secret, signer, clock, settings.partitions)
+    keyring, clock = Keyring(settings), Clock()
+    signer, catalog = Signer(keyring), installed().catalog
+    record = ServerRecord(redis, keyring, signer, clock, settings.partitions)
     try:
         try:
             await record.read()
@@ -58,13 +64,13 @@ async def open_service(settings: Settings) -> AsyncIterator[Service]:
             settings,
             catalog,
             redis,
-            secret,
+            keyring,
             clock,
             record.partitions,
             app_effects=(index_and_feed_effects, outbox_effects),
             timeout_effects=lambda partition, late: closed_late(keys.lateness(partition), late),
         )
-        tokens, apps = Tokens(secret), Apps(redis)
-        yield Service(settings, catalog, redis, clock, secret, tokens, signer, record, games, apps)
+        tokens, apps = Tokens(keyring), Apps(redis, keyring)
+        yield Service(settings, catalog, redis, clock, keyring, tokens, signer, record, games, apps)
     finally:
         await redis.close()

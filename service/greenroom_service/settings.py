@@ -13,6 +13,7 @@ class Settings:
     # URLs may hold passwords.
     redis_url: str = field(repr=False)
     secret: str = field(repr=False)
+    old_secrets: tuple[str, ...] = field(default=(), repr=False)  # until each is retired
     queue_url: str | None = field(default=None, repr=False)  # rq's Redis, if not `redis_url`
     data_dir: Path = Path("greenroom-data")
     redis_memory: int | None = None  # bytes, for the private Redis

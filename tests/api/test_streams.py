@@ -7,7 +7,8 @@ from itertools import islice
 import pytest
 
 from greenroom_service.access.tokens import Tokens
-from greenroom_service.crypto.secret import ServerSecret
+from greenroom_service.crypto.keyring import Keyring
+from greenroom_service.settings import Settings
 from tests.api.tables import appoint, bid, bidding, sacrificing, say
 from tests.api.wire import connect, request_head
 from tests.support.client import Table, ok, problem, seconds
@@ -139,7 +140,7 @@ def test_a_ticket_opens_its_holders_stream_and_nothing_else(server, second_serve
 def test_a_ticket_expires_and_dies_with_its_token(server):
     table = bidding(server)
     # Minted as the server would have, so as not to wait five minutes.
-    tokens, now = Tokens(ServerSecret(SECRET)), int(1000 * time.time())
+    tokens, now = Tokens(Keyring(Settings(redis_url="", secret=SECRET))), int(1000 * time.time())
     holder = tokens.read(table.id, table.tokens[0])
     expired, current = (tokens.ticket(table.id, holder, now + ms) for ms in (-2000, 200_000))
     assert problem(table.get(None, "/stream", ticket=expired), 401) == "invalid_ticket"

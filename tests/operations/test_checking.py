@@ -19,7 +19,7 @@ def test_every_index_and_snapshot_comes_back_exactly_from_the_logs(site, emptied
     stray = index_of(emptied, table, "app:nobody:index:games:any:any")
     due = index_of(emptied, table, "due")
     for key in before:
-        if not key.endswith((b":log", b":texts", b":users", b":refusals")):
+        if not key.endswith((b":log", b":texts", b":users", b":stamps", b":refusals")):
             emptied.client.delete(key)
     emptied.client.set(index_of(emptied, table, "games:started"), "of the wrong type")
     listed = next(key for key in before if key.endswith(b":index:games:any:any"))

@@ -26,7 +26,7 @@ def test_every_metric_is_on_the_pages(site):
 
 
 def test_the_commands_on_the_pages_work(site, emptied, run, monkeypatch):
-    monkeypatch.setattr("greenroom_service.store.server_record.REREAD_SECONDS", 0)
+    monkeypatch.setattr("greenroom_service.store.server_record.NOTICE_SECONDS", 0)
     ended(site)
     commands = re.findall(r"^greenroom (.*)", PAGES, re.MULTILINE)
     assert len(commands) == 7

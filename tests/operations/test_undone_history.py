@@ -2,8 +2,12 @@
 
 from uuid import uuid4
 
+from greenroom_service.apps.keys import AppKeys
+from greenroom_service.store.keys import SERVER, partition_of
 from tests.api.tables import appoint
+from tests.apps.backend import Backend
 from tests.support.client import Table, bearer, ok, problem
+from tests.support.redis import PARTITIONS
 
 
 def issue_everything(server, table, key):
@@ -42,3 +46,58 @@ def test_no_credential_outlives_its_history(server, second_server, tmp_path):
         rotation = {"type": "rotate_token"}
         assert ok(there.post(anew["taken"], rotation, key))["token"] == anew["rotated"]
         assert problem(there.post(undone["taken"], rotation, key), 401) == "token_revoked"
+
+
+def rolled_back(redis, pattern):
+    """Returns a function that puts those keys back as they are now, as a lossy failover would."""
+    saved = {key: redis.client.dump(key) for key in redis.client.keys(pattern)}
+
+    def roll_back():
+        redis.client.delete(*redis.client.keys(pattern))
+        for key, value in saved.items():
+            redis.client.restore(key, 0, value)
+
+    return roll_back
+
+
+def test_no_app_key_or_webhook_secret_is_given_out_twice(site, emptied, run):
+    app = Backend(site)
+    roll_back, first = rolled_back(emptied, "gr:{gr}:app*"), app.key
+
+    def rotated():
+        app.key = first
+        secret = ok(app.post("/v1/app/webhook/secrets"), 201)["secret"]
+        return secret, Backend(site, run("apps", "rotate", app.id).strip())
+
+    undone_secret, undone = rotated()
+    roll_back()
+    secret, anew = rotated()
+    assert secret != undone_secret
+    assert anew.listed() == []
+    assert problem(undone.get("/v1/app/games"), 401) == "token_revoked"
+
+
+def test_no_signing_key_is_given_out_twice(spare, run, monkeypatch):
+    monkeypatch.setattr("greenroom_service.store.server_record.NOTICE_SECONDS", 0)
+    run("check", on=spare)
+    roll_back = rolled_back(spare, SERVER)
+    undone = run("rotate-key", on=spare)
+    roll_back()
+    assert run("rotate-key", on=spare) != undone
+
+
+def test_a_feed_cursor_expires_though_the_new_history_has_passed_it(site, emptied):
+    app = Backend(site)
+    table = app.game(pace="untimed")
+    _, before = app.feed()
+    feed = AppKeys(app.id, partition_of(table.id, PARTITIONS)).feed
+    rollbacks = rolled_back(emptied, feed), rolled_back(emptied, f"*:game:{table.id}:*")
+    table.send(0, "narrate", narration="Undone.")
+    undone = app.feed(before)[1], app.feed(start="now")[1]
+    for roll_back in rollbacks:
+        roll_back()
+    for _ in range(2):
+        table.send(1, "narrate", narration="Anew.")
+    assert len(app.feed(before)[0]) == 2
+    for cursor in undone:
+        assert problem(app.get("/v1/app/feed", cursor=cursor), 409) == "cursor_expired"

@@ -48,12 +48,15 @@ class RedisServer:
         login = (security.login if security else {}) | login
         self.client = redis.Redis("127.0.0.1", self.port, retry=Retry(NoBackoff(), 0), **login)
         self.process = None
+        self.environment = None
 
     def start(self):
         command = [find_redis_server(), "redis.conf", "--bind", "127.0.0.1"]
         command += ["--port", str(self.port), "--save", "", "--repl-diskless-sync-delay", "0"]
         command += ["--appendonly", "yes", "--appendfsync", "always", "--logfile", "redis.log"]
-        self.process = subprocess.Popen([*command, *self.flags], cwd=self.folder)
+        self.process = subprocess.Popen(
+            [*command, *self.flags], cwd=self.folder, env=self.environment
+        )
         eventually(self._answers)
         return self
 

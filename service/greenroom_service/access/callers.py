@@ -38,6 +38,7 @@ class Caller(Value):
     app_key: int = 0
     user: str | None = None
     stamp: str = ""
+    secret: str = ""  # the fingerprint of the one that sealed it
 
 
 def short_nonce(game: AnyGame) -> str:
@@ -50,7 +51,11 @@ def recognise(stored: StoredGame, caller: Caller) -> By:
     if caller.issued is None:
         return _recognise_app(stored, caller)
     stamp = stored.stamps.get(caller.issued, "")
-    if caller.stamp == stamp and caller.game_nonce == short_nonce(game):
+    if (
+        caller.stamp == stamp
+        and caller.game_nonce == short_nonce(game)
+        and _sealed_for(stored, caller)
+    ):
         if caller.role == "player":
             for seat in game.seats:
                 if seat.token == caller.issued and seat.player == caller.player:
@@ -68,7 +73,8 @@ async def was_issued(stored: StoredGame, caller: Caller) -> bool:
     """Whether a token, though it may be revoked, is from the history that the game now has."""
     if caller.issued is None:
         return True
-    return await stored.stamps_at([caller.issued]) == {caller.issued: caller.stamp}
+    found = await stored.stamps_at([caller.issued])
+    return found[caller.issued] == caller.stamp and _sealed_for(stored, caller)
 
 
 def require_own_game(stored: StoredGame, caller: Caller) -> None:
@@ -84,6 +90,11 @@ def sender(game: AnyGame, by: By) -> str:
     """Names whoever sent a command, in a way that a substitute does not inherit."""
     seat = game.seat(by.seat)
     return f"player {seat.player}" if seat else by.role
+
+
+def _sealed_for(stored: StoredGame, caller: Caller) -> bool:
+    """A leaked secret must open no game but its own. An app's ticket is sealed as its key is."""
+    return caller.secret == stored.secret.fingerprint() or caller.app is not None
 
 
 def _recognise_app(stored: StoredGame, caller: Caller) -> By:

@@ -5,8 +5,10 @@ from base64 import urlsafe_b64decode, urlsafe_b64encode
 from functools import lru_cache
 
 import msgspec
+from msgspec.structs import replace
 
 from greenroom_service.access.callers import Caller, short_nonce
+from greenroom_service.crypto.keyring import Keyring
 from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.store.game import StoredGame
 
@@ -15,66 +17,71 @@ _LONGEST = 500
 
 
 class Tokens:
-    def __init__(self, secret: ServerSecret) -> None:
-        self._secret = secret
+    def __init__(self, keyring: Keyring) -> None:
+        self._keyring = keyring
         self.read = lru_cache(maxsize=50_000)(self._read)
 
     def token(self, game: StoredGame, role: str, issued: int, player: int = 0) -> str:
         facts = f"gr_{role}.{player}.{issued}.{short_nonce(game.state.game)}"
-        return self._seal(game.id, facts + _stamp(game, issued))
+        return _seal(game.secret, game.id, facts + _stamp(game, issued))
 
     def invite(self, game: StoredGame, issued: int) -> str:
         """It starts with the seed's commitment, which a player so has before adding entropy."""
         facts = f"{game.state.game.created.seed_commitment}.{issued}"
-        return self._seal(game.id, facts + _stamp(game, issued))
+        return _seal(game.secret, game.id, facts + _stamp(game, issued))
 
     def app_key(self, app: str, generation: int) -> str:
-        return self._seal("", f"gr_app.{app}.{generation}")
+        return _seal(self._keyring.current, "", f"gr_app.{app}.{generation}")
 
     def ticket(self, game: str, caller: Caller, expires: int) -> str:
+        secret, caller = self._keyring.held[caller.secret], replace(caller, secret="")
         facts = urlsafe_b64encode(msgspec.json.encode((caller, int(expires)))).decode()
-        return self._seal(game, f"gr_ticket.{facts.rstrip('=')}")
+        return _seal(secret, game, f"gr_ticket.{facts.rstrip('=')}")
 
     def read_invite(self, game: StoredGame, invite: str) -> int | None:
         """The position at which it was issued."""
         match self._open(game.id, invite := invite.strip()):
-            case [_, issued, *_] if issued.isdigit():
+            case [_, issued, *_], _ if issued.isdigit():
                 if hmac.compare_digest(invite, self.invite(game, int(issued))):
                     return int(issued)
         return None
 
     def read_app_key(self, key: str) -> Caller | None:
         match self._open("", key):
-            case ["gr_app", app, generation]:
-                return Caller("host", app=app, app_key=int(generation))
+            case ["gr_app", app, generation], secret:
+                return Caller("host", app=app, app_key=int(generation), secret=secret)
         return None
 
     def read_ticket(self, game: str, ticket: str, now: int) -> Caller | None:
         match self._open(game, ticket):
-            case ["gr_ticket", facts]:
+            case ["gr_ticket", facts], secret:
                 data = urlsafe_b64decode(facts + "==")
                 caller, expires = msgspec.json.decode(data, type=tuple[Caller, int])
-                return caller if now < expires else None
+                return replace(caller, secret=secret) if now < expires else None
         return None
 
     def _read(self, game: str, token: str) -> Caller:
         """A game's token or an app's key. It raises for neither, so that only these are cached."""
         match self._open(game, token):
-            case [role, player, issued, game_nonce, *stamp]:
+            case [role, player, issued, game_nonce, *stamp], secret:
                 facts = role.removeprefix("gr_"), int(player), int(issued), game_nonce
-                return Caller(*facts, stamp="".join(stamp))
+                return Caller(*facts, stamp="".join(stamp), secret=secret)
         if caller := self.read_app_key(token):
             return caller
         raise LookupError
 
-    def _seal(self, game: str, facts: str) -> str:
-        return f"{facts}.{self._secret.derive('token', game, facts)[:16].hex()}"
-
-    def _open(self, game: str, sealed: str) -> list[str] | None:
+    def _open(self, game: str, sealed: str) -> tuple[list[str], str] | None:
+        """Its facts, and the fingerprint of the secret that sealed it."""
         facts = sealed.rpartition(".")[0]
-        if len(sealed) > _LONGEST or not sealed.isascii():
-            return None
-        return facts.split(".") if hmac.compare_digest(self._seal(game, facts), sealed) else None
+        if len(sealed) <= _LONGEST and sealed.isascii():
+            for secret in self._keyring.in_use:
+                if hmac.compare_digest(_seal(secret, game, facts), sealed):
+                    return facts.split("."), secret.fingerprint()
+        return None
+
+
+def _seal(secret: ServerSecret, game: str, facts: str) -> str:
+    return f"{facts}.{secret.derive('token', game, facts)[:16].hex()}"
 
 
 def _stamp(game: StoredGame, issued: int) -> str:

@@ -1,6 +1,7 @@
 """One feed of all the entries in an app's games.
 
-Each partition numbers its own items, and a cursor is the last number read from each.
+Each partition numbers its own items, and a cursor is the last number read from each, with a
+checksum of that item.
 """
 
 import asyncio
@@ -8,14 +9,16 @@ import heapq
 import hmac
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Container
-from itertools import islice
+from itertools import islice, starmap
 from typing import NamedTuple
+from zlib import crc32
 
 import msgspec
 
 from greenroom_events.refusals import Malformed, Refused
 from greenroom_service.apps.indexes import FEED_LENGTH
 from greenroom_service.apps.keys import AppKeys
+from greenroom_service.crypto.keyring import Keyring
 from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.redis.client import Redis, Script
 from greenroom_service.store.keys import Partitions
@@ -35,70 +38,79 @@ class Item(NamedTuple):
     position: int
 
 
+class _Page(NamedTuple):
+    last: int  # the number of the last item ever added
+    seen: Item | None  # the one at the cursor, unless it has been trimmed or purged
+    items: list[Item]
+    newest: Item | None  # given only when no items are asked for
+
+
 class Feed:
-    def __init__(
-        self, redis: Redis, secret: ServerSecret, partitions: Partitions, app: str
-    ) -> None:
+    def __init__(self, redis: Redis, keyring: Keyring, partitions: Partitions, app: str) -> None:
         self._redis = redis
-        self._secret = secret
+        self._keyring = keyring
         self._app = app
         self._partitions = AppKeys.all(app, partitions)
 
     async def start(self, *, now: bool) -> str:
         """A cursor for the present, or else for about the oldest item that is kept."""
-        lasts = [last for last, _ in await self._read([0] * len(self._partitions), 1)]
-        return self._seal(lasts if now else [max(0, last - _REACH) for last in lasts])
+        pages = await self._read([0] * len(self._partitions), 0)
+        if now:
+            return self._seal([page.last for page in pages], [_checksum(p.newest) for p in pages])
+        return self._seal([max(0, page.last - _REACH) for page in pages], [0] * len(pages))
 
     async def after(self, cursor: str, limit: int) -> tuple[list[Item], str, bool]:
         """The next items, the cursor after them, and whether there are more."""
-        numbers = self._open(cursor)
+        numbers, checksums = self._open(cursor)
         pages = await self._read(numbers, limit + 1)
-        for number, (last, _) in zip(numbers, pages, strict=True):
-            # A cursor is ahead of the feed once Redis has been restored from a backup.
-            if not 0 <= last - number <= FEED_LENGTH:
+        for number, checksum, page in zip(numbers, checksums, pages, strict=True):
+            # After a restore or a lossy failover, the number is unused or another item's.
+            undone = checksum and page.seen and _checksum(page.seen) != checksum
+            if undone or not 0 <= page.last - number <= FEED_LENGTH:
                 raise Refused(
                     "cursor_expired",
                     "The feed no longer holds all that follows this cursor. Take a new one with "
                     "`start=now`, and then list your games to catch up.",
                 )
-        items = list(islice(heapq.merge(*(page for _, page in pages)), limit))
-        for item in items:
-            numbers[item.partition] = item.number
-        for partition, (last, page) in enumerate(pages):
-            if not page:  # whatever came after the cursor has been purged
-                numbers[partition] = last
-        return items, self._seal(numbers), sum(len(page) for _, page in pages) > limit
+        items = list(islice(heapq.merge(*(page.items for page in pages)), limit))
+        for item in {item.partition: item for item in items}.values():
+            numbers[item.partition], checksums[item.partition] = item.number, _checksum(item)
+        for partition, page in enumerate(pages):
+            if not page.items and numbers[partition] != page.last:  # the rest has been purged
+                numbers[partition], checksums[partition] = page.last, 0
+        more = sum(len(page.items) for page in pages) > limit
+        return items, self._seal(numbers, checksums), more
 
-    async def _read(self, numbers: list[int], count: int) -> list[tuple[int, list[Item]]]:
-        replies = await asyncio.gather(
-            *(
-                self._redis.run(_FEED, (keys.feed,), number, count)
-                for keys, number in zip(self._partitions, numbers, strict=True)
-            )
-        )
-        return [
-            (last, [_item(partition, *row) for row in rows])
-            for partition, (last, rows) in enumerate(replies)
-        ]
+    async def _read(self, numbers: list[int], count: int) -> list[_Page]:
+        async def page(partition: int, keys: AppKeys) -> _Page:
+            number = numbers[partition]
+            last, rows, newest = await self._redis.run(_FEED, (keys.feed,), number, count)
+            items = [_item(partition, *row) for row in rows]
+            seen = items.pop(0) if items and items[0].number == number else None
+            return _Page(last, seen, items, _item(partition, *newest[0]) if newest else None)
 
-    def _seal(self, numbers: list[int]) -> str:
-        packed = msgspec.msgpack.encode(numbers)
-        return urlsafe_b64encode(self._mac(packed) + packed).decode().rstrip("=")
+        return await asyncio.gather(*starmap(page, enumerate(self._partitions)))
 
-    def _open(self, cursor: str) -> list[int]:
+    def _seal(self, numbers: list[int], checksums: list[int]) -> str:
+        packed = msgspec.msgpack.encode(numbers + checksums)
+        mac = self._mac(self._keyring.current, packed)
+        return urlsafe_b64encode(mac + packed).decode().rstrip("=")
+
+    def _open(self, cursor: str) -> tuple[list[int], list[int]]:
         try:
             sealed = urlsafe_b64decode(cursor + "==")
         except ValueError:
             sealed = b""
         mac, packed = sealed[:_MAC_BYTES], sealed[_MAC_BYTES:]
-        if not hmac.compare_digest(mac, self._mac(packed)):
+        if not any(hmac.compare_digest(mac, self._mac(n, packed)) for n in self._keyring.in_use):
             detail = "`cursor` is not one that this app's feed gave out."
             raise Malformed("cursor", detail, "invalid_cursor")
-        return msgspec.msgpack.decode(packed, type=list[int])
+        both, count = msgspec.msgpack.decode(packed, type=list[int]), len(self._partitions)
+        return both[:count], both[count:] or [0] * count  # release 0.1.0's have no checksums
 
-    def _mac(self, packed: bytes) -> bytes:
+    def _mac(self, secret: ServerSecret, packed: bytes) -> bytes:
         count = str(len(self._partitions))
-        return self._secret.derive("feed", self._app, count, packed.hex())[:_MAC_BYTES]
+        return secret.derive("feed", self._app, count, packed.hex())[:_MAC_BYTES]
 
 
 async def forget(redis: Redis, keys: AppKeys, games: Container[str], latest: int) -> None:
@@ -116,3 +128,8 @@ async def forget(redis: Redis, keys: AppKeys, games: Container[str], latest: int
 def _item(partition: int, id: bytes, fields: list[bytes]) -> Item:
     _, game, _, position, _, at = fields
     return Item(int(at), partition, int(id.removeprefix(b"0-")), game.decode(), int(position))
+
+
+def _checksum(item: Item | None) -> int:
+    """0 for none. It is short, so that a cursor for 1,024 partitions fits in a URL."""
+    return 1 + crc32(f"{item.game} {item.position} {item.at}".encode()) % 0xFFFF if item else 0

@@ -9,6 +9,7 @@ from greenroom_events import limits
 from greenroom_events.refusals import Malformed, Refused
 from greenroom_events.requests.reading import name_key
 from greenroom_service.access.callers import Caller, NotFound, Unauthorized
+from greenroom_service.crypto.keyring import Keyring
 from greenroom_service.redis.client import Redis
 from greenroom_service.store.keys import APPS
 
@@ -23,10 +24,12 @@ class App(msgspec.Struct, frozen=True):
     created: int
     key: int = 1  # the generation of its key
     revoked: bool = False
+    secret: str = ""  # the fingerprint of its key's, which is left out only while there is one
 
 
 class Apps:
-    def __init__(self, redis: Redis) -> None:
+    def __init__(self, redis: Redis, keyring: Keyring) -> None:
+        self._keyring = keyring
         self._redis = redis
         self._known: dict[str, tuple[float, App]] = {}
 
@@ -64,7 +67,7 @@ class Apps:
             raise Refused("name_taken", detail)
         if len(apps) >= MOST_APPS:
             raise Refused("too_many_apps", f"A server takes at most {MOST_APPS:,} apps.")
-        app = App(os.urandom(6).hex(), name, now)
+        app = App(os.urandom(6).hex(), name, now, secret=self._keyring.current.fingerprint())
         await self.save(app)
         return app
 
@@ -83,4 +86,6 @@ class Apps:
 
 
 def _stands(app: App | None, caller: Caller) -> bool:
-    return app is not None and not app.revoked and app.key == caller.app_key
+    if app is None or app.revoked:
+        return False
+    return app.key == caller.app_key and app.secret in ("", caller.secret)

@@ -18,7 +18,7 @@ from greenroom_service.cli.options import Days, founding_command, operator_comma
 from greenroom_service.cli.reporting import Console, reporting
 from greenroom_service.cli.saved_files import CannotRead
 from greenroom_service.cli.upkeep import named_games
-from greenroom_service.crypto.secret import ServerSecret
+from greenroom_service.crypto.keyring import Keyring, short
 from greenroom_service.service import Service
 from greenroom_service.settings import Settings
 from greenroom_service.upkeep import purging, restoring, saving
@@ -177,10 +177,13 @@ def _reading(
                 pipe, source = source, stack.enter_context(tempfile.TemporaryFile())
                 shutil.copyfileobj(pipe, source)
             saved = BackupReader(source, console.progress, salvage=salvage)
-            if saved.start.fingerprint != ServerSecret(settings.secret).fingerprint():
+            if lacked := Keyring(settings).lacks(
+                [saved.start.fingerprint, *saved.start.old_secrets]
+            ):
                 raise BadFile(
-                    "was made under another secret. Set GREENROOM_SECRET to that one, or copy "
-                    "the old data directory's `secret` file into this one."
+                    f"was made under another secret, {short(lacked[0])}. Give it as "
+                    "GREENROOM_SECRET or GREENROOM_OLD_SECRET, or copy the old data directory's "
+                    "`secret` and `old-secrets` files into this one."
                 )
             yield saved
     except OSError as error:

@@ -24,6 +24,7 @@ COMMANDS = {
     "purge": "greenroom_service.cli.backups:purge",
     "check": "greenroom_service.cli.upkeep:check",
     "rebuild": "greenroom_service.cli.upkeep:rebuild",
+    "secrets": "greenroom_service.cli.secrets:secrets",
     "rotate-key": "greenroom_service.cli.upkeep:rotate_key",
 }
 

@@ -12,7 +12,7 @@ from greenroom_service.cli.games import catalog
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.service import Service, open_service
 from greenroom_service.settings import Settings
-from greenroom_service.store.game import Damaged, NoSuchGame
+from greenroom_service.store.game import NoSuchGame, Unreadable
 
 Answer = TypeVar("Answer")
 
@@ -33,5 +33,5 @@ def operate(settings: Settings, work: Callable[[Service], Awaitable[Answer]]) ->
         raise click.ClickException(f"Redis is unavailable: {error}") from None
     except RedisError as error:
         raise click.ClickException(f"Redis refused: {error}") from None
-    except (Refused, Damaged, UnknownRules) as error:
+    except (Refused, Unreadable, UnknownRules) as error:
         raise click.ClickException(str(error)) from None

@@ -189,6 +189,11 @@ def read_settings(given: dict[str, Any]) -> Settings:
     resolved: dict[str, Any] = {
         "data_dir": data_dir,
         "secret": secret or kept_secret(data_dir),
+        "old_secrets": tuple(
+            checked_secret(old, name)
+            for name, old in os.environ.items()
+            if name.startswith("GREENROOM_OLD_SECRET") and old
+        ),
         "redis_url": given["redis_url"] or private_url(data_dir),
     }
     return Settings(**given | resolved)

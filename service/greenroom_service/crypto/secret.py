@@ -1,4 +1,4 @@
-"""Everything derived from the server's one secret. None of it is stored."""
+"""Everything derived from a server's secret. None of it is stored."""
 
 from hashlib import blake2b, sha256
 from secrets import randbelow
@@ -6,12 +6,13 @@ from secrets import randbelow
 
 def generation_after(last: int) -> int:
     """A key's next generation. Counting by ones would give out again one that a restore undid."""
-    return last + 1 + randbelow(2**48)
+    return last + 1 + randbelow(2**40)
 
 
 class ServerSecret:
     def __init__(self, secret: str) -> None:
         self._keyed = blake2b(key=sha256(secret.encode()).digest(), digest_size=32)
+        self._fingerprint = self.derive("fingerprint").hex()[:32]
 
     def derive(self, *labels: str) -> bytes:
         """32 bytes for a purpose, named first. Only the last label may hold a NUL."""
@@ -27,4 +28,4 @@ class ServerSecret:
         return self.derive("seed", game, nonce)
 
     def fingerprint(self) -> str:
-        return self.derive("fingerprint").hex()[:32]
+        return self._fingerprint

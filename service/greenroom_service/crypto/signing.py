@@ -1,6 +1,7 @@
 """The keys that sign receipts and exports."""
 
 from collections.abc import Mapping
+from functools import cache
 
 from nacl.bindings import crypto_sign, crypto_sign_seed_keypair
 
@@ -8,40 +9,59 @@ from greenroom_events.log.entry import key_id, receipt_message
 from greenroom_events.log.values import Instant
 from greenroom_events.records import Record
 from greenroom_projections.proof.signatures import PublicKey, Receipt
+from greenroom_service.crypto.keyring import Keyring
 from greenroom_service.crypto.secret import ServerSecret
+
+Generations = dict[int, int]  # of one secret's signing keys, each with when it came into use
 
 
 class Signer:
-    """An entry is always signed by the key of its own time, so a repeat gets the same receipt."""
+    """It signs under the current secret, with the key of the entry's time.
 
-    def __init__(self, secret: ServerSecret) -> None:
-        self._secret = secret
+    So a repeat gets the same receipt, unless the secret has changed since.
+    """
+
+    def __init__(self, keyring: Keyring) -> None:
+        self.public_keys: list[PublicKey] = []  # the newest last
+        self._keyring = keyring
         self._keys: list[tuple[PublicKey, bytes]] = []  # newest first
-        self.learn({0: 0})
 
-    @property
-    def public_keys(self) -> list[PublicKey]:
-        return [public for public, _ in reversed(self._keys)]
-
-    def learn(self, since: Mapping[int, int]) -> None:
-        """Take note of when each generation of key came, or will come, into use."""
-        if len(since) == len(self._keys):
-            return
-        keys = []
-        for generation in sorted(since, reverse=True):
-            seed = self._secret.derive("signing", str(generation))
-            public, private = crypto_sign_seed_keypair(seed)
-            start = Instant(since[generation])
-            keys.append((PublicKey(key_id(public), "ed25519", public.hex(), start), private))
-        self._keys = keys
+    def learn(self, generations: Mapping[str, Generations], retired: Mapping[str, int]) -> None:
+        """Given each secret's keys by its fingerprint, and retired secrets' public keys in hex."""
+        current, *others = (
+            key_pairs(secret, generations.get(secret.fingerprint(), {}))
+            for secret in self._keyring.in_use
+        )
+        older = {
+            public_key: _public(bytes.fromhex(public_key), at) for public_key, at in retired.items()
+        }
+        older |= {public.public_key: public for pairs in others for public, _ in pairs}
+        self.public_keys = sorted(older.values(), key=lambda key: key.since)
+        self.public_keys += [public for public, _ in current]
+        self._keys = current[::-1]
 
     def sign(self, message: bytes, at: int) -> tuple[str, bytes]:
-        for public, private in self._keys:
+        for public, private in self._keys:  # noqa: B007  # the oldest signs what came before it
             if public.since <= at:
-                return public.key_id, crypto_sign(message, private)[:64]
-        raise ValueError("no key is that old")
+                break
+        return public.key_id, crypto_sign(message, private)[:64]
 
     def receipt(self, game: str, record: Record) -> Receipt:
         position, hash = record.entry.position, record.hash.hex()
         key, signature = self.sign(receipt_message(game, position, hash), record.entry.at)
         return Receipt(game, position, hash, key, signature.hex())
+
+
+def key_pairs(secret: ServerSecret, generations: Generations) -> list[tuple[PublicKey, bytes]]:
+    """The oldest first."""
+    return [_key_pair(secret, *generation) for generation in sorted(generations.items())]
+
+
+@cache
+def _key_pair(secret: ServerSecret, generation: int, since: int) -> tuple[PublicKey, bytes]:
+    public, private = crypto_sign_seed_keypair(secret.derive("signing", str(generation)))
+    return _public(public, since), private
+
+
+def _public(key: bytes, since: int) -> PublicKey:
+    return PublicKey(key_id(key), "ed25519", key.hex(), Instant(since))

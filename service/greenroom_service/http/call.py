@@ -26,7 +26,7 @@ from greenroom_service.access.rate_limits import Rate, RateLimits, TooFast
 from greenroom_service.live.audience import Audience, Listener
 from greenroom_service.live.hub import Hub
 from greenroom_service.service import Service
-from greenroom_service.store.drafts import KEY_BYTES
+from greenroom_service.store.drafts import KEY_BYTES, RequestHashes
 from greenroom_service.store.game import StoredGame
 from greenroom_service.store.keys import GameKeys
 
@@ -124,9 +124,18 @@ class Call:
         """Keyed hashes of who sent what under which key. Neither can be read back."""
         if key is None:
             return b""
-        secret = self.service.secret
-        name = secret.derive("repeat", key, sender)[:KEY_BYTES]
-        return name + secret.digest(b"body\0" + name + comparable(body))[:8]
+        under = {}
+        for secret in self.service.keyring.in_use:
+            name = secret.derive("repeat", key, sender)[:KEY_BYTES]
+            under[secret.fingerprint()] = (
+                name + secret.digest(b"body\0" + name + comparable(body))[:8]
+            )
+        current = under[self.service.secret.fingerprint()]
+        if len(under) == 1:
+            return current
+        several = RequestHashes(current)
+        several.under = under
+        return several
 
     @property
     def game_id(self) -> str:

@@ -248,7 +248,7 @@ ERRORS: dict[int, dict[str, Code]] = {
             "Something went wrong on the server, so check the game and try again.",
         ),
         "game_damaged": Code(
-            "The game's stored log is damaged. The operator can restore it.",
+            "The game's stored log is damaged. The operator should check it.",
             "This game's record is damaged, and whoever runs the server must repair it.",
         ),
     },

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from litestar import Request, Response
 from litestar.exceptions import HTTPException
+from redis.exceptions import ResponseError
 
 from greenroom_events.refusals import Forbidden, Malformed, Refused, UnknownRules
 from greenroom_service.access.callers import NotFound, Unauthorized, no_such_game
@@ -88,9 +89,13 @@ def _describe(error: Exception) -> tuple[Problem, dict[str, str]]:
         case UnknownRules():
             detail = f"{error} Nothing has changed. Another server may have it, or this one later."
             return problem(503, "unknown_rules", detail), {"Retry-After": "5"}
+        case ResponseError():
+            logger.error("Redis refused: %s", error)
+            detail = "The store refused. The outcome is unknown: retry with the same key."
+            return problem(503, "unavailable", detail), {"Retry-After": "5"}
         case Damaged():
             logger.error("%s", error)
-            detail = "This game's stored log is damaged. The operator can restore it from a backup."
+            detail = "This game's stored log is damaged. The operator should run `greenroom check`."
             return problem(500, "game_damaged", detail), {}
         case HTTPException() if error.status_code < 500:
             code, detail = _ROUTING.get(error.status_code, ("invalid_request", error.detail))

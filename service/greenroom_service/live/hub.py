@@ -13,7 +13,7 @@ from greenroom_service.redis.client import Redis
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.redis.subscription import Subscription
 from greenroom_service.settings import Settings
-from greenroom_service.store.game import Damaged, NoSuchGame, StoredGame
+from greenroom_service.store.game import NoSuchGame, StoredGame, Unreadable
 from greenroom_service.store.keys import GAME_CHANNEL
 
 LISTENERS_PER_CALLER = 64
@@ -103,7 +103,7 @@ class Hub:
                 except Unavailable:
                     self._stale.add(id)
                     await asyncio.sleep(RETRY_SECONDS)
-        except (NoSuchGame, Damaged, UnknownRules) as error:
+        except (NoSuchGame, Unreadable, UnknownRules) as error:
             logger.info("dismissed the listeners of game %s: %s", id, type(error).__name__)
         finally:
             self._stale.discard(id)

@@ -1,16 +1,89 @@
-"""Redis's clock, which is the only one that decides whether a command was late."""
+"""Redis's clock, which decides whether a command was late, unless it has just jumped.
 
-from time import monotonic, time
+A timeout can't be taken back, and no entry may be dated before the last. So when Redis's clock
+jumps, a process keeps counting from where it was, and believes the new time only if it lasts.
+"""
+
+import logging
+import time
+
+JUMP_MS = 5_000  # a smaller step is followed at once
+HOLD_MS = 15 * 60_000
+_FRESH_MS = 10_000  # for so long a starting process heeds another's hold
+_TICKING = getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC)  # it counts a machine's sleep
+
+logger = logging.getLogger(__name__)
+
+
+def _ticks() -> float:
+    return time.clock_gettime(_TICKING) * 1000
 
 
 class Clock:
     """Tracks it between replies. A reply takes time to arrive, so this runs a little behind."""
 
     def __init__(self) -> None:
-        self._offset = (time() - monotonic()) * 1000
+        self.skew = 0  # how far ahead of `now` Redis's clock is, while that is not believed
+        self._began = _ticks()
+        self._machine = time.time() * 1000 - self._began
+        self._offset = self._machine
+        self._trusted: float | None = None  # the offset as of the last `check`
+        self._held_until: int | None = None
+        self._leapt = 0.0
 
     def now(self) -> int:
-        return int(monotonic() * 1000 + self._offset)
+        return int(_ticks() + self._offset)
+
+    def at_least(self) -> int:
+        """For what can't be undone: this machine's clock must agree, and no jump counts."""
+        return int(min(self.now() - self._leapt, time.time() * 1000))
+
+    def watched_ms(self) -> float:
+        return _ticks() - self._began
 
     def saw(self, now: int) -> None:
-        self._offset = now - monotonic() * 1000
+        offset = now - _ticks()
+        if self._trusted is None or abs(offset - self._trusted) < JUMP_MS:
+            self._offset, self.skew = offset, 0
+        else:
+            self._offset, self.skew = self._trusted, int(offset - self._trusted)
+
+    def check(self, now: int, others_hold: str | None) -> str | None:
+        """Judges a reading that came promptly. Returns this process's hold, for others to heed."""
+        offset = now - _ticks()
+        trusted = offset if self._trusted is None else self._trusted
+        steady = self._held_until is None and abs(offset - trusted) < JUMP_MS
+        if others_hold and steady and self.watched_ms() < _FRESH_MS:
+            at, skew, until = map(int, others_hold.split())
+            if 0 <= now - at < _FRESH_MS:
+                logger.warning("Redis's clock jumped by %+.0f s, says another process", skew / 1000)
+                # This machine's clock may be the very one that jumped.
+                trusted = self._machine = offset - skew
+                self._held_until = until
+        jump = offset - trusted
+        if abs(jump) < JUMP_MS:
+            if self._held_until is not None:
+                logger.warning("Redis's clock is back where it should be")
+            trusted, self._held_until = offset, None
+        elif self._is_believable(offset, trusted):
+            advice = ". Run `greenroom rebuild`, or bots and timers will wait" if jump < 0 else ""
+            logger.warning(
+                "following Redis's clock, which jumped by %+.0f s%s", jump / 1000, advice
+            )
+            self._leapt = max(0, self._leapt + jump)
+            trusted, self._held_until = offset, None
+        elif self._held_until is None:
+            self._held_until = int(_ticks() + trusted) + HOLD_MS
+            logger.warning(
+                "Redis's clock jumped by %+.0f s. Play goes on by the old time for %d minutes. "
+                "If the new time is wrong, set it right before then",
+                *(jump / 1000, HOLD_MS // 60_000),
+            )
+        self._trusted = trusted
+        self.saw(now)
+        return None if self._held_until is None else f"{now} {self.skew} {self._held_until}"
+
+    def _is_believable(self, offset: float, trusted: float) -> bool:
+        """It has lasted, or has come round to what this machine's clock said from the start."""
+        lasted = self._held_until is not None and _ticks() + trusted >= self._held_until
+        return lasted or abs(offset - self._machine) < JUMP_MS

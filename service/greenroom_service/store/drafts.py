@@ -8,10 +8,23 @@ from greenroom_events.log.entry import VIA_APP, By
 from greenroom_events.log.messages import Command
 from greenroom_events.records import Record, Words
 from greenroom_events.refusals import Refused
+from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.store.game import StoredGame
 
 # A request's hash is this many bytes for its idempotency key, and then some for its body.
 KEY_BYTES = 12  # append.lua knows this too
+
+
+class RequestHashes(bytes):
+    """A request's hash while there are several secrets. A game keeps them all under its own."""
+
+    under: Mapping[str, bytes]  # by the secret's fingerprint
+
+
+def hash_under(secret: ServerSecret, request_hash: bytes) -> bytes:
+    if isinstance(request_hash, RequestHashes):
+        return request_hash.under.get(secret.fingerprint(), bytes(request_hash))
+    return request_hash
 
 
 @dataclass(slots=True)

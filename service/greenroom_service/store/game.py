@@ -16,24 +16,36 @@ from sys import getsizeof
 from typing import Any, Protocol
 
 import msgspec
-from redis.exceptions import ResponseError
 
 from greenroom_events import limits
 from greenroom_events.game.events import GameCreated, PlayerJoined, TextErased
 from greenroom_events.game.play import AnyRuleset, AnyState
 from greenroom_events.game.state import ERASED
-from greenroom_events.log.entry import FORMAT, GENESIS, By, entry_hash
-from greenroom_events.records import Record, Words, blank, codec, fold
+from greenroom_events.log.chance import seed_commitment
+from greenroom_events.log.entry import FORMAT, GENESIS, By
+from greenroom_events.records import Record, Words, blank, fold
 from greenroom_events.refusals import UnknownRules
 from greenroom_projections.catalog import Catalog
 from greenroom_projections.contract import AnyPresenter
 from greenroom_projections.game import texts
 from greenroom_projections.game.orders import record_without_lapsed, state_without_lapsed
+from greenroom_service.crypto.keyring import Keyring
 from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.redis.client import Redis, Script
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.store import packing, pauses, snapshots, stamps
 from greenroom_service.store.clock import Clock
+from greenroom_service.store.damage import (
+    Corrupt,
+    NotHere,
+    diagnosis,
+    read_entry,
+    reading,
+    require_hash,
+)
+from greenroom_service.store.damage import Damaged as Damaged
+from greenroom_service.store.damage import NoSuchGame as NoSuchGame
+from greenroom_service.store.damage import Unreadable as Unreadable
 from greenroom_service.store.keys import GameKeys
 from greenroom_service.store.packing import LogRow
 
@@ -43,18 +55,6 @@ KEPT_TEXTS = 500
 SNAPSHOT_EVERY = 32
 CHECKPOINT_EVERY = 512
 _READ = Script(__package__, "read")
-_DAMAGE = (ValueError, LookupError, TypeError, AttributeError, ResponseError)
-
-
-class NoSuchGame(Exception):
-    pass
-
-
-class Damaged(Exception):
-    """The stored log can't be read. Other games are unaffected."""
-
-    def __init__(self, game: str, cause: Exception) -> None:
-        super().__init__(f"Game {game} can't be read: {cause}")
 
 
 class Observer(Protocol):
@@ -75,6 +75,7 @@ class StoredGame:
 
     presenter: AnyPresenter
     state: AnyState
+    secret: ServerSecret  # the one that it was made under
     seed: bytes
     words: texts.Lexicon  # the texts that views need
 
@@ -84,7 +85,7 @@ class StoredGame:
         keys: GameKeys,
         catalog: Catalog,
         redis: Redis,
-        secret: ServerSecret,
+        keyring: Keyring,
         clock: Clock,
     ):
         self.id = id
@@ -98,14 +99,14 @@ class StoredGame:
         self.resized: Callable[[StoredGame], None] = _ignore  # told when `size` may have changed
         self._catalog = catalog
         self._redis = redis
-        self._secret = secret
+        self._keyring = keyring
         self._clock = clock
 
     def begin(self, state: AnyState) -> None:
         """Start over from a snapshot, or from before the first entry."""
         created = state.game.created
         self.presenter = self._catalog.get(created.ruleset, created.rules_version)
-        self.seed = self._secret.seed(self.id, created.nonce)
+        self.secret, self.seed = self._secret_and_seed(created)
         self._forget_words()
         self.state, self.loaded = state, True
         self._previous = state
@@ -134,31 +135,13 @@ class StoredGame:
 
     async def refresh(self, repeat_key: bytes = b"") -> int:
         """Catch up with the log's head. Returns where the idempotency key was used, or 0."""
-        by_snapshot = True
-        while True:
-            position, hash = (self.state.position, self.state.hash) if self.loaded else (0, b"")
-            try:
-                now, head, repeated, *news = await self._redis.run(
-                    _READ,
-                    (self.keys.log, self.keys.repeats, self.keys.snapshots),
-                    *(position, hash, repeat_key, int(by_snapshot), min(self._redis.replicas, 1)),
-                )
-                self._clock.saw(now)
-                if not head:
-                    self._unload()
-                    raise NoSuchGame(self.id)
-                snapshot, rows = news or (b"", ())
-                if news and not await self._take(snapshot, [*map(packing.log_row, rows)]):
-                    # Redis failed over to a shorter log, or the snapshot is no good.
-                    by_snapshot = by_snapshot and not snapshot
-                    self._unload()
-                elif self.state.position == head:
-                    return int(repeated)
-                elif not news:
-                    raise ValueError(f"entry {self.state.position} is stored as entry {head}")
-            except _DAMAGE as error:
+        try:
+            return await self._catch_up(repeat_key)
+        except Exception as error:
+            named = diagnosis(self.id, error)
+            if not isinstance(named, Unavailable):
                 self._unload()
-                raise Damaged(self.id, error) from error
+            raise named from named.__cause__
 
     def out_of_pauses(self, by: By, state: AnyState) -> bool:
         """For the caller's own view alone. A past view never says, since it would tell when."""
@@ -175,10 +158,8 @@ class StoredGame:
 
     async def rows(self, first: int, last: int) -> list[LogRow]:
         reply = await self._redis.call("XRANGE", self.keys.log, first, last)
-        try:
+        with reading(self.id):
             return [packing.log_row(row) for row in reply]
-        except ValueError as error:
-            raise Damaged(self.id, error) from error
 
     async def records(self, after: int, until: int) -> list[Record]:
         """The entries after one position, up to and including another that is in `state`."""
@@ -191,11 +172,9 @@ class StoredGame:
             if len(rows) != last - after + (after > 0):
                 raise Unavailable("The log changed while it was being read.")
             previous = rows.pop(0).hash if after else GENESIS
-            try:
-                read = _read(self.presenter.ruleset, rows, previous)
+            with reading(self.id):
+                read = _read(self.presenter.ruleset, rows, previous, self.seed)
                 page = [record_without_lapsed(record, self.state.game) for record in read]
-            except _DAMAGE as error:
-                raise Damaged(self.id, error) from error
             yield page
             after = last
 
@@ -286,19 +265,42 @@ class StoredGame:
         """Raises `KeyError` if a text would have to be fetched."""
         return (texts.Lexicon({**self.words, **written}) if written else self.words).render(value)
 
+    async def _catch_up(self, repeat_key: bytes) -> int:
+        by_snapshot = True
+        while True:
+            position, hash = (self.state.position, self.state.hash) if self.loaded else (0, b"")
+            now, head, repeated, *news = await self._redis.run(
+                _READ,
+                (self.keys.log, self.keys.repeats, self.keys.snapshots),
+                *(position, hash, repeat_key, int(by_snapshot), min(self._redis.replicas, 1)),
+            )
+            self._clock.saw(now)
+            if not head:
+                raise NoSuchGame(self.id)
+            snapshot, rows = news or (b"", ())
+            if news and not await self._take(snapshot, [*map(packing.log_row, rows)]):
+                # Redis failed over to a shorter log, or the snapshot is no good.
+                by_snapshot = by_snapshot and not snapshot
+                self._unload()
+            elif self.state.position == head:
+                return int(repeated)
+            elif not news:
+                raise Corrupt(f"entry {self.state.position} is stored as entry {head}")
+
     async def _take(self, snapshot: bytes, rows: list[LogRow]) -> bool:
         """Fold what `read.lua` returned. False if it does not carry on from what we hold."""
         start = self.state if self.loaded else None
         if snapshot and not (start := snapshots.unpack(snapshot, self._catalog)):
             return False
         if start is None:
-            start = blank_before(packing.unpack_parts(rows[0].packed)[0], self._catalog)
+            start = blank_before(_parts(rows[0], GENESIS)[0], self._catalog)
         elif not rows or rows.pop(0).hash != start.hash:
             return False
         fresh = not self.loaded or start is not self.state
         created = start.game.created
         ruleset = self._catalog.get(created.ruleset, created.rules_version).ruleset
-        records = list(_read(ruleset, rows, start.hash))
+        seed = self._secret_and_seed(created)[1] if fresh else self.seed
+        records = list(_read(ruleset, rows, start.hash, seed))
         states = list(accumulate(records, partial(fold, ruleset), initial=start))
         # All waiting comes first, so that nobody sees a state without what lies beside it.
         news = await self.stamps_at(
@@ -324,6 +326,15 @@ class StoredGame:
         flat = await self._redis.call("HGETALL", self.keys.pauses)
         return {k.decode(): int(v) for k, v in zip(flat[::2], flat[1::2], strict=True)}
 
+    def _secret_and_seed(self, created: GameCreated) -> tuple[ServerSecret, bytes]:
+        if created.game != self.id:
+            raise Corrupt("its log is another game's")
+        for secret in self._keyring.in_use:
+            seed = secret.seed(self.id, created.nonce)
+            if seed_commitment(seed) == created.seed_commitment:
+                return secret, seed
+        raise NotHere("the secret that this game was made under")
+
     def _forget_words(self) -> None:
         self.words = texts.Lexicon(texts.stock_words(self.presenter.ruleset))
 
@@ -333,14 +344,11 @@ class StoredGame:
             self.observer.unloaded()
 
 
-def _read(ruleset: AnyRuleset, rows: Sequence[LogRow], previous: bytes) -> Iterable[Record]:
-    read = codec(ruleset).read
+def _read(
+    ruleset: AnyRuleset, rows: Sequence[LogRow], previous: bytes, seed: bytes
+) -> Iterable[Record]:
     for row in rows:
-        parts = packing.unpack_parts(row.packed)
-        if entry_hash(previous, parts[0]) != row.hash:
-            position = row.id.decode().partition("-")[0]
-            raise ValueError(f"entry {position} does not match its hash")
-        yield read(parts, previous, row.hash)
+        yield read_entry(ruleset, _parts(row, previous), previous, row.hash, seed)
         previous = row.hash
 
 
@@ -359,6 +367,12 @@ def pieces(records: Iterable[Record]) -> Iterator[list[Record]]:
 
 def _ignore(game: StoredGame) -> None:
     pass
+
+
+def _parts(row: LogRow, previous: bytes) -> list[bytes]:
+    parts = packing.unpack_parts(row.packed)
+    require_hash(int(row.id.partition(b"-")[0]), previous, parts[0], row.hash)
+    return parts
 
 
 def changes_users(record: Record) -> bool:

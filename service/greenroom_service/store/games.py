@@ -16,16 +16,25 @@ from greenroom_events.log.entry import HOST, TIMER
 from greenroom_events.records import Record, Words
 from greenroom_events.refusals import Refused
 from greenroom_projections.catalog import Catalog
-from greenroom_service.crypto.secret import ServerSecret
+from greenroom_service.crypto.keyring import Keyring
 from greenroom_service.redis.client import Redis, Script
 from greenroom_service.redis.link import Full, Unavailable
 from greenroom_service.settings import Settings
 from greenroom_service.store import effects, ordered_moves, packing, pauses, stamps
 from greenroom_service.store.cache import GameCache
-from greenroom_service.store.clock import Clock
-from greenroom_service.store.drafts import KEY_BYTES, Draft, Drafter, KeyReused, Outcome, Rejection
+from greenroom_service.store.clock import JUMP_MS, Clock
+from greenroom_service.store.drafts import (
+    KEY_BYTES,
+    Draft,
+    Drafter,
+    KeyReused,
+    Outcome,
+    Rejection,
+    RequestHashes,
+    hash_under,
+)
 from greenroom_service.store.effects import Effect
-from greenroom_service.store.game import Damaged, NoSuchGame, StoredGame
+from greenroom_service.store.game import NoSuchGame, StoredGame, Unreadable
 from greenroom_service.store.keys import WAKE_CHANNEL, GameKeys, Partitions
 
 ATTEMPTS = 50
@@ -33,6 +42,7 @@ CLOSED_AT_ONCE = 8
 # How far an entry's time may be from Redis's clock when it is appended, in milliseconds.
 AHEAD, BEHIND = 50, 1000
 SOON = 1000  # workers look twice a second, and must be woken for anything due sooner than this
+DATED_AHEAD = 1  # when a game is due whose last entry was dated by a clock that has since gone back
 
 _APPEND = Script(__package__, "append")
 _AT_HEAD = Script(__package__, "at_head")
@@ -49,7 +59,7 @@ class Games:
         settings: Settings,
         catalog: Catalog,
         redis: Redis,
-        secret: ServerSecret,
+        keyring: Keyring,
         clock: Clock,
         partitions: Partitions,
         app_effects: Sequence[AppEffects],
@@ -60,7 +70,7 @@ class Games:
         self._settings = settings
         self._catalog = catalog
         self._redis = redis
-        self._secret = secret
+        self._keyring = keyring
         self._clock = clock
         self._app_effects = app_effects
         self._timeout_effects = timeout_effects
@@ -85,6 +95,10 @@ class Games:
     ) -> Outcome | Rejection:
         """Append a command or turn it down. A request with a hash is appended only once."""
         async with game.lock:
+            if type(request_hash) is RequestHashes:
+                if not game.loaded:
+                    await self._refresh(game)
+                request_hash = hash_under(game.secret, request_hash)
             # The append checks the head, so a cached game takes one round trip.
             checked = False
             for attempt in range(ATTEMPTS):
@@ -124,13 +138,21 @@ class Games:
             game = self.detached(command.game)
             game.begin(records.blank(ruleset, lobby.announcement(command)))
             draft = Draft(HOST, command, texts, by_app=command.app is not None)
-            if outcome := await self._append(game, draft, request_hash):
+            if outcome := await self._append(game, draft, hash_under(game.secret, request_hash)):
                 self._cache.add(game)
                 return game, outcome
             if request_hash and await self._redis.call("EXISTS", game.keys.log):
                 game = await self.open(command.game)
-                return game, await self._repeat(game, 1, request_hash)
+                return game, await self._repeat(game, 1, hash_under(game.secret, request_hash))
         raise Unavailable("Redis is too slow to take the game.")
+
+    async def id_for(self, app: str, key: str) -> str:
+        """The id that follows from an idempotency key, under whichever secret first saw it."""
+        id, *others = (one.derive("game", app, key)[:12].hex() for one in self._keyring.in_use)
+        for other in others:
+            if await self._redis.call("EXISTS", GameKeys(other, self.partitions).log):
+                return other
+        return id
 
     async def at_head(self, keys: GameKeys, head: bytes, changes: Iterable[Effect]) -> bool:
         """Apply effects only if the log's head has this hash (empty for no log)."""
@@ -144,10 +166,18 @@ class Games:
     def detached(self, id: str) -> StoredGame:
         """A game outside the cache, to be refreshed by whoever asked for it."""
         keys = GameKeys(id, self.partitions)
-        return StoredGame(id, keys, self._catalog, self._redis, self._secret, self._clock)
+        return StoredGame(id, keys, self._catalog, self._redis, self._keyring, self._clock)
 
     def due_at(self, state: AnyState) -> int | None:
-        return effects.due_at(state, self._settings.bot_delay_ms)
+        due = effects.due_at(state, self._settings.bot_delay_ms)
+        return DATED_AHEAD if due and state.at > self._clock.now() + JUMP_MS else due
+
+    async def close_early(self, game: StoredGame, due: int) -> None:
+        """Times a prompt out by its own deadline, in a game that is dated ahead of the clock."""
+        async with game.lock:
+            if game.state.game.due == due:
+                timeout = Draft(TIMER, timing_out(game.state.game))
+                await self._append(game, timeout, b"", lead=due - self._clock.now())
 
     async def _catch_up(self, game: StoredGame) -> bool:
         """Write whatever has fallen due, orders before any timeout. False if Redis knew better."""
@@ -168,7 +198,7 @@ class Games:
         """Orders, and prompts with nobody to wait for. A worker does any that are left."""
         # The reply shows the sender's orders as they were, so it needs the texts that these use up.
         outcome.words = words = dict(outcome.words or {})
-        with suppress(Unavailable, NoSuchGame, Damaged):
+        with suppress(Unavailable, NoSuchGame, Unreadable):
             for _ in range(CLOSED_AT_ONCE):
                 if not (
                     await self._carry_out_orders(game, words)
@@ -207,13 +237,15 @@ class Games:
             refused.message = refused.message or game.presenter.refusals.get(refused.code)
             return Rejection(refused, draft.by, draft.command)
 
-    async def _append(self, game: StoredGame, draft: Draft, request_hash: bytes) -> Outcome | None:
+    async def _append(
+        self, game: StoredGame, draft: Draft, request_hash: bytes, lead: int = 0
+    ) -> Outcome | None:
         """None if the head had moved, the key had been used, or our clock was out."""
         before = game.state
         if draft.prepared is None:
-            at = max(self._clock.now(), before.at)
+            at = max(self._clock.now() + lead, before.at)
             texts = [Words(os.urandom(packing.SALT_BYTES), words) for words in draft.texts]
-            window = _window(before, at)
+            window = _window(before, at, self._clock.skew - lead)
         else:
             # An order acts in the instant that calls for it, however late it is written down.
             at, texts, window = before.at, [*draft.prepared.values()], (0, sys.maxsize)
@@ -317,12 +349,12 @@ def _own_pause(game: StoredGame, draft: Draft) -> Draft:
     return draft
 
 
-def _window(before: AnyState, at: int) -> tuple[int, int]:
+def _window(before: AnyState, at: int, skew: int) -> tuple[int, int]:
     """When Redis may append an entry timed `at`: near it, and on the same side of the deadline."""
     earliest, latest = (0 if at == before.at else at - AHEAD), at + BEHIND
     deadline = before.game.due
-    if deadline is None:
-        return earliest, latest
-    if at >= deadline:
-        return max(earliest, int(deadline)), latest
-    return earliest, min(latest, int(deadline))
+    if deadline is not None and at >= deadline:
+        earliest = max(earliest, int(deadline))
+    elif deadline is not None:
+        latest = min(latest, int(deadline))
+    return earliest + skew, latest + skew

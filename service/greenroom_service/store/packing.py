@@ -8,10 +8,12 @@ from typing import NamedTuple
 import zstandard
 
 from greenroom_events.records import Words
+from greenroom_service.store.damage import Corrupt, NotHere
 
 # An entry is too short to compress alone, so zstd starts from a dictionary of typical ones.
 # Stored games need this file as it is, for ever. A better dictionary takes a new first byte.
 _DICTIONARY = (files(__package__) / "entries-1.zdict").read_bytes()
+_LAST_PACKING = b"\x0f"  # first bytes up to this are kept for later releases
 _LARGEST = 16 * 2**20  # far above any entry, so that a damaged size can't exhaust memory
 
 SALT_BYTES = 16
@@ -40,7 +42,10 @@ _zstd = _Zstd()
 
 def log_row(raw: tuple[bytes, list[bytes]]) -> LogRow:
     """From one item of XRANGE's reply."""
-    id, (_, hash, _, packed, _, request_hash) = raw
+    id, fields = raw
+    if len(fields) < 6:
+        raise Corrupt(f"entry {id.decode()} lacks a field")
+    _, hash, _, packed, _, request_hash, *_ = fields
     return LogRow(id, hash, packed, request_hash)
 
 
@@ -50,14 +55,16 @@ def pack_parts(parts: Sequence[bytes]) -> bytes:
 
 def unpack_parts(packed: bytes) -> list[bytes]:
     if packed[:1] != b"\1":
-        raise ValueError("it is packed in a way that this release does not know")
+        if b"\2" <= packed[:1] <= _LAST_PACKING:
+            raise NotHere("the later release that packed this game")
+        raise Corrupt("an entry can't be unpacked: its first byte is wrong")
     frame = packed[1:]
     try:
         if not 0 < zstandard.frame_content_size(frame) <= _LARGEST:
-            raise ValueError("an entry can't be unpacked: its size is wrong")
+            raise Corrupt("an entry can't be unpacked: its size is wrong")
         return _zstd.decompress(frame, allow_extra_data=False).split(b"\n")
     except zstandard.ZstdError as error:
-        raise ValueError(f"an entry can't be unpacked: {error}") from None
+        raise Corrupt(f"an entry can't be unpacked: {error}") from None
 
 
 def pack_text(text: Words) -> bytes:
@@ -65,4 +72,7 @@ def pack_text(text: Words) -> bytes:
 
 
 def unpack_text(packed: bytes) -> Words:
-    return Words(packed[:SALT_BYTES], packed[SALT_BYTES:].decode())
+    try:
+        return Words(packed[:SALT_BYTES], packed[SALT_BYTES:].decode())
+    except UnicodeError:
+        raise Corrupt("a text is not UTF-8") from None

@@ -10,7 +10,11 @@ import re
 from collections.abc import AsyncIterator, Iterable
 from functools import partial
 
+import msgspec
+from msgspec.structs import replace
+
 from greenroom_service.apps.keys import AppKeys, of_app
+from greenroom_service.apps.registry import App
 from greenroom_service.redis.scans import pages_of, patiently, scan
 from greenroom_service.service import Service
 from greenroom_service.store import keys
@@ -49,7 +53,9 @@ async def saved_keys(service: Service, report: Report) -> AsyncIterator[SavedKey
             report.trouble(f"The key {key} is left out, since Greenroom writes no {type} there.")
 
 
-async def restore_app(service: Service, app: SavedApp, data: Iterable[SavedKey]) -> bool:
+async def restore_app(
+    service: Service, app: SavedApp, data: Iterable[SavedKey], secret: str
+) -> bool:
     """An app that is there already is left as it is, or a revoked key could come back."""
     redis = service.redis
     if await redis.call("HEXISTS", keys.APPS, app.id):
@@ -65,8 +71,26 @@ async def restore_app(service: Service, app: SavedApp, data: Iterable[SavedKey])
         await redis.call("XADD", own.feed, "MAXLEN", 0, f"0-{100 * service.clock.now()}", "g", "")
         if await redis.call("EXISTS", own.outbox):
             await redis.call(*call_worker(own, service.clock.now()))
-    await redis.call("HSETNX", keys.APPS, app.id, app.record)  # last, so a rerun does all of it
+    record = msgspec.json.encode(
+        await _pinned(service, msgspec.json.decode(app.record, type=App), secret)
+    )
+    await redis.call("HSETNX", keys.APPS, app.id, record)  # last, so a rerun does all of it
     return True
+
+
+async def pin_apps(service: Service) -> None:
+    """Before there is a second secret, since release 0.1.0 did not note which an app's is."""
+    for app in await service.apps.all():
+        if (pinned := await _pinned(service, app, service.record.current)) != app:
+            await service.apps.save(
+                replace(await service.apps.get(app.id) or app, secret=pinned.secret)
+            )
+
+
+async def _pinned(service: Service, app: App, secret: str) -> App:
+    if await (endpoints := service.endpoints(app.id)).has_secret():
+        await endpoints.pin(secret)
+    return replace(app, secret=app.secret or secret)
 
 
 def _writing(saved: SavedKey, partitions: keys.Partitions) -> list[Effect]:

@@ -14,7 +14,7 @@ from greenroom_service.redis.scans import pages_of, patiently, scan
 from greenroom_service.service import Service
 from greenroom_service.store import keys
 from greenroom_service.store.effects import STAGES
-from greenroom_service.store.game import Damaged, NoSuchGame
+from greenroom_service.store.game import NoSuchGame, Unreadable
 
 AT_ONCE = 16
 
@@ -66,7 +66,7 @@ async def for_each(
 
 def _describe(game: object, error: Exception) -> str:
     match error:
-        case Damaged():
+        case Unreadable():
             return str(error)
         case UnknownRules():
             return f"Game {game} is passed over. {error}"

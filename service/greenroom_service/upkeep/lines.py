@@ -15,6 +15,8 @@ class BackupStart(BackupLine, tag="greenroom-backup"):
     fingerprint: str
     partitions: int
     signing_keys: dict[int, int]  # each generation, and when it came into use
+    old_secrets: dict[str, dict[int, int]] = {}  # by fingerprint, the same for each
+    retired_keys: dict[str, int] = {}  # public keys in hex, with the same
 
 
 class SavedEntry(msgspec.Struct, omit_defaults=True):

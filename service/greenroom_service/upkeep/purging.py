@@ -14,7 +14,7 @@ from greenroom_service.redis.scans import pages_of, patiently
 from greenroom_service.service import Service
 from greenroom_service.store import keys
 from greenroom_service.store.effects import Effect
-from greenroom_service.store.game import Damaged, NoSuchGame, StoredGame
+from greenroom_service.store.game import NoSuchGame, StoredGame, Unreadable
 from greenroom_service.upkeep.batches import Report, Trouble, for_each, indexes
 from greenroom_service.upkeep.files import BackupReader
 from greenroom_service.upkeep.lines import SavedGame
@@ -165,7 +165,7 @@ async def discard(service: Service, id: str) -> bool:
                 await whole.read()
     except NoSuchGame:
         return False
-    except Damaged:
+    except Unreadable:
         leaving = _leaving_its_app(game) if whole.records else []
         for effect in leaving + removal(game):
             await service.redis.call(*effect)

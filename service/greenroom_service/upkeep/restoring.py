@@ -42,12 +42,16 @@ async def restore(
                 data[line.app].append(line)
 
     same_partitions = file.start.partitions == len(service.games.partitions)
-    await patiently(partial(service.record.adopt_signing_keys, file.signing_keys))
+    start = file.start
+    signing_keys = {**start.old_secrets, start.fingerprint: file.signing_keys}
+    if signing_keys.keys() - service.record.signing_keys.keys():
+        await patiently(partial(app_data.pin_apps, service))
+    await patiently(partial(service.record.adopt, signing_keys, start.retired_keys))
     work = partial(_restore_game, service, replace)
     outcomes = await for_each(games(), work, report, "Restoring", len(only) or file.games)
     for app in apps:
         outcomes["apps"] += await patiently(
-            partial(app_data.restore_app, service, app, data[app.id])
+            partial(app_data.restore_app, service, app, data[app.id], start.fingerprint)
         )
     for id in sorted(unseen):
         report.trouble(f"The file holds no game {id!r}.")

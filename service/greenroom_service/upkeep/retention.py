@@ -23,6 +23,7 @@ from greenroom_service.upkeep.purging import Purge, finish_purges
 DAY_MS = 86_400_000
 SWEEP_SECONDS = 60
 PAGE = 64
+WATCH_MS = 3_600_000  # a worker that has just started can't tell whether the clock has jumped
 
 logger = logging.getLogger(__name__)
 
@@ -59,8 +60,8 @@ class Retention:
                     logger.exception("could not sweep %s games in partition %d", stage, partition)
 
     async def _sweep(self, index: str, limit: int) -> None:
-        service = self._service
-        stale = ("ZRANGE", index, "-inf", f"({service.clock.now() - limit}", "BYSCORE")
+        service, cutoff = self._service, self._service.clock.at_least() - limit
+        stale = ("ZRANGE", index, "-inf", f"({cutoff}", "BYSCORE")
         async with Purge(service) as purge:
             while ids := await service.redis.call(*stale, "LIMIT", 0, PAGE):
                 for id in ids:
@@ -68,7 +69,7 @@ class Retention:
                     if seen is None:
                         await service.redis.call("ZREM", index, id)
                     else:
-                        seen = max(seen, service.clock.now() - limit)
+                        seen = max(seen, cutoff)
                         await service.redis.call("ZADD", index, "XX", "GT", seen, id)
 
     async def _visit(self, id: str, purge: Purge) -> int | None:
@@ -103,7 +104,8 @@ class Retention:
         limit = self._limits.get(effects.STAGES[state.game.status])
         if limit is None or state.game.due is not None:
             return False
-        return state.at + limit < self._service.clock.now()
+        clock = self._service.clock
+        return clock.watched_ms() >= min(limit, WATCH_MS) and state.at + limit < clock.at_least()
 
     async def _abandon(self, game: StoredGame) -> Draft:
         if not self._is_idle(game.state):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import IO
 
+from greenroom_events.refusals import Refused
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.redis.scans import pages_of, patiently
 from greenroom_service.service import Service
@@ -67,14 +68,18 @@ async def ended_by(service: Service, time: int) -> list[str]:
 
 def _begin(service: Service, file: IO[bytes]) -> BackupWriter:
     writer, record = BackupWriter(file), service.record
-    now, fingerprint = service.clock.now(), service.secret.fingerprint()
-    writer.write(BackupStart(FORMAT, now, fingerprint, len(record.partitions), record.signing_keys))
+    old = {n: keys for n, keys in record.signing_keys.items() if not record.is_coming(n)}
+    facts = service.clock.now(), record.current, len(record.partitions), old.pop(record.current)
+    writer.write(BackupStart(FORMAT, *facts, old, record.retired_keys))
     return writer
 
 
 async def _end(service: Service, writer: BackupWriter) -> None:
-    founded = service.record.founded
-    await patiently(service.record.read)  # the key may have been rotated meanwhile
-    if service.record.founded != founded:
+    record = service.record
+    founded, secrets = record.founded, (record.current, {*record.signing_keys})
+    await patiently(record.read)  # the key may have been rotated meanwhile
+    if record.founded != founded:
         raise Unavailable("It lost its data while it was being read.")
-    writer.end(service.record.signing_keys)
+    if (record.current, {*record.signing_keys}) != secrets:
+        raise Refused("secret_changed", "The secret changed meanwhile. Run this again.")
+    writer.end(record.signing_keys[record.current])

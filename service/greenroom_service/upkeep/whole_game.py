@@ -7,17 +7,17 @@ from typing import Any
 import msgspec
 
 from greenroom_events.game.play import AnyState
-from greenroom_events.log.entry import GENESIS, entry_hash
-from greenroom_events.records import Record, Words, codec, fold
-from greenroom_events.refusals import UnknownRules
+from greenroom_events.log.entry import GENESIS
+from greenroom_events.records import Record, Words, fold
 from greenroom_service.apps.indexes import add_to_indexes, filings
 from greenroom_service.redis.client import Script
 from greenroom_service.redis.link import Argument, Unavailable
 from greenroom_service.service import Service
 from greenroom_service.store import effects, packing
+from greenroom_service.store.damage import Corrupt, read_entry, reading, require_hash
 from greenroom_service.store.drafts import KEY_BYTES
 from greenroom_service.store.effects import SNAPSHOT_EVERY, STAGES, Effect
-from greenroom_service.store.game import CHECKPOINT_EVERY, PAGE, Damaged, NoSuchGame, blank_before
+from greenroom_service.store.game import CHECKPOINT_EVERY, PAGE, NoSuchGame, blank_before
 from greenroom_service.upkeep.lines import SavedEntry, SavedGame, SavedText
 
 _BESIDE = Script(__package__, "beside")
@@ -27,7 +27,7 @@ _FIELDS = 500  # in one HSET, since Lua can pass only some thousands of argument
 class WholeGame:
     """`game` is as far as the log could be read, even once that has raised `Damaged`.
 
-    With `any_rules`, a game whose rules are not installed is read, unfolded, so as to be saved.
+    With `any_rules`, a game whose rules are missing or fail is read, unfolded, so as to be saved.
     """
 
     def __init__(self, service: Service, id: str, *, any_rules: bool = False) -> None:
@@ -45,7 +45,7 @@ class WholeGame:
     async def read(self) -> None:
         """Catch up with Redis, to one moment in the game's life. It may be called again."""
         keys = self.game.keys
-        try:
+        with reading(self.game.id):
             beside = [keys.texts, keys.users, keys.refusals, keys.stamps, keys.pauses]
             head, hash, (texts, users, refusals, stamps, pauses) = await self.read_at_head(beside)
             self.game.pauses = {name.decode(): int(count) for name, count in pauses.items()}
@@ -57,28 +57,20 @@ class WholeGame:
                 last = min(head, at + PAGE)
                 rows = await self._service.redis.call("XRANGE", keys.log, at + 1, last)
                 if not rows:
-                    raise ValueError(f"entry {at + 1} is missing")
+                    raise Corrupt(f"entry {at + 1} is missing")
                 # Folding a long game here would keep Redis's replies waiting past their limit.
                 await asyncio.to_thread(self._fold, map(_stored, map(packing.log_row, rows)))
-        except (NoSuchGame, Unavailable, UnknownRules):
-            raise
-        except Exception as error:
-            raise Damaged(self.game.id, error) from error
         if self._chain[-1][0] != hash:
             raise Unavailable("The log changed while it was being read.")
 
     async def take(self, saved: SavedGame) -> None:
-        try:
-            self.texts = {n: Words(bytes.fromhex(t.salt), t.text) for n, t in saved.texts.items()}
+        with reading(self.game.id):
+            self.texts = {n: Words(_unhex(t.salt), t.text) for n, t in saved.texts.items()}
             self.game.users, self.refusals = saved.users, saved.refusals
             self.game.stamps, self.game.pauses = saved.stamps, saved.pauses
             if not saved.entries:
-                raise ValueError("it has no entries")
+                raise Corrupt("it has no entries")
             await asyncio.to_thread(self._fold, map(_saved, saved.entries))
-        except UnknownRules:
-            raise
-        except Exception as error:
-            raise Damaged(self.game.id, error) from error
 
     async def read_at_head(
         self, hashes: Sequence[str], members: Sequence[tuple[str, Argument]] = ()
@@ -133,39 +125,32 @@ class WholeGame:
             *self.index_effects(),
         ]
 
-    def _begin(self, first: bytes) -> None:
-        try:
-            start = blank_before(first, self._service.catalog)
-        except UnknownRules:
-            if self._any_rules:
-                return
-            raise
-        if start.game.created.game != self.game.id:
-            raise ValueError("its log is another game's")
-        self.game.begin(start)
-
     def _fold(self, entries: Iterable[tuple[bytes, list[bytes], bytes]]) -> None:
-        game = self.game
         for hash, parts, request_hash in entries:
-            position = len(self._chain) + 1
             previous = self._chain[-1][0] if self._chain else GENESIS
-            if entry_hash(previous, parts[0]) != hash:
-                raise ValueError(f"entry {position} does not match its hash")
-            if not self._chain:
-                self._begin(parts[0])
+            require_hash(len(self._chain) + 1, previous, parts[0], hash)
+            try:
+                if not self._chain:
+                    self.game.begin(blank_before(parts[0], self._service.catalog))
+                if self.game.loaded:
+                    self._fold_one(parts, previous, hash)
+            except Exception as error:
+                if isinstance(error, Corrupt) or not self._any_rules:
+                    raise
+                self.game.loaded = False
             self._chain.append((hash, parts))
             self.request_hashes.append(request_hash)
-            if not game.loaded:
-                continue
-            ruleset = game.presenter.ruleset
-            record = codec(ruleset).read(parts, previous, hash)
-            game.state = state = fold(ruleset, game.state, record)
-            self.records.append(record)
-            if not self._staged or STAGES[self._staged.game.status] != STAGES[state.game.status]:
-                self._staged = state
-            if position % SNAPSHOT_EVERY == 0:
-                kept = [s for s in self._snapshots if s.position % CHECKPOINT_EVERY == 0]
-                self._snapshots = [*kept, state]
+
+    def _fold_one(self, parts: list[bytes], previous: bytes, hash: bytes) -> None:
+        game, ruleset = self.game, self.game.presenter.ruleset
+        record = read_entry(ruleset, parts, previous, hash, game.seed)
+        game.state = state = fold(ruleset, game.state, record)
+        self.records.append(record)
+        if not self._staged or STAGES[self._staged.game.status] != STAGES[state.game.status]:
+            self._staged = state
+        if state.position % SNAPSHOT_EVERY == 0:
+            kept = [s for s in self._snapshots if s.position % CHECKPOINT_EVERY == 0]
+            self._snapshots = [*kept, state]
 
 
 def hset_effects(key: str, fields: Iterable[tuple[Argument, Argument]]) -> list[Effect]:
@@ -179,4 +164,11 @@ def _stored(row: packing.LogRow) -> tuple[bytes, list[bytes], bytes]:
 
 def _saved(entry: SavedEntry) -> tuple[bytes, list[bytes], bytes]:
     parts = [bytes(part) for part in (entry.public, *entry.secrets)]
-    return bytes.fromhex(entry.hash), parts, bytes.fromhex(entry.request_hash)
+    return _unhex(entry.hash), parts, _unhex(entry.request_hash)
+
+
+def _unhex(digits: str) -> bytes:
+    try:
+        return bytes.fromhex(digits)
+    except ValueError:
+        raise Corrupt("a hash or a salt is not in hex") from None

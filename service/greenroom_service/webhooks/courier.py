@@ -86,7 +86,7 @@ class Lane:
         outbox = Outbox(self._courier.redis, self._courier.partitions, self._app, partition)
         room = AT_ONCE - len(self._sending)
         # The endpoint is read after the notices, so none is dropped that came after it was set.
-        names = await outbox.claim(room)
+        names = await outbox.claim(room, self._courier.clock.now())
         if not names:
             return
         endpoint, secrets = await asyncio.gather(

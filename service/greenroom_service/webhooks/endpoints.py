@@ -9,7 +9,7 @@ import msgspec
 
 from greenroom_service.apps.keys import of_app
 from greenroom_service.apps.registry import Apps
-from greenroom_service.crypto.secret import ServerSecret
+from greenroom_service.crypto.keyring import Keyring
 from greenroom_service.redis.client import Redis
 from greenroom_service.store.clock import Clock
 
@@ -26,18 +26,17 @@ class Endpoint(msgspec.Struct, frozen=True):
 
 
 class Endpoints:
-    """Secrets are derived from the server's own. Only their generation is stored."""
+    """Secrets are derived from the server's own. Only their generation and origin are stored."""
 
-    def __init__(
-        self, redis: Redis, secret: ServerSecret, clock: Clock, apps: Apps, app: str
-    ) -> None:
+    def __init__(self, redis: Redis, keyring: Keyring, clock: Clock, apps: Apps, app: str) -> None:
         self._redis = redis
-        self._server_secret = secret
+        self._keyring = keyring
         self._clock = clock
         self._apps = apps
         self._app = app
         self._key = of_app(app, "webhook")
         self._rotations = of_app(app, "webhook:rotations")
+        self._origins = of_app(app, "webhook:origins")
 
     async def get(self) -> Endpoint | None:
         packed, gone = await self._redis.call("HMGET", self._key, "endpoint", "gone")
@@ -53,6 +52,7 @@ class Endpoints:
 
     async def put(self, url: str, types: tuple[str, ...] | None) -> Endpoint:
         endpoint = Endpoint(url, types, os.urandom(6).hex())
+        await self.pin(self._keyring.current.fingerprint())
         await self._redis.call("HSET", self._key, "endpoint", msgspec.json.encode(endpoint))
         return endpoint
 
@@ -71,19 +71,55 @@ class Endpoints:
 
     async def rotate(self, generation: int, since: int) -> None:
         """Safe to repeat, even after a later rotation: only the highest generation is kept."""
+        last, _ = await self.rotation()
+        if generation <= last:
+            return
+        await self.pin(self._keyring.current.fingerprint())
+        origin = f"{self._keyring.current.fingerprint()} {last}"
+        await self._redis.call("HSETNX", self._origins, generation, origin)
         await self._redis.call("ZADD", self._rotations, generation, f"{generation} {since}")
         await self._redis.call("ZREMRANGEBYRANK", self._rotations, 0, -2)
+        if spent := [n for n in await self._redis.call("HKEYS", self._origins) if int(n) < last]:
+            await self._redis.call("HDEL", self._origins, *spent)
+
+    async def has_secret(self) -> bool:
+        """Whether the app can have been shown one."""
+        return bool(await self.get() or (await self.rotation())[0])
+
+    async def pin(self, fingerprint: str) -> None:
+        """Notes that secrets of no known origin come from this one of the server's."""
+        for generation in await self._signing():
+            origin = f"{fingerprint} {generation - 1}"
+            await self._redis.call("HSETNX", self._origins, generation, origin)
+
+    async def origin(self) -> str:
+        """The fingerprint of the server's secret from which the one in force comes."""
+        return (await self._origin((await self.rotation())[0]))[0]
 
     async def signing_secrets(self) -> list[bytes]:
+        return [await self._secret(generation) for generation in await self._signing()]
+
+    async def shown_secret(self, generation: int) -> str:
+        return "whsec_" + b64encode(await self._secret(generation)).decode()
+
+    async def _signing(self) -> list[int]:
         generation, since = await self.rotation()
-        overlapping = generation and self._clock.now() < since + OVERLAP_MS
-        return [self._secret(generation - back) for back in ((0, 1) if overlapping else (0,))]
+        if generation and self._clock.now() < since + OVERLAP_MS:
+            return [generation, (await self._origin(generation))[1]]
+        return [generation]
 
-    def shown_secret(self, generation: int) -> str:
-        return "whsec_" + b64encode(self._secret(generation)).decode()
+    async def _origin(self, generation: int) -> tuple[str, int]:
+        """The server secret's fingerprint, and the generation before. 0.1.0 kept neither."""
+        if origin := await self._redis.call("HGET", self._origins, generation):
+            fingerprint, before = origin.decode().split()
+            return fingerprint, int(before)
+        return self._keyring.current.fingerprint(), generation - 1
 
-    def _secret(self, generation: int) -> bytes:
-        return self._server_secret.derive("webhook", self._app, str(generation))
+    async def _secret(self, generation: int) -> bytes:
+        fingerprint, _ = await self._origin(generation)
+        in_use = {secret.fingerprint(): secret for secret in self._keyring.in_use}
+        secret = in_use.get(fingerprint, self._keyring.current)
+        return secret.derive("webhook", self._app, str(generation))
 
 
 def signed_headers(id: str, seconds: int, body: bytes, secrets: list[bytes]) -> dict[str, str]:

@@ -75,12 +75,12 @@ class Outbox:
     def holding(cls, redis: Redis, partitions: Partitions, app: str, id: str) -> "Outbox":
         return cls(redis, partitions, app, partition_of(game_of(id), partitions))
 
-    async def claim(self, most: int) -> list[bytes]:
+    async def claim(self, most: int, now: int) -> list[bytes]:
         keys = self.keys
         names: list[bytes] = await self._redis.run(
             _CLAIM,
             (keys.outbox, outboxes(keys.partition)),
-            *(keys.app, LEASE_MS, most, SCHEDULE_LEASE_MS),
+            *(keys.app, LEASE_MS, most, SCHEDULE_LEASE_MS, now),
         )
         return names
 
@@ -156,7 +156,7 @@ async def forget(redis: Redis, keys: AppKeys, games: Container[str]) -> None:
         await _remove(redis, removals, [name for name in names if _game(name) in games])
     # This claims nothing, but takes the app off the schedule if its outbox is now empty.
     schedule = outboxes(keys.partition)
-    await redis.run(_CLAIM, (keys.outbox, schedule), keys.app, 0, 0, 0)
+    await redis.run(_CLAIM, (keys.outbox, schedule), keys.app, 0, 0, 0, 0)
 
 
 def _game(name: bytes) -> str:

@@ -73,7 +73,11 @@ class Dispatcher:
         schedule = self._schedules[name]
         try:
             now, next_due, ids = await self._service.redis.run(
-                _CLAIM, (schedule.key(partition),), schedule.lease_ms, CLAIM
+                _CLAIM,
+                (schedule.key(partition),),
+                self._service.clock.now(),
+                schedule.lease_ms,
+                CLAIM,
             )
         except (Unavailable, RedisError) as error:
             self._complain("could not look for work", error)

@@ -3,7 +3,8 @@
 import logging
 import random
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, lru_cache, partial
+from time import monotonic
 
 import msgspec
 
@@ -15,7 +16,8 @@ from greenroom_projections.game.bots import bot_command, next_bot
 from greenroom_service.service import Service
 from greenroom_service.store import effects, keys
 from greenroom_service.store.drafts import Draft
-from greenroom_service.store.game import Damaged, NoSuchGame, StoredGame
+from greenroom_service.store.game import Damaged, NoSuchGame, StoredGame, Unreadable
+from greenroom_service.store.games import DATED_AHEAD
 from greenroom_service.workers.bot_queue import BotQueue
 from greenroom_service.workers.schedule import Schedule
 
@@ -48,19 +50,23 @@ async def handle_due(
         game = await games.open(id)
         found = games.due_at(game.state)
         await games.close_overdue(game)
+        if found == DATED_AHEAD:
+            await _count_down(service, game)
         if answered_seats(game.state):
             raise Damaged(id, ValueError("a standing order can't be carried out"))
         if later and next_bot(game.state) is not None:
             await _put_off(service, game, later)
             return
         await _move_bots(service, game)
+        if found == DATED_AHEAD:
+            return  # the end of its lease brings it back
     except NoSuchGame:
         await games.at_head(keys.GameKeys(id, games.partitions), b"", [("ZREM", due_key, id)])
         return
     except UnknownRules as error:
         _say_once(str(error))
         return  # once the lease ends, a worker that has the rules may claim it
-    except Damaged:
+    except Unreadable:
         await service.redis.call("ZADD", due_key, "XX", service.clock.now() + DAMAGED_MS, id)
         raise
     # An append that changed the time has replaced the lease already.
@@ -76,6 +82,20 @@ async def _put_off(service: Service, game: StoredGame, later: BotQueue) -> None:
     if deadline is not None and deadline < service.clock.now() + LEASE_MS:
         # The lease must not hide the deadline, however long the bots wait.
         await service.redis.call("ZADD", game.keys.due, "XX", "LT", int(deadline), game.id)
+
+
+async def _count_down(service: Service, game: StoredGame) -> None:
+    """Such a game's time stands still at its last entry, so a worker times the prompt itself."""
+    prompt, due = game.state.game.prompt, game.state.game.due
+    if prompt and due:
+        waited = monotonic() - _first_seen(game.id, prompt.id, due)
+        if game.state.at + 1000 * waited >= due:
+            await service.games.close_early(game, due)
+
+
+@lru_cache(maxsize=20_000)
+def _first_seen(game: str, prompt: int, due: int) -> float:
+    return monotonic()
 
 
 @cache

@@ -67,6 +67,7 @@ async def _run(settings: Settings) -> None:
         async with asyncio.TaskGroup() as tasks:
             running = [tasks.create_task(job.run()) for job in (dispatcher, Retention(service))]
             running.append(tasks.create_task(bots.run(move_bots)))
+            running.append(tasks.create_task(service.record.follow()))
             await stop.wait()
             for task in running:
                 task.cancel()

@@ -27,7 +27,7 @@ from greenroom_service.http.call import GAME_ID, Call
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply
 from greenroom_service.service import Service
-from greenroom_service.store.game import Damaged, NoSuchGame
+from greenroom_service.store.game import NoSuchGame, Unreadable
 
 APP_ONLY = ("app_key",)
 
@@ -240,7 +240,7 @@ async def _games_page(
     for id, found in zip(ids, await asyncio.gather(*work, return_exceptions=True), strict=True):
         if isinstance(found, bytes):
             games.append(msgspec.Raw(found))
-        elif isinstance(found, Damaged):
+        elif isinstance(found, Unreadable):
             logger.error("%s", found)
             damaged.append(id)
         elif isinstance(found, UnknownRules):

@@ -22,7 +22,7 @@ from greenroom_service.http.replies import Reply
 from greenroom_service.http.routes.apps import APP_ONLY, app_of
 from greenroom_service.http.routes.reading import ENTRIES_PER_REQUEST, LONGEST_WAIT, reading_cost
 from greenroom_service.live.pages import Cursor, Diverged, Page, read_page
-from greenroom_service.store.game import Damaged, NoSuchGame
+from greenroom_service.store.game import NoSuchGame, Unreadable
 
 POLL_SECONDS = 0.25
 WITH = ("words",)
@@ -32,7 +32,7 @@ logger = logging.getLogger(__name__)
 
 class FeedQuery(msgspec.Struct, frozen=True, kw_only=True):
     cursor: (
-        Annotated[str, Meta(max_length=16_000, description="The last reply's `cursor`.")]
+        Annotated[str, Meta(max_length=20_000, description="The last reply's `cursor`.")]
         | UnsetType
     ) = UNSET
     start: Annotated[
@@ -79,7 +79,7 @@ async def get_feed(call: Call) -> Reply:
     """
     service, app, query = call.service, await app_of(call), call.parameters(FeedQuery)
     with_words = "words" in extras(query.with_, *WITH)
-    feed = Feed(service.redis, service.secret, service.games.partitions, app)
+    feed = Feed(service.redis, service.keyring, service.games.partitions, app)
     cursor = await feed.start(now=query.start == "now") if query.cursor is UNSET else query.cursor
     give_up = monotonic() + query.wait
     while True:
@@ -137,7 +137,7 @@ async def _entries(call: Call, id: str, positions: list[int], with_words: bool) 
         return {}
     except UnknownRules:
         return dict.fromkeys(positions)
-    except Damaged as error:
+    except Unreadable as error:
         logger.error("%s", error)
         return dict.fromkeys(positions)
     return dict(enumerate(map(msgspec.Raw, entries), after + 1))

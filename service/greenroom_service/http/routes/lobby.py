@@ -101,7 +101,7 @@ async def create_game(call: Call) -> Reply:
     key, body = call.idempotency_key(credential=True), await call.content()
     asked, texts = _new_game(service.catalog).read(body)
     # The id follows from the key, so that a repeat finds its game with no index to consult.
-    id = (service.secret.derive("game", app or "", key) if key else os.urandom(12))[:12].hex()
+    id = await service.games.id_for(app or "", key) if key else os.urandom(12).hex()
     payer = call.payer(app, by_key=app is not None)
     try:
         call.api.quotas.require_game(payer)

@@ -30,7 +30,7 @@ from greenroom_service.live.audience import Listener
 from greenroom_service.live.frames import Follower
 from greenroom_service.live.pages import Cursor, Diverged, cursor, cursor_at
 from greenroom_service.redis.link import Unavailable
-from greenroom_service.store.game import Damaged, NoSuchGame, StoredGame
+from greenroom_service.store.game import NoSuchGame, StoredGame, Unreadable
 
 _HEADERS = (
     (b"content-type", b"text/event-stream; charset=utf-8"),
@@ -66,7 +66,7 @@ async def create_ticket(call: Call) -> Reply:
     seat = game.state.game.seat(recognise(game, caller).seat)
     if caller.user and seat:  # keeps the user's id out of the URL
         facts = seat.player, seat.token, short_nonce(game.state.game), caller.app, caller.app_key
-        caller = Caller("player", *facts, stamp=game.stamps[seat.token or 0])
+        caller = Caller("player", *facts, stamp=game.stamps[seat.token or 0], secret=caller.secret)
     expires = Instant(call.service.clock.now() + 1000 * TICKET_SECONDS)
     ticket = Ticket(call.service.tokens.ticket(game.id, caller, expires), expires)
     return Reply(render(ticket, {}), 201)
@@ -118,7 +118,7 @@ async def get_stream(call: Call) -> ASGIApp:
                     await _require_same_log(call, follower.after)
             except Diverged:
                 last = b"" if query.hash is UNSET else frames.DIVERGED
-            except (Refused, Unavailable, Damaged, NoSuchGame, UnknownRules):
+            except (Refused, Unavailable, Unreadable, NoSuchGame, UnknownRules):
                 pass  # the client's next request will be told of it
             await send({"type": "http.response.body", "body": last, "more_body": False})
 

@@ -18,6 +18,7 @@ from greenroom_service.access.callers import NotFound
 from greenroom_service.apps.keys import AppKeys
 from greenroom_service.apps.labels import read_page
 from greenroom_service.apps.repeats import FirstRequest, once
+from greenroom_service.crypto.secret import generation_after
 from greenroom_service.http.call import Call
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply
@@ -166,10 +167,10 @@ async def rotate_webhook_secret(call: Call) -> Reply:
         service.clock,
         app,
         request_hash,
-        generation + 1,
+        generation_after(generation),
         lambda b: endpoints.rotate(b.number, b.at),
     )
-    return Reply(render(WebhookSecret(endpoints.shown_secret(first.number)), {}), 201)
+    return Reply(render(WebhookSecret(await endpoints.shown_secret(first.number)), {}), 201)
 
 
 @operation(
@@ -233,7 +234,7 @@ async def redeliver_webhook(call: Call) -> Reply:
 
 async def _webhook(service: Service, app: str, endpoint: Endpoint) -> Reply:
     endpoints, now = service.endpoints(app), service.clock.now()
-    secret = endpoints.shown_secret((await endpoints.rotation())[0])
+    secret = await endpoints.shown_secret((await endpoints.rotation())[0])
     partitions = AppKeys.all(app, service.games.partitions)
     counts = [service.redis.call("ZCOUNT", keys.outbox, 0, now) for keys in partitions]
     backlog = sum(await asyncio.gather(*counts))

@@ -1,8 +1,8 @@
 #!lua flags=allow-oom
 -- Leases what is due in an app's outbox, and says when a worker must look there again.
--- KEYS: the outbox, the schedule. ARGV: the app, the lease, the most to take, the schedule's lease.
-local clock = redis.call('TIME')
-local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+-- KEYS: the outbox, the schedule. ARGV: the app, the lease, the most to take, the schedule's lease,
+-- the worker's time.
+local now = tonumber(ARGV[5])
 local taken = redis.call('ZRANGE', KEYS[1], '-inf', now, 'BYSCORE', 'LIMIT', 0, ARGV[3])
 for _, name in ipairs(taken) do redis.call('ZADD', KEYS[1], now + ARGV[2], name) end
 

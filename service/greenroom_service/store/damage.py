@@ -1,0 +1,95 @@
+"""Telling damage from all else that can keep a game from being read.
+
+Damage is stored bytes that are not what was written. Only that calls for a restore, which loses
+moves, so nothing else may be taken for it.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import msgspec
+from redis.exceptions import ResponseError
+
+from greenroom_events.game.play import AnyRuleset
+from greenroom_events.log.entry import entry_hash, secret_commitment, secret_salt
+from greenroom_events.records import Record, codec
+from greenroom_events.refusals import UnknownRules
+from greenroom_service.redis.link import Unavailable
+
+
+class NoSuchGame(Exception):
+    pass
+
+
+class Unreadable(Exception):
+    """One game can't be read. Other games are unaffected."""
+
+
+class Damaged(Unreadable):
+    """What is stored for it is not what was written."""
+
+    def __init__(self, game: str, cause: Exception) -> None:
+        super().__init__(f"Game {game} can't be read: {cause}")
+
+
+class Corrupt(ValueError):
+    """Damage, where the game's id is not to hand."""
+
+
+class NotHere(UnknownRules):
+    """As with rules that are not installed, the game is well, but this process lacks something."""
+
+    def __init__(self, lacking: str) -> None:
+        super().__init__("", 0)
+        self.args = (f"This server lacks {lacking}.",)
+
+
+def diagnosis(game: str, error: Exception) -> Exception:
+    """What to raise for whatever went wrong in reading a game."""
+    named: Exception
+    match error:
+        case NoSuchGame() | Unreadable() | Unavailable() | UnknownRules():
+            return error
+        case Corrupt():
+            named = Damaged(game, error)
+        case ResponseError() if "WRONGTYPE" in str(error):
+            named = Damaged(game, error)
+        case ResponseError():
+            named = Unavailable(f"It refused: {error}")
+        case _:
+            named = Unreadable(
+                f"Game {game} met a bug in Greenroom or in its rules ({type(error).__name__}). "
+                "No damage was found, so don't restore it."
+            )
+    named.__cause__ = error
+    return named
+
+
+@contextmanager
+def reading(game: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        named = diagnosis(game, error)
+        raise named from named.__cause__
+
+
+def require_hash(position: int, previous: bytes, public: bytes, hash: bytes) -> None:
+    if entry_hash(previous, public) != hash:
+        raise Corrupt(f"entry {position} does not match its hash")
+
+
+def read_entry(
+    ruleset: AnyRuleset, parts: Sequence[bytes], previous: bytes, hash: bytes, seed: bytes
+) -> Record:
+    """For an entry that matches its hash, which covers its secret parts only by commitments."""
+    try:
+        return codec(ruleset).read(parts, previous, hash)
+    except (msgspec.DecodeError, UnicodeError):
+        entry = msgspec.json.decode(parts[0])
+        salts = (secret_salt(seed, previous, index) for index in range(len(parts) - 1))
+        if list(map(secret_commitment, salts, parts[1:])) != entry.get("sealed", []):
+            raise Corrupt(f"entry {entry['position']} does not match its commitments") from None
+        raise NotHere(
+            "the later release, of Greenroom or of the rules, that wrote this game"
+        ) from None
