@@ -28,7 +28,8 @@ def test_a_roll_says_who_when_which_dice_which_rule_and_what_changed():
     why = explained(game, 14)
     assert why["sentences"][:2] == [
         "East, the player in seat 1, sent “roll” at 2027-01-15T08:00:00.014Z, "
-        "2 min 59.999 s before the deadline of 2027-01-15T08:03:00.013Z.",
+        "2 min 59.999 s before the deadline of 2027-01-15T08:03:00.013Z. "
+        "It came with their own token.",
         "Attack D6 rolled 5 against Body D6's 2. "
         "That is more than double, so Hope falls from 10 to 8 (Q15).",
     ]

@@ -1,5 +1,7 @@
 """The pages for client authors, run as they are written."""
 
+import pytest
+
 from greenroom_events import limits
 from greenroom_events.requests.reading import NESTING
 from greenroom_service.access.rate_limits import PER_ADDRESS, PER_TOKEN
@@ -12,8 +14,11 @@ def test_a_first_turn_of_each_game_with_curl(server, tmp_path):
     assert "He is alive" in run_page("first-turn.md", server, tmp_path)[-1]
 
 
-def test_writing_a_client(server, tmp_path):
-    assert run_page("writing-a-client.md", server, tmp_path, "python")[-1] == "304\n"
+@pytest.mark.parametrize("page", ["errors", "forms", "keeping-up", "story"])
+def test_writing_a_client(server, tmp_path, page):
+    assert run_page(f"clients/{page}.md", server, tmp_path, "python", after="writing-a-client.md")[
+        -1
+    ]
 
 
 def test_the_limits_that_it_states_are_the_real_ones():

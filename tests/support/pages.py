@@ -40,9 +40,12 @@ def blocks(page):
     return [Block(*fence) for fence in fences]
 
 
-def run_page(page, server, folder, language="sh", replace=None, **variables):
-    """What each example printed. `replace` swaps more text, and keywords go in the environment."""
-    found = [*blocks(page), Block("", "")]
+def run_page(page, server, folder, language="sh", replace=None, after=None, **variables):
+    """What each example printed. `replace` swaps more text, and keywords go in the environment.
+
+    `after` is a page whose examples this one carries on from.
+    """
+    found = [*(blocks(after) if after else ()), *blocks(page), Block("", "")]
     examples = [(b, found[n + 1]) for n, b in enumerate(found) if b.language == language]
     assert examples, f"{page} has no {language} examples"
     program, name, mark = _RUNNERS[language]

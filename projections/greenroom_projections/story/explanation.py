@@ -5,8 +5,9 @@ from typing import Any
 
 from greenroom_events.game.play import AnyState
 from greenroom_events.game.state import Prompt
+from greenroom_events.game.versions import SHARED_RULES
 from greenroom_events.log.chance import roll_commitment
-from greenroom_events.log.entry import By, Entry
+from greenroom_events.log.entry import VIA_APP, By, Entry
 from greenroom_events.log.messages import Value
 from greenroom_events.log.values import Instant
 from greenroom_events.records import Record
@@ -80,7 +81,7 @@ def explain(
     command = _command_type(record, seats)
     roll = _roll(entry, before, after)
     actor = _actor(entry.by, after if command == "join" else before, words)
-    sentences = [_opening(actor, command, entry.at, deadline)]
+    sentences = [_opening(actor, command, entry.at, deadline) + _means(entry.by, command, after)]
     if first := preface(before, record, words):
         sentences.append(first.text)
     sentences += [step.text for step in steps if step.text]
@@ -147,6 +148,16 @@ def _opening(actor: str, command: str | None, at: int, deadline: int | None) -> 
         return f"{actor} {deed} at {timestamp(at)}, with no deadline running."
     margin = f"{duration(abs(deadline - at))} {'before' if at < deadline else 'after'}"
     return f"{actor} {deed} at {timestamp(at)}, {margin} the deadline of {timestamp(deadline)}."
+
+
+def _means(by: By | None, command: str | None, state: AnyState) -> str:
+    """An order has a sentence of its own. The first rules didn't record how a command came."""
+    if by is None or not SHARED_RULES[state.game.shared_rules].vias:
+        return ""
+    if by.via == VIA_APP:
+        return " It came with an app's key."
+    with_token = by.role in ("player", "host") and command not in ("create", "join")
+    return " It came with their own token." if with_token and not by.via else ""
 
 
 def _roll(entry: Entry[Any, Any], before: AnyState, after: AnyState) -> RollShown | None:

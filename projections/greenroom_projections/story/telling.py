@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from greenroom_events.game import events as e
 from greenroom_events.game.orders.messages import OrdersSet
 from greenroom_events.game.play import AnyState
+from greenroom_events.log.entry import VIA_ORDER
 from greenroom_events.log.messages import Event, Value, Whisper
 from greenroom_events.records import Record, fold, replaying
 from greenroom_projections.contract import AnyPresenter, Line, Moment
@@ -64,7 +65,7 @@ def tell(
 def preface(before: AnyState, record: Record, words: Mapping[int, str]) -> Line | None:
     """What an entry's events can't say: that a standing order made the move, not its player."""
     by = record.entry.by
-    if by is None or by.seat is None or by.via != "order":
+    if by is None or by.seat is None or by.via != VIA_ORDER:
         return None
     name = player_name(before.game, words, by.seat)
     return notice(f"A standing order acts for {name}.", in_story=True)
