@@ -40,7 +40,7 @@ class Line(Value):
     house_rule: bool = False  # whether the rule is an addition to the draft
     kind: str = "play"  # or `narration`, or `notice` for what concerns the table and not the play
     detail: str = ""  # sentences that only an explanation adds, such as exact times and ids
-    chooser: int | None = None  # the seat whose choice this tells, unless its time had run out
+    chooser: int | None = None  # the seat whose choice this tells, unless the rules made it
 
 
 class KnownValues(Value):
@@ -64,7 +64,7 @@ class Moment(Generic[T, O]):
     words: Callable[[Text], str]
     player: Callable[[int], str]  # a seat's name
     by: By | None = None  # who wrote the entry
-    late: tuple[int, ...] = ()  # the seats for which a timeout acts in this entry
+    defaulted: tuple[int, ...] = ()  # the seats for which the rules act, as in a timeout
 
 
 class SeatView(Value, Generic[TableView, HandView, O]):

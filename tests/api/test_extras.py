@@ -100,6 +100,28 @@ def test_erasure_reaches_words_and_views_that_were_made_for_a_listener(server, s
     assert "North" not in json.dumps(seen)
 
 
+def test_a_standing_order_is_said_to_have_acted(server):
+    table = bidding(server)
+    table.send(0, "set_orders", orders={"manoeuvre": {"do": "default"}})
+    for seat, amount in enumerate((4, 0, 0)):
+        after = table.move(seat, "bid", amount=amount)["position"]
+    told = texts(page(table, 1, after=after, wait=30, limit=1)["entries"])
+    assert told[0] == "A standing order acts for North."
+    assert told[-1].startswith("By default: North attacks")
+    assert "drawn by lot" in told[-1]
+    assert told[0] in ok(table.get(1, f"/log/{after + 1}/explanation"))["sentences"]
+    assert told[0] in table.get(1, "/transcript").text
+
+
+def test_a_page_ends_early_once_it_is_large(server):
+    table = bidding(server)
+    end = [say(table, n % 3, "🎭" * 3900 + "." * 4000) for n in range(40)][-1]["position"]
+    first = page(table, 0)
+    assert first["more"]
+    assert first["view"]["position"] == len(first["entries"])
+    assert page(table, 0, after=len(first["entries"]))["view"]["position"] == end
+
+
 def test_an_apps_feed_has_a_spectators_words(server):
     key = app_key(server)
     table = Table(server, "quest", 3, key=key, pace="untimed")

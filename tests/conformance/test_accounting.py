@@ -6,7 +6,8 @@ from collections import Counter
 from greenroom_events import records
 from greenroom_projections.story.lines import lines
 from greenroom_projections.story.transcript import transcript
-from tests.conformance.walk import walks
+from tests.conformance.walk import all_walks, walks
+from tests.tragedy.stage import after_a_death
 
 NAME = r"n\d+"
 SHARE = rf"(\d+) (?:die|dice) (?:from|to) “({NAME})”"
@@ -162,7 +163,7 @@ def dice_held(table):
 
 def test_every_die_in_tragedy():
     used, names = set(), Names()
-    for walk in walks("tragedy", 2) + walks("tragedy", 3):
+    for walk in [*all_walks("tragedy"), after_a_death()]:
         reader = DiceReader()
         for state in read(walk, reader):
             table = state.table
@@ -175,7 +176,7 @@ def test_every_die_in_tragedy():
 
 def test_every_point_of_fate_in_quest():
     used, names = set(), Names()
-    for walk in walks("quest", 3) + walks("quest", 4):
+    for walk in all_walks("quest"):
         reader = FateReader()
         for state in read(walk, reader):
             for seat in state.game.seats:

@@ -47,6 +47,10 @@ def test_people_play_it_with_secrets_a_stream_and_proof(example_server, document
     assert table.view()["table"] == {"turn": 2, "pearls": [4, 0, 0], "depths": [4, 2, 2]}
     again = table.post(0, {"type": "bid", "prompt": 2, "depth": 4})
     assert problem(again, 409) == "same_depth"
+    assert again.json()["message"] == "Nobody may dive to the same depth twice running."
+    page = ok(table.get(0, "/log", **{"with": "words,view"}))
+    assert fits(document, "LogPage", page)
+    assert page["entries"][-3]["lines"][0]["text"] == "You will dive to 4."
 
     for who in (0, "spectator"):
         found = verdict(example_server, table, who, tmp_path)

@@ -107,6 +107,7 @@ def test_only_what_can_be_anything_is_untyped():
 def codes_in_source():
     """The snake_case literals given to whatever makes a refusal or a problem, and its defaults."""
     makers = {"Refused", "Forbidden", "Unauthorized", "NotFound", "Malformed", "problem", "_refuse"}
+    makers.add("__init__")  # a kind of refusal that has one code
     for package in ("events", "service"):
         for file in (ROOT / package).rglob("*.py"):
             for node in ast.walk(ast.parse(file.read_text())):

@@ -121,7 +121,7 @@ def _drawn(event: e.SceneWon, now: Now) -> str:
 
 
 def _manoeuvre_made(event: e.ManoeuvreMade, now: Now) -> Line:
-    drawn = ", which is drawn by lot" if event.seat in now.late else ""
+    drawn = ", which is drawn by lot" if event.seat in now.defaulted else ""
     return Line(
         f"{now.player(event.seat)} attacks {_key(now, event.key)}{drawn}, and proposes a test of "
         f"{_ability(now, event.ability)}. {now.player(event.hero)} takes the hero's part.",

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from greenroom_events.game import events as e
-from greenroom_events.game.orders.messages import OrdersSet
+from greenroom_events.game.orders.messages import DefaultTaken, OrdersSet
 from greenroom_events.game.play import AnyState
 from greenroom_events.log.entry import VIA_ORDER
 from greenroom_events.log.messages import Event, Value, Whisper
@@ -40,22 +40,28 @@ def tell(
     after = after or fold(presenter.ruleset, before, record)
     play = replaying(presenter.ruleset, before, record.entry.at)
     say, by = partial(quotable, words), record.entry.by
-    late = next((event.seats for event in record.entry.events if type(event) is e.TimedOut), ())
+    defaulted, why = _defaulted(record)
     told = []
     for event in record.entry.events:
         game, table = play.game, play.table
         play.emit(event)
-        moment = Moment(game, table, play.table, say, partial(player_name, game, words), by, late)
+        moment = Moment(
+            game, table, play.table, say, partial(player_name, game, words), by, defaulted
+        )
         if isinstance(event, e.SharedEvent):
             told.append(Told(event, shared_line(presenter, event, moment)))
         else:
-            told.append(Told(event, _marked(presenter.explain(event, moment), late)))
+            told.append(Told(event, _marked(presenter.explain(event, moment), defaulted, why)))
 
     names = partial(player_name, after.game, words)
-    moment = Moment(before.game, before.table, after.table, say, names, by, late)
+    moment = Moment(before.game, before.table, after.table, say, names, by, defaulted)
     first = next((n for n, t in enumerate(told) if type(t.event) not in _PREAMBLE), len(told))
     told[first:first] = [
-        Told(secret.event, _marked(_whispered(presenter, secret.event, moment), late), secret.seat)
+        Told(
+            secret.event,
+            _marked(_whispered(presenter, secret.event, moment), defaulted, why),
+            secret.seat,
+        )
         for secret in record.secrets
         if secret.seat in seats
     ]
@@ -77,8 +83,16 @@ def _whispered(presenter: AnyPresenter, event: Whisper, moment: Moment[Any, Any]
     return presenter.explain(event, moment)
 
 
-def _marked(line: Line, late: Container[int]) -> Line:
-    """A timeout's move must not read as the player's own."""
-    if line.chooser not in late:
-        return line
-    return replace(line, text=f"Out of time: {line.text}")
+def _defaulted(record: Record) -> tuple[tuple[int, ...], str]:
+    """The seats for which the rules act in an entry, and why."""
+    for event in record.entry.events:
+        if type(event) is e.TimedOut:
+            return event.seats, "Out of time"
+        if type(event) is DefaultTaken:
+            return (event.seat,), "By default"
+    return (), ""
+
+
+def _marked(line: Line, defaulted: Container[int], why: str) -> Line:
+    """A move that the rules made must not read as the player's own."""
+    return replace(line, text=f"{why}: {line.text}") if line.chooser in defaulted else line

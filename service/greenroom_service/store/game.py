@@ -127,6 +127,8 @@ class StoredGame:
         """Move on by one durable entry. `words` are its texts, if they are to hand."""
         if not state.authors.startswith(self.state.authors):
             self._forget_words()  # something was erased
+        if state.game.result is not self.state.game.result:
+            self._remembered = ()  # they lack secrets that the end reveals
         self._previous, self.state = self.state, state
         if state.position % 32 == 0:
             self.resized(self)
