@@ -1,7 +1,11 @@
 """Whole games through real Sentinel failovers, with passwords and TLS."""
 
+import asyncio
+
 import pytest
 
+from greenroom_service.redis import scans, topology
+from greenroom_service.redis.client import Redis
 from greenroom_service.store.keys import GAME_CHANNEL
 from tests.support.client import Table, problem
 from tests.support.topologies import SentinelSet
@@ -45,6 +49,30 @@ def test_a_game_with_its_stream_inboxes_webhooks_and_timers_outlives_the_primary
 
     play_watched(first, second, fail_over)
     await_timeout(timed_table(persistent(second)))
+
+
+def test_a_backups_scan_starts_again_on_the_new_primary(group):
+    names, old = {f"name {n}" for n in range(5000)}, group.primary()
+    old.client.mset(dict.fromkeys(names, ""))
+    assert old.client.wait(2, 30_000) == 2
+
+    class Interrupted(Redis):
+        async def on(self, *arguments):
+            reply = await super().on(*arguments)
+            if old.running:
+                old.kill()
+                group.await_failover(old)
+            return reply
+
+    async def scanned():
+        redis = Interrupted(topology.parse(group.url))
+        try:
+            return {key async for key in scans.scan(redis, "name *")}
+        finally:
+            await redis.close()
+
+    assert asyncio.run(scanned()) == names
+    assert not old.running
 
 
 def test_a_frozen_primary_is_left_behind_and_takes_no_move_when_it_wakes(group, first, second):

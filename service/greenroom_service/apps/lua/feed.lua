@@ -1,11 +1,13 @@
 #!lua flags=allow-oom
 -- Reads one partition of a feed.
 -- KEYS: the feed. ARGV: the number of the last item read, how many to read.
--- Returns {the number of the last item ever added, the items from the last one read, the newest}.
+-- Returns {the number of the last item ever added, the items from the last one read,
+-- and the newest item if none was asked for}.
 if redis.call('EXISTS', KEYS[1]) == 0 then return {0, {}, {}} end
-local facts, last = redis.call('XINFO', 'STREAM', KEYS[1]), 0
+local facts, last = redis.call('XINFO', 'STREAM', KEYS[1]), '0-0'
 for at = 1, #facts, 2 do
-  if facts[at] == 'last-generated-id' then last = tonumber(string.sub(facts[at + 1], 3)) end
+  if facts[at] == 'last-generated-id' then last = facts[at + 1] end
 end
 local items = redis.call('XRANGE', KEYS[1], '0-' .. ARGV[1], '+', 'COUNT', ARGV[2] + 1)
-return {last, items, ARGV[2] == '0' and redis.call('XRANGE', KEYS[1], '0-' .. last, '+') or {}}
+local newest = ARGV[2] == '0' and redis.call('XRANGE', KEYS[1], last, '+') or {}
+return {tonumber(string.sub(last, 3)), items, newest}
