@@ -89,6 +89,8 @@ class Walk(OfflineGame):
         assert self.state.game.status == "ended"
         for _ in range(5):
             self.meddle()
+        for seat in [seat for seat in self.state.game.seats if seat.token][:1]:
+            self.write(By("player", seat.seat), commands.OfferRematch("0" * 24))
 
     def step(self):
         game, luck = self.state.game, self.random.random()

@@ -87,6 +87,17 @@ def test_a_game_is_as_its_people_left_it_and_goes_on_to_verify(thawed, name, tmp
     assert_goes_on(thawed, name, tmp_path)
 
 
+@pytest.mark.parametrize("name", ["quest-ended", "tragedy-ended"])
+def test_a_rematch_keeps_the_terms_and_adds_nothing_to_the_old_log(thawed, name):
+    old = table_of(thawed.server, thawed.games[name])
+    was = old.view(0)
+    found = ok(old.http.post(f"{old.path}/rematch", headers=old.headers(0)), 201)
+    assert old.view(0) == was | {"rematch": found["id"]}
+    new = ok(old.http.get(f"/v1/games/{found['id']}", headers=bearer(found["token"])))
+    assert (new["options"], new["timers"]) == (was["options"], was["timers"])
+    assert new["id"] != was["id"]
+
+
 def assert_goes_on(thawed, name, tmp_path):
     game = thawed.games[name]
     table, repeat = table_of(thawed.server, game), game["repeat"]

@@ -96,6 +96,8 @@ def cast(name, case):
         if "invite" in body:
             case.body = body | {"invite": table.invite}
         return table, stagehand.key
+    if name == "ask_for_rematch":
+        return stagehand.ended(), 0
     table = stagehand.in_play()
     if {"token"} in credentials:
         return table, next(readers)

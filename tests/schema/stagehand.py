@@ -49,6 +49,11 @@ class Stagehand:
     def in_play(self):
         return self._shown[next(self._turn) % len(self._shown)]
 
+    def ended(self):
+        table = self.table("tragedy")
+        table.send("host", "abandon")
+        return table
+
     def narrate(self):
         for table in self._shown:
             table.send("host", "narrate", narration="Time passes.")

@@ -14,7 +14,16 @@ from greenroom_events.refusals import Refused
 
 # All that a player who has resigned may still send.
 AFTER_RESIGNING = frozenset(
-    {c.Narrate, c.Pause, c.Resume, c.RotateToken, c.Leave, c.EraseText, c.ErasePlayer}
+    {
+        c.Narrate,
+        c.Pause,
+        c.Resume,
+        c.RotateToken,
+        c.Leave,
+        c.EraseText,
+        c.ErasePlayer,
+        c.OfferRematch,
+    }
 )
 
 

@@ -197,6 +197,10 @@ class AppointArbiter(Command, tag="appoint_arbiter"):
     replace: bool = False
 
 
+class OfferRematch(Command, tag="offer_rematch"):
+    game: str  # the new one
+
+
 class Unseat(Command, tag="unseat"):
     seat: int  # of a user whom their app is erasing
 

@@ -291,6 +291,13 @@ class SpectatorTokenReplaced(SharedEvent, tag="spectator_token_replaced"):
     """The old spectator's token no longer works."""
 
 
+class RematchOffered(SharedEvent, tag="rematch_offered"):
+    """`seat` was the first to ask for a rematch, which is the game with the id `game`."""
+
+    seat: int
+    game: str
+
+
 EVENTS = (
     GameCreated, TermsSet, PlayerJoined, PlayerLeft, SeatOpened, SeatReturned, TokenRotated,
     InviteReplaced, GameStarted, PromptOpened, WaitingChanged, TimedOut, Paused, Resumed, Narrated,

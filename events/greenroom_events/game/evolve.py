@@ -7,7 +7,18 @@ from msgspec.structs import replace
 
 from greenroom_events.game import events as e
 from greenroom_events.game.orders.messages import DefaultTaken, OrdersChanged
-from greenroom_events.game.state import ERASED, Game, Hold, O, Prompt, Result, Scene, Seat, Wait
+from greenroom_events.game.state import (
+    ERASED,
+    Departure,
+    Game,
+    Hold,
+    O,
+    Prompt,
+    Result,
+    Scene,
+    Seat,
+    Wait,
+)
 from greenroom_events.log.values import Instant
 
 
@@ -41,13 +52,16 @@ def evolve(game: Game[O], event: e.SharedEvent, position: int, at: int = 0) -> G
             options = msgspec.convert(event.terms.options, type(game.options))
             return replace(game, title=event.title, terms=event.terms, options=options)
         case e.PlayerJoined():
-            return _seat(game, event, position)
-        case e.PlayerLeft() if game.status == "lobby":
+            return _seat(_departed(game, event.seat, position, "replaced"), event, position)
+        case e.PlayerLeft():
+            how = event.why or ("removed" if event.removed else "left")
+            game = _departed(game, event.seat, position, how)
+            if game.status != "lobby":
+                return _change(game, event.seat, token=None, abandons=False)
             seats = tuple(s for s in game.seats if s.seat != event.seat)
             return replace(game, seats=seats, starts_at=None)
-        case e.PlayerLeft():
-            return _change(game, event.seat, token=None, abandons=False)
         case e.SeatOpened():
+            game = _departed(game, event.seat, position, "replaced")
             return _change(game, event.seat, token=None, invite=position, abandons=False)
         case e.TokenRotated() if event.seat is None:
             return replace(game, host_token=position)
@@ -111,6 +125,8 @@ def evolve(game: Game[O], event: e.SharedEvent, position: int, at: int = 0) -> G
             return _change(game, event.seat, ejectors=tuple(sorted(voters)))
         case e.SpectatorTokenReplaced():
             return replace(game, spectator_token=position)
+        case e.RematchOffered():
+            return replace(game, rematch=event.game)
         case e.PassedOver():
             return game
         case OrdersChanged():
@@ -158,6 +174,14 @@ def _noted(
 def _change(game: Game[O], seat: int | None, **changes: Any) -> Game[O]:
     seats = tuple(replace(s, **changes) if s.seat == seat else s for s in game.seats)
     return replace(game, seats=seats)
+
+
+def _departed(game: Game[O], number: int, position: int, how: str) -> Game[O]:
+    seat = game.seat(number)
+    if seat is None or seat.token is None:
+        return game
+    gone = Departure(number, seat.player, position, how, game.status != "lobby", seat.resigned)
+    return replace(game, departures=(*game.departures, gone))
 
 
 def _tell(game: Game[O], scene: int, event: e.Narrated) -> Game[O]:

@@ -81,6 +81,16 @@ def replace_invite(play: AnyPlay, by: By, command: c.ReplaceInvite) -> None:
     play.emit(e.InviteReplaced())
 
 
+def offer_rematch(play: AnyPlay, by: By, command: c.OfferRematch) -> None:
+    require_ended(play.game)
+    play.emit(e.RematchOffered(taken(play.game, by.seat).seat, command.game))
+
+
+def require_ended(game: AnyGame) -> None:
+    if game.status != "ended":
+        raise Refused("not_ended", "The game has not ended.")
+
+
 def taken(game: AnyGame, number: int | None) -> Seat:
     if (seat := game.seat(number)) is None:
         raise Refused("no_such_seat", f"Nobody sits in seat {number}.")

@@ -46,6 +46,17 @@ class Seat(Value):
         return self.left or self.away or self.missed >= limits.MISSES_WHEN_ABSENT
 
 
+class Departure(Value):
+    """`how` is `left`, `removed`, `ejected`, `erased`, or `replaced` after an absence."""
+
+    seat: int
+    player: int
+    position: int
+    how: str
+    started: bool  # whether the game had
+    resigned: bool
+
+
 class Prompt(Value):
     """What the game is waiting for. `deadline` is null when untimed or paused."""
 
@@ -115,6 +126,8 @@ class Game(Value, Generic[O]):
     starts_at: Instant | None = None  # once time has been called in the lobby
     spectator_token: int = 1
     waits: tuple[Wait, ...] = ()  # empty until the open prompt's clock is disturbed
+    departures: tuple[Departure, ...] = ()  # one for each person who has lost a seat
+    rematch: str | None = None
     preparers: tuple[int, ...] = ()  # the players who have set orders since they were last erased
 
     def seat(self, number: int | None) -> Seat | None:

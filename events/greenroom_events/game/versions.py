@@ -110,10 +110,11 @@ VERSION_2 = replace(
         **VERSION_1.written,
         c.Join: Rule(absence.join_with_whole_time, ("player",)),
         c.Unseat: Rule(conduct.unseat, ("operator",)),
+        c.OfferRematch: Rule(seats.offer_rematch, ("player",)),
         o.SetOrders: Rule(orders.set_orders, ("player",)),
         o.TakeDefault: Rule(orders.take_default, ("player",)),
     },
-    events=(*e.EVENTS, *e.TIME_AND_CONDUCT, o.OrdersChanged, o.DefaultTaken),
+    events=(*e.EVENTS, *e.TIME_AND_CONDUCT, e.RematchOffered, o.OrdersChanged, o.DefaultTaken),
     whispers=(o.OrdersSet,),
     before=(
         orders.require_awaited,

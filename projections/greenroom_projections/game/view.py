@@ -72,6 +72,7 @@ class View(Value):
     company: str = "friends"
     longest_pause: int | None = None
     starts_at: Instant | None = None
+    rematch: str | None = None
     orders: dict[str, Any] | None = None
     dropped_orders: Sequence[DroppedOrder] = ()
 
@@ -134,6 +135,7 @@ def view(
         terms.company,
         longest_pause(terms),
         game.starts_at,
+        game.rematch,
         orders=orders,
         dropped_orders=dropped,
     )

@@ -223,6 +223,9 @@ LINES: dict[type, Callable[[Any, AnyMoment], Line]] = {
     ),
     e.SeatReturned: lambda event, moment: notice(f"{moment.player(event.seat)} is back in play."),
     e.TokenRotated: _token_rotated,
+    e.RematchOffered: lambda event, moment: notice(
+        f"{moment.player(event.seat)} asks for a rematch."
+    ),
     e.InviteReplaced: lambda event, moment: notice("The host replaces the invite."),
     e.GameStarted: lambda event, moment: notice(
         "The game starts.", "Its dice now depend on the players' entropy too."

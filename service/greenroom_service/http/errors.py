@@ -214,6 +214,7 @@ ERRORS: dict[int, dict[str, Code]] = {
             "Someone at the table has that name.",
             "Someone at this table has that name, so choose another.",
         ),
+        "not_ended": Code("The game has not ended.", "This game is not over yet."),
         "already_seated": Code(
             "The app's `user` has a seat in this game already.",
             "You already have a seat in this game.",

@@ -8,6 +8,7 @@ from greenroom_service.http.routes import (
     disputes,
     feed,
     lobby,
+    matches,
     reading,
     streams,
     webhooks,
@@ -18,6 +19,7 @@ OPERATIONS = [
     for module in (
         about,
         lobby,
+        matches,
         commands,
         reading,
         streams,

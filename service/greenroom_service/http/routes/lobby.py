@@ -1,29 +1,26 @@
 """Creating a game, and taking a seat in one."""
 
 import os
-from functools import cache
 from typing import Annotated
 
 from msgspec import UNSET, Meta, UnsetType
 
 from greenroom_events import limits
 from greenroom_events.game import commands
-from greenroom_events.game.seats import BOT_NAMES, empty_seats
+from greenroom_events.game.seats import empty_seats
 from greenroom_events.log.chance import entropy_digest
 from greenroom_events.log.entry import By
 from greenroom_events.log.messages import Request, Value
 from greenroom_events.log.values import Name, Text
-from greenroom_events.records import union
-from greenroom_events.refusals import Forbidden, Malformed, Refused
-from greenroom_events.requests.characters import looks
-from greenroom_events.requests.forms import NewGame, forms
+from greenroom_events.refusals import Forbidden, Malformed
+from greenroom_events.requests.forms import NewGame
 from greenroom_events.requests.reading import Reader
-from greenroom_projections.catalog import Catalog
-from greenroom_projections.game.texts import ERASED_TEXT, render, seat_name
+from greenroom_projections.game.texts import render
 from greenroom_projections.proof.signatures import Receipt
 from greenroom_service.access.callers import Caller, Unauthorized, no_such_game, require_own_game
-from greenroom_service.access.quotas import OverQuota
+from greenroom_service.apps import seating
 from greenroom_service.http.call import GAME_ID, AsUser, Call, UserId
+from greenroom_service.http.creation import create, creation, new_game_reader
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply
 from greenroom_service.store.drafts import Draft
@@ -74,8 +71,6 @@ class Invitation(Value):
 
 
 _seat_request: Reader[SeatRequest] = Reader(SeatRequest)
-_ERASED = [ERASED_TEXT, *(seat_name(ERASED_TEXT, seat) for seat in range(limits.SEATS))]
-_RESERVED = {look for name in (*BOT_NAMES.values(), *_ERASED) for look in looks(name)}
 
 
 @operation(
@@ -99,23 +94,13 @@ async def create_game(call: Call) -> Reply:
         raise Unauthorized("This server creates games only for an app key.", "app_key_required")
     app = caller.app if caller else None
     key, body = call.idempotency_key(credential=True), await call.content()
-    asked, texts = _new_game(service.catalog).read(body)
+    asked, texts = new_game_reader(service.catalog).read(body)
     # The id follows from the key, so that a repeat finds its game with no index to consult.
     id = await service.games.id_for(app or "", key) if key else os.urandom(12).hex()
-    payer = call.payer(app, by_key=app is not None)
-    try:
-        call.api.quotas.require_game(payer)
-    except OverQuota:
-        if not (key and await call.exists(id)):  # a repeat stores nothing
-            raise
-    nonce = os.urandom(16).hex()
-    seed = service.secret.seed(id, nonce)
-    ruleset = service.catalog.newest[str(asked.__struct_config__.tag)].ruleset
-    command = forms(ruleset).creation(asked, texts, id, nonce, seed, app)
-    request_hash, tokens = call.request_hash("creator", key, body), service.tokens
-    game, outcome = await service.games.create(command, texts, request_hash)
-    if outcome.draft:
-        call.api.quotas.charge_game(payer, texts)
+    payer, tokens = call.payer(app, by_key=app is not None), service.tokens
+    command = creation(service, asked, texts, id, app)
+    request_hash = call.request_hash("creator", key, body)
+    game, outcome = await create(call, payer, command, texts, request_hash)
     made = GameMade(
         id,
         tokens.invite(game, 1),
@@ -206,11 +191,6 @@ async def get_invitation(call: Call) -> Reply:
     return Reply(await stored.render(invitation, keep=True))
 
 
-@cache
-def _new_game(catalog: Catalog) -> Reader[NewGame]:
-    return Reader(union([forms(game.ruleset).new_game for game in catalog.newest.values()]))
-
-
 async def _join(
     call: Call, stored: StoredGame, caller: Caller | None, asked: SeatRequest, name: str
 ) -> Draft:
@@ -218,24 +198,12 @@ async def _join(
     if caller:
         require_own_game(stored, caller)
     offered = None if asked.invite is UNSET else _invited_to(call, stored, asked.invite)
-    others = [seat for seat in game.seats if seat.seat != offered]
-    if asked.user in [stored.users.get(seat.player) for seat in others]:
-        raise Refused("already_seated", "That user has a seat in this game already.")
+    seating.require_unseated(stored, asked.user or None, offered)
     if offered is not None or empty_seats(game):
-        words = await stored.words_for([seat.name for seat in others], keep=True)
-        _require_own_name(name, [words[seat.name] for seat in others])
+        seating.require_own_name(name, await seating.names_at(stored, offered))
     join = commands.Join(Name(len(state.authors)), entropy_digest(asked.entropy or ""), offered)
     users = None if asked.user is UNSET else stored.users | {game.players: asked.user}
     return Draft(By("player"), join, [name], users, by_app=caller is not None)
-
-
-def _require_own_name(name: str, others: list[str]) -> None:
-    seen = looks(name)
-    if seen & _RESERVED:
-        raise Refused("name_taken", "That name is kept for a bot or for erasure. Choose another.")
-    if any(seen & looks(other) for other in others):
-        detail = "Someone at this table has that name, or one that looks like it. Choose another."
-        raise Refused("name_taken", detail)
 
 
 def _invited_to(call: Call, stored: StoredGame, invite: str) -> int | None:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, Raw, UnsetType, field
+from msgspec.structs import replace
 
 from greenroom_events.log.entry import By
 from greenroom_events.log.messages import Value
@@ -14,6 +15,7 @@ from greenroom_projections.game.moves import Moves, moves
 from greenroom_projections.game.texts import Wanted, render
 from greenroom_projections.game.view import View, view
 from greenroom_service.access.callers import Caller, NotFound, recognise
+from greenroom_service.apps import rematches
 from greenroom_service.http.call import AsUser, Call
 from greenroom_service.http.extras import described, extras
 from greenroom_service.http.operations import operation
@@ -105,6 +107,9 @@ async def get_view(call: Call) -> Reply:
         state = await game.state_at(query.at)
     own = query.at is UNSET and viewer == by
     seen = view(game.presenter, state, viewer, own and game.out_of_pauses(by, state))
+    if state.game.status == "ended" and query.at is UNSET and not rematches.is_logged(game):
+        id = rematches.next_id(game)
+        seen = replace(seen, rematch=id if await call.exists(id) else None)
     body = await game.render(seen, keep=True)
     return tagged(body, call.header(b"if-none-match"))
 

@@ -53,6 +53,7 @@ _NOTES: dict[type, dict[str, str]] = {
         "legal": "One item for each type of command that the caller may send now.",
         **{term: _TERMS[term] for term in ("reserve", "notice", "company")},
         "longest_pause": "The seconds after which a pause ends by itself, or null for never.",
+        "rematch": "The id of the game's rematch, once a player has asked for one.",
         "starts_at": "When the game starts without its host, once time is called in the lobby.",
         "result": "Null until the game has ended.",
     },

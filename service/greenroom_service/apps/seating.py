@@ -1,0 +1,71 @@
+"""Whom a table can take, and under what name."""
+
+from collections.abc import Container, Iterable
+from itertools import count
+
+from greenroom_events import limits
+from greenroom_events.game.commands import Join
+from greenroom_events.game.seats import BOT_NAMES
+from greenroom_events.log.chance import entropy_digest
+from greenroom_events.log.entry import By
+from greenroom_events.log.messages import Value
+from greenroom_events.log.values import Name
+from greenroom_events.refusals import Refused
+from greenroom_events.requests.characters import looks
+from greenroom_projections.game.texts import ERASED_TEXT, seat_name
+from greenroom_service.store.drafts import Draft
+from greenroom_service.store.game import StoredGame
+
+_ERASED = [ERASED_TEXT, *(seat_name(ERASED_TEXT, seat) for seat in range(limits.SEATS))]
+_RESERVED = {look for name in (*BOT_NAMES.values(), *_ERASED) for look in looks(name)}
+
+
+class Newcomer(Value):
+    """Someone for whom the server picks the table, and so must see to a name that is taken."""
+
+    name: str
+    user: str | None
+    entropy: str
+    by_app: bool
+
+
+async def seat_newcomer(stored: StoredGame, who: Newcomer) -> Draft:
+    game = stored.state.game
+    require_unseated(stored, who.user, None)
+    name = _numbered(who.name, _RESERVED | _looks_of(await names_at(stored, None)))
+    join = Join(Name(len(stored.state.authors)), entropy_digest(who.entropy))
+    users = None if who.user is None else stored.users | {game.players: who.user}
+    return Draft(By("player"), join, [name], users, by_app=who.by_app)
+
+
+def require_unseated(stored: StoredGame, user: str | None, but: int | None) -> None:
+    seated = [stored.users.get(s.player) for s in stored.state.game.seats if s.seat != but]
+    if user is not None and user in seated:
+        raise Refused("already_seated", "That user has a seat in this game already.")
+
+
+async def names_at(stored: StoredGame, but: int | None) -> list[str]:
+    names = [seat.name for seat in stored.state.game.seats if seat.seat != but]
+    words = await stored.words_for(names, keep=True)
+    return [words[name] for name in names]
+
+
+def require_own_name(name: str, others: list[str]) -> None:
+    seen = looks(name)
+    if seen & _RESERVED:
+        raise Refused("name_taken", "That name is kept for a bot or for erasure. Choose another.")
+    if seen & _looks_of(others):
+        detail = "Someone at this table has that name, or one that looks like it. Choose another."
+        raise Refused("name_taken", detail)
+
+
+def _looks_of(names: Iterable[str]) -> set[tuple[str, str]]:
+    return {look for name in names for look in looks(name)}
+
+
+def _numbered(name: str, taken: Container[tuple[str, str]]) -> str:
+    """`Ann`, or else `Ann 2`, `Ann 3` and so on."""
+    numbers, tried = count(2), name
+    while any(look in taken for look in looks(tried)):
+        tried = f"{name[: limits.NAME_LENGTH - 4].rstrip()} {next(numbers)}"
+    return tried

@@ -1,0 +1,42 @@
+"""What the routes that create games share."""
+
+import os
+from functools import cache
+
+from greenroom_events.game.commands import Create
+from greenroom_events.records import union
+from greenroom_events.requests.forms import NewGame, forms
+from greenroom_events.requests.reading import Reader
+from greenroom_projections.catalog import Catalog
+from greenroom_service.access.quotas import OverQuota, Payer
+from greenroom_service.http.call import Call
+from greenroom_service.service import Service
+from greenroom_service.store.drafts import Outcome
+from greenroom_service.store.game import StoredGame
+
+
+@cache
+def new_game_reader(catalog: Catalog) -> Reader[NewGame]:
+    return Reader(union([forms(game.ruleset).new_game for game in catalog.newest.values()]))
+
+
+def creation(
+    service: Service, asked: NewGame, texts: list[str], id: str, app: str | None
+) -> Create:
+    nonce = os.urandom(16).hex()
+    ruleset = service.catalog.newest[str(asked.__struct_config__.tag)].ruleset
+    return forms(ruleset).creation(asked, texts, id, nonce, service.secret.seed(id, nonce), app)
+
+
+async def create(
+    call: Call, payer: Payer, command: Create, texts: list[str], request_hash: bytes
+) -> tuple[StoredGame, Outcome]:
+    try:
+        call.api.quotas.require_game(payer)
+    except OverQuota:
+        if not (request_hash and await call.exists(command.game)):  # a repeat stores nothing
+            raise
+    game, outcome = await call.service.games.create(command, texts, request_hash)
+    if outcome.draft:
+        call.api.quotas.charge_game(payer, texts)
+    return game, outcome
