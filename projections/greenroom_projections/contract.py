@@ -138,6 +138,8 @@ class Presenter(Generic[T, H, O]):
     # For the lab alone.
     measure: Callable[[T, EventCounts], Measures] = lambda table, seen: ({}, {})
     baselines: Mapping[str, Policy] = field(default_factory=dict)
+    # The orders that a player would keep up. Left out, `default` wherever that is offered.
+    usual_orders: Callable[[T, H, Whim], Mapping[str, Any]] | None = None
 
     def __post_init__(self) -> None:
         """Defaults that follow from the ruleset, which `replace` may just have changed."""

@@ -2,11 +2,14 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
 
 from greenroom_service.cli.main import main
+from greenroom_service.lab.pace import days
 
 
 def simulate(line, **runner):
@@ -94,6 +97,13 @@ def test_options_override_the_preset_however_they_are_typed():
         ("quest --option dice_for_points=6,4", "must be larger than the one before"),
         ("quest --policy passive", "Choose from sensible, random, middling."),
         ("quest --policy random,random", "one for each of the 4 seats"),
+        ("quest --policy nowhere:play", "can't be loaded"),
+        ("quest --policy math:pi", "is not a function"),
+        ("quest --sweep target=", "is not NAME=VALUES"),
+        ("quest --sweep target=16,21", "`options.target`: Expected `int` <= 20."),
+        ("quest --visits nan", "Give a number."),
+        ("quest --orders {}", "--orders goes with --visits."),
+        ('quest --visits 1 --orders {"bid":{"do":"default"}}', "`orders.bid.do`"),
         ("quest --policy ,", "one for each of the 4 seats"),
     ],
 )
@@ -127,3 +137,47 @@ def test_progress_goes_to_a_terminal_on_stderr_and_leaves_the_json_clean():
     with open(terminal, "rb", buffering=0) as shown:  # noqa: PTH123
         assert b"Playing" in shown.read(4096)
     assert json.loads(done.stdout)["games"] == 2
+
+
+def test_days_follow_the_visits_and_orders_cut_them():
+    line = "quest --games 12 --preset short --seed 1 --scene-minutes 6 --visits"
+    report, twice = found(f"{line} 1"), found(f"{line} 2")
+    half = report["days"]["without_orders"]["mean"]["value"] / 2
+    assert twice["days"]["without_orders"]["mean"]["value"] == pytest.approx(half, abs=0.01)
+    assert report["days"]["with_orders"]["mean"]["value"] < half
+    asked = sum(seat["mean"]["value"] for seat in report["prompts"])
+    assert asked == pytest.approx(report["counts"]["moves"]["mean"]["value"], abs=0.01)
+    scenes = report["counts"]["scenes"]["mean"]["value"]
+    assert scenes + 1 <= 10 * report["hours"]["mean"]["value"] + 0.01 < scenes + 2
+
+
+def test_a_prompt_waits_for_the_next_visit_of_each_who_must_answer():
+    habits = SimpleNamespace(random=iter([0.5, 0.25]).__next__)
+    assert days([[0, 1], [0], [1], [1, 0]], 2, 2, habits) == 1.5 / 2
+
+
+def test_a_sweep_gives_each_value_the_run_that_it_would_have_alone():
+    line = "quest --games 4 --seats 3 --seed 1 --preset short"
+    swept = found(f"{line} --sweep max-turns=2,None")
+    assert swept["findings"] == [found(f"{line} --option max_turns={n}") for n in (2, "null")]
+    shown = simulate(f"{line} --visits 1 --sweep dice_for_points=[2,6],[4,20]").stdout
+    assert [row.split()[0] for row in shown.splitlines()[-2:]] == ["[2,6]", "[4,20]"]
+
+
+@pytest.fixture
+def designer(monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    monkeypatch.chdir(Path(__file__).parents[2] / "docs")
+
+
+def test_the_pages_own_policies_play(designer):
+    line = "quest --games 2 --seats 3 --seed 1 --option max_turns=5 --policy strategies:"
+    assert found(f"{line}always_pass")["counts"]["scenes"]["max"] == 0
+    for name in ("bid_everything", "own_key_with_a_d2"):
+        assert found(f"{line}{name}")["counts"]["scenes"]["min"] > 0
+
+
+def test_a_policy_that_fails_is_named(designer):
+    result = simulate("tragedy --games 1 --policy strategies:always_pass")
+    assert result.exit_code == 1
+    assert "strategies:always_pass failed in the " in result.stderr

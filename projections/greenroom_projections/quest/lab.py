@@ -3,7 +3,7 @@
 from typing import Any
 
 from greenroom_events.quest import events as e
-from greenroom_events.quest.state import QuestState
+from greenroom_events.quest.state import QuestSecrets, QuestState
 from greenroom_projections.contract import EventCounts, Measures, Whim
 from greenroom_projections.quest import bots
 from greenroom_projections.quest.legal import MayBid, MayVote
@@ -29,6 +29,20 @@ def bid_three_to_six(view: bots.QuestView, whim: Whim) -> dict[str, Any]:
         case MayVote():
             return bots.play_at_random(view, whim)
     return bots.play_sensibly(view, whim)
+
+
+def usual_orders(table: QuestState, hand: QuestSecrets, whim: Whim) -> dict[str, Any]:
+    """All but bids and manoeuvres. A runner-up raises their own Key by losing with a D2."""
+    orders: dict[str, Any] = {
+        "objective": {"do": "default"},
+        "rebid": {"do": "outbid", "up_to": 2},
+        "vote": {"do": "agree"},
+        "roll": {"do": "default"},
+    }
+    if hand.objective is not None:
+        attack = {"type": "secondary", "key": hand.objective, "die": 2}
+        orders["secondary"] = {"do": "once", "command": attack}
+    return orders
 
 
 BASELINES = {"middling": bid_three_to_six}

@@ -31,4 +31,5 @@ QUEST: Presenter[QuestState, QuestSecrets, QuestOptions] = Presenter(
     },
     measure=lab.measure,
     baselines=lab.BASELINES,
+    usual_orders=lab.usual_orders,
 )

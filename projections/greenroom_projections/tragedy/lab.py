@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from greenroom_events.tragedy import events as e
+from greenroom_events.tragedy.commands import MAX_CAUSES, MIN_CAUSES
 from greenroom_events.tragedy.state import GONE, HAPPY, TRAGIC, UNFINISHED, TragedyTable
 from greenroom_projections.contract import EventCounts, Measures, Whim
 from greenroom_projections.tragedy.bots import lines, sensible
@@ -29,6 +30,16 @@ def only_roll(view: lines.Seen, whim: Whim) -> dict[str, Any]:
     if move := {"sacrifice": "roll", "aid": "pass"}.get(view.prompt.phase):
         return lines.send(view, whim, move)
     return sensible.play(view, whim)
+
+
+def usual_orders(table: TragedyTable, hand: None, whim: Whim) -> dict[str, Any]:
+    """All but the player's own turn, with a character prepared in the lobby."""
+    orders: dict[str, Any] = {p: {"do": "default"} for p in ("aid", "discard", "redistribute")}
+    if not table.turn:
+        causes = [f"Cause {n}" for n in range(whim.randint(MIN_CAUSES, MAX_CAUSES))]
+        character = {"type": "create_character", "name": "Someone", "causes": causes}
+        orders["character"] = {"do": "once", "command": character}
+    return orders
 
 
 BASELINES = {"passive": only_roll}

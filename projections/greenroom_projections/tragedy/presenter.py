@@ -33,4 +33,5 @@ TRAGEDY: Presenter[TragedyTable, None, TragedyOptions] = Presenter(
     },
     measure=lab.measure,
     baselines=lab.BASELINES,
+    usual_orders=lab.usual_orders,
 )

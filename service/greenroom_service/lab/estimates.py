@@ -1,7 +1,7 @@
 """Estimates from a sample of games, each with a 95% interval."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import ceil, floor, sqrt
 from statistics import NormalDist, fmean, median, stdev
 
@@ -34,6 +34,16 @@ class Spread(Struct, frozen=True):
     histogram: list[Bar]
 
 
+class Average(Struct, frozen=True):
+    mean: Estimate
+    median: Estimate
+
+
+def average(values: Iterable[float]) -> Average:
+    ranked = sorted(round(value, 2) for value in values)
+    return Average(_mean(ranked), _median(ranked))
+
+
 def spread(values: Sequence[int]) -> Spread:
     ranked = sorted(values)
     bars = [Bar(value, games) for value, games in Counter(ranked).items()]
@@ -58,7 +68,7 @@ def share(games: Sequence[tuple[float, float]]) -> Estimate:
     return _rounded(p, max((centre - margin) / scale, 0), (centre + margin) / scale)
 
 
-def _mean(values: Sequence[int]) -> Estimate:
+def _mean(values: Sequence[float]) -> Estimate:
     mean = fmean(values)
     # The normal approximation is too narrow for a small sample.
     if len(values) < 30:
@@ -67,7 +77,7 @@ def _mean(values: Sequence[int]) -> Estimate:
     return _rounded(mean, max(mean - margin, 0), mean + margin)
 
 
-def _median(ranked: Sequence[int]) -> Estimate:
+def _median(ranked: Sequence[float]) -> Estimate:
     """The interval runs between two ranks, so it assumes nothing of the distribution."""
     n = len(ranked)
     reach = _Z * sqrt(n) / 2

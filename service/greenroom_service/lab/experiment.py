@@ -1,24 +1,31 @@
 """What to try, and playing it out through the same `decide` as the server's."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from random import Random
-from typing import Any
+from typing import Any, Self
 
 import msgspec
 
 from greenroom_events import records
 from greenroom_events.game import commands, lobby
 from greenroom_events.game.decide import decide
+from greenroom_events.game.orders.kinds import order_kinds
+from greenroom_events.game.orders.messages import DefaultOrder
+from greenroom_events.game.orders.standing import next_move, review
 from greenroom_events.game.play import AnyGame, AnyState, Play
-from greenroom_events.log.entry import HOST, By
-from greenroom_events.log.messages import Command, Event
+from greenroom_events.game.state import Prompt
+from greenroom_events.log.entry import HOST, By, Entry
+from greenroom_events.log.messages import Command, Event, Move
+from greenroom_events.log.values import Instant, Name
 from greenroom_events.refusals import Malformed
 from greenroom_events.requests.forms import forms
 from greenroom_events.requests.reading import Reader
-from greenroom_projections.contract import AnyPresenter, Policy
+from greenroom_projections.contract import AnyPresenter, Whim
 from greenroom_projections.game.bots import seat_view
-from greenroom_service.lab.measures import Outcome, outcome
+from greenroom_service.lab.measures import Tally, tally
+from greenroom_service.lab.policies import PolicyFailed, find_policy
 
 
 class SeededChance:
@@ -59,43 +66,91 @@ class Experiment:
         self._lobby = self._full_lobby(seats, preset, options or {})
         self.terms = self._lobby.game.terms
 
-        known = policies(self.presenter)
-        for name in policy_names:
-            _require_among("policy", name, list(known))
+        self.orders: dict[str, Any] | None = None  # unless they are the game's usual ones
+        self._orders: Callable[[Any, Any, Whim], Mapping[str, Any]] | None = None
+        self._players = [By("player", seat) for seat in range(seats)]
+
+        known = {name: find_policy(presenter, name) for name in policy_names}
         if len(policy_names) not in (1, seats):
             detail = f"Give one policy for all, or one for each of the {seats} seats."
             raise Malformed("policy", detail)
         self.policy_names = list(policy_names) * (seats // len(policy_names))
         self._policies = [known[name] for name in self.policy_names]
 
-    def outcomes(self, games: int) -> Iterator[Outcome]:
+    def with_orders(self, orders: Mapping[str, Any] | None = None) -> Self:
+        """The same table, where every player keeps up these orders, or else the usual ones."""
+        other = copy(self)
+        if orders is None and self.presenter.usual_orders is None:
+            offered = order_kinds(self._rules).offered.items()
+            orders = {phase: {"do": "default"} for phase, kinds in offered if DefaultOrder in kinds}
+        other.orders = None if orders is None else dict(orders)
+        other._orders = self.presenter.usual_orders if orders is None else lambda *_: orders
+        other._ordered(self._lobby, 0, Random(0))  # bad orders are refused before any game
+        return other
+
+    def outcomes(self, games: int) -> Iterator[Tally]:
         return map(self.play, range(games))
 
-    def play(self, number: int) -> Outcome:
+    def play(self, number: int) -> Tally:
         """One game, which depends on the seed and its own number alone."""
         luck = SeededChance(f"dice {self.seed} {number}")
         whim = Random(f"bots {self.seed} {number}")
-        bots = [By("bot", seat) for seat in range(len(self._policies))]
         events: list[Event] = []
+        asked: dict[int, list[int]] = {}  # by prompt
 
         def chance(state: AnyState, game: AnyGame) -> SeededChance:
             return luck
 
-        state, by = self._lobby, HOST
-        command: Command = commands.Start()
-        while True:
+        def after(state: AnyState, by: By, command: Command) -> AnyState:
             play = Play(self._rules, state, 0, chance)
             decide(play, by, command)
-            state, prompt = play.state(), play.game.prompt
-            events += play.events
-            if prompt is None:
-                moves = state.position - self._lobby.position - 1
-                return outcome(self.presenter, state, Counter(map(type, events)), moves)
+            events.extend(play.events)
+            if not state.orders:
+                return play.state()
+            entry = Entry[Any, Any](state.position + 1, Instant(0), by, tuple(play.events))
+            return review(self._rules, state, play.state(), entry, ())
+
+        state = self._lobby
+        for seat in range(len(self._players)):
+            state = self._ordered(state, seat, whim)
+        state = after(state, HOST, commands.Start())
+        while prompt := state.game.prompt:
+            if move := next_move(self._rules, state):
+                state = after(state, move.by, move.command)
+                continue
             seat = prompt.waiting_on[0]
-            sent = self._policies[seat](seat_view(self.presenter, state, prompt, seat), whim)
-            sent.pop("narration", None)
-            by = bots[seat]
-            command = msgspec.convert(sent, self._kinds[sent["type"]], dec_hook=_any_text)
+            if seat not in asked.setdefault(prompt.id, []):
+                asked[prompt.id].append(seat)
+                state = self._ordered(state, seat, whim)
+                continue
+            try:
+                state = after(state, self._players[seat], self._choose(state, prompt, seat, whim))
+            except Exception as error:
+                where = f"the {prompt.phase} phase of game {number + 1}, with seed {self.seed}"
+                name = self.policy_names[seat]
+                raise PolicyFailed(f"The policy {name} failed in {where}: {error!r}") from error
+        moves = state.position - self._lobby.position - 1
+        return tally(self.presenter, state, Counter(map(type, events)), moves, [*asked.values()])
+
+    def _ordered(self, state: AnyState, seat: int, whim: Whim) -> AnyState:
+        """A player who has been asked something renews any orders that were used or dropped."""
+        if self._orders is None:
+            return state
+        orders = self._orders(state.table, state.hands[seat], whim)
+        if orders.keys() == next((one.held for one in state.orders if one.seat == seat), {}).keys():
+            return state
+        body = msgspec.json.encode({"type": "set_orders", "orders": orders})
+        command, texts = forms(self._rules).read_command(body, state)
+        kept = [records.Words(b"", words) for words in texts]
+        return records.write(self._rules, state, self._players[seat], command, kept, 0, b"")[1]
+
+    def _choose(self, state: AnyState, prompt: Prompt, seat: int, whim: Random) -> Command:
+        sent = dict(self._policies[seat](seat_view(self.presenter, state, prompt, seat), whim))
+        sent.pop("narration", None)
+        kind = self._kinds[sent["type"]]
+        if issubclass(kind, Move):
+            sent.setdefault("prompt", prompt.id)
+        return msgspec.convert(sent, kind, dec_hook=_any_text)
 
     def _full_lobby(self, seats: int, preset: str, options: Mapping[str, Any]) -> AnyState:
         rules, form = self._rules, forms(self._rules)
@@ -110,13 +165,11 @@ class Experiment:
         request, _ = Reader[Any](form.new_game).read(body)
         create = form.creation(request, [], "lab", "", b"", None)
         state = records.blank(rules, lobby.announcement(create))
-        for command in (create, *[commands.AddBot()] * seats):
-            _, state = records.write(rules, state, HOST, command, (), 0, b"")
+        _, state = records.write(rules, state, HOST, create, (), 0, b"")
+        join, told = commands.Join(Name(0), ""), [records.Words(b"", "A player")]
+        for _ in range(seats):
+            _, state = records.write(rules, state, By("player"), join, told, 0, b"")
         return state
-
-
-def policies(presenter: AnyPresenter) -> dict[str, Policy]:
-    return {**presenter.policies, **presenter.baselines}
 
 
 def _require_among(field: str, name: str, known: Sequence[str]) -> None:

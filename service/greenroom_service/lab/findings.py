@@ -2,13 +2,26 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
+from random import Random
 from typing import Any
 
 from msgspec import Struct
 
-from greenroom_service.lab.estimates import CONFIDENCE, Estimate, Spread, share, spread
+from greenroom_service.lab import pace
+from greenroom_service.lab.estimates import (
+    CONFIDENCE,
+    Average,
+    Estimate,
+    Spread,
+    average,
+    share,
+    spread,
+)
 from greenroom_service.lab.experiment import Experiment
-from greenroom_service.lab.measures import Outcome
+from greenroom_service.lab.measures import Tally
+
+SCENE_MINUTES = 5
 
 
 class Ending(Struct, frozen=True):
@@ -26,6 +39,16 @@ class SeatWins(Struct, frozen=True):
     share: Estimate
 
 
+class Days(Struct, frozen=True):
+    """`with_orders` is from as many games again, in which every player has `orders`."""
+
+    visits: float
+    orders: dict[str, Any] | None  # null for the game's usual ones
+    without_orders: Average
+    with_orders: Average
+    prompts_with_orders: list[Average]
+
+
 class Findings(Struct, frozen=True):
     ruleset: str
     rules_version: int
@@ -40,9 +63,23 @@ class Findings(Struct, frozen=True):
     endings: list[Ending]
     wins: list[SeatWins]  # empty for a game that nobody wins
     shares: dict[str, Estimate]
+    prompts: list[Average]  # that each seat's player answers
+    scene_minutes: float
+    hours: Average
+    days: Days | None
 
 
-def findings(experiment: Experiment, games: Sequence[Outcome]) -> Findings:
+class Sweep(Struct, frozen=True):
+    option: str
+    findings: list[Findings]  # for each of its values
+
+
+def findings(
+    experiment: Experiment,
+    games: Sequence[Tally],
+    scene_minutes: float = SCENE_MINUTES,
+    days: Days | None = None,
+) -> Findings:
     rules, policies = experiment.presenter.ruleset, experiment.policy_names
     ended = Counter(dict.fromkeys(experiment.presenter.endings, 0))
     ended.update(game.reason for game in games)
@@ -64,9 +101,31 @@ def findings(experiment: Experiment, games: Sequence[Outcome]) -> Findings:
         ],
         [_wins(games, seat, policy) for seat, policy in enumerate(policies) if contested],
         {name: share([game.shares[name] for game in games]) for name in games[0].shares},
+        _prompts(games, len(policies)),
+        scene_minutes,
+        average(game.scenes * scene_minutes / 60 for game in games),
+        days,
     )
 
 
-def _wins(games: Sequence[Outcome], seat: int, policy: str) -> SeatWins:
+def days_taken(
+    ordered: Experiment, without: Sequence[Tally], with_orders: Sequence[Tally], visits: float
+) -> Days:
+    seats = len(ordered.policy_names)
+
+    def taken(games: Sequence[Tally]) -> Average:
+        habits = Random(f"visits {ordered.seed}")
+        return average(pace.days(game.asked, seats, visits, habits) for game in games)
+
+    prompts = _prompts(with_orders, seats)
+    return Days(visits, ordered.orders, taken(without), taken(with_orders), prompts)
+
+
+def _prompts(games: Sequence[Tally], seats: int) -> list[Average]:
+    counts = [Counter(chain.from_iterable(game.asked)) for game in games]
+    return [average(count[seat] for count in counts) for seat in range(seats)]
+
+
+def _wins(games: Sequence[Tally], seat: int, policy: str) -> SeatWins:
     won = [1 / len(game.winners) if seat in game.winners else 0 for game in games]
     return SeatWins(seat, policy, round(sum(won), 4), share([(part, 1) for part in won]))

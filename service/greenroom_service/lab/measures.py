@@ -4,19 +4,25 @@ from dataclasses import dataclass
 
 from greenroom_events.game.play import AnyState
 from greenroom_projections.contract import AnyPresenter, EventCounts
+from greenroom_service.lab.pace import Asked
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class Tally:
     reason: str
     winners: tuple[int, ...]
     counts: dict[str, int]
     shares: dict[str, tuple[int, int]]  # so many, out of so many
+    asked: Asked
+    scenes: int  # those that the game counts, and those that players owe
 
 
-def outcome(presenter: AnyPresenter, state: AnyState, seen: EventCounts, moves: int) -> Outcome:
+def tally(
+    presenter: AnyPresenter, state: AnyState, seen: EventCounts, moves: int, asked: Asked
+) -> Tally:
     result = state.game.result
     if result is None:
         raise ValueError("the game has not ended")
     counts, shares = presenter.measure(state.table, seen)
-    return Outcome(result.reason, result.winners, counts | {"moves": moves}, shares)
+    scenes = counts.get("scenes", 0) + len(state.game.scenes)
+    return Tally(result.reason, result.winners, counts | {"moves": moves}, shares, asked, scenes)
