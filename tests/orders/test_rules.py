@@ -97,6 +97,7 @@ def test_default_does_what_a_timeout_would(presenter, phase):
     [
         (QUEST, {"bid": DEFAULT}, "orders.bid.do"),
         (QUEST, {"vote": outbid(3)}, "orders.vote.do"),
+        (QUEST, {"bid": {"do": "once", "command": {"amount": 1}}}, "orders[...].command.type"),
         (QUEST, {"aid": DEFAULT}, "orders.aid"),
         (QUEST, {"bid": once("roll")}, "orders.bid.command.type"),
         (QUEST, {"bid": once("bid", amount=1, prompt=2)}, "orders.bid.command.prompt"),

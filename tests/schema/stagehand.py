@@ -101,8 +101,9 @@ def _an_hour_each(ruleset):
 
 
 def _ruleset_for(command):
-    """One that has all the options, timers and set-up that an amendment names."""
-    named = {field for part in ("options", "timers", "setup") for field in command.get(part, ())}
+    """One that has all the options, timers, set-up and phases that a command names."""
+    parts = "options", "timers", "setup", "orders"
+    named = {field for part in parts for field in command.get(part, ())}
     for name, ruleset in RULESETS.items():
         known = {*ruleset.options.__struct_fields__, *ruleset.setup.__struct_fields__}
         if named <= {*known, *ruleset.phases} and command.get("preset") in (None, *ruleset.presets):

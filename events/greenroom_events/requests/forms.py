@@ -57,6 +57,24 @@ class Amend(Command, kw_only=True):
     setup: Any = UNSET
 
 
+class _TaggedCommand(msgspec.Struct):
+    type: str
+
+
+class _TaggedOrder(msgspec.Struct):
+    do: str
+    command: _TaggedCommand | None = None
+
+
+class _TaggedOrders(msgspec.Struct):
+    """msgspec lets a tag be left out where there is only one kind to choose from."""
+
+    orders: dict[str, _TaggedOrder]
+
+
+_TAGS = Reader[_TaggedOrders](_TaggedOrders)
+
+
 class Forms:
     """One ruleset's request types."""
 
@@ -92,6 +110,7 @@ class Forms:
             setup = _stored_setup(command, texts, first)
             return commands.Arrange(terms, setup, narration=command.narration), texts
         if isinstance(command, SetOrders):
+            _TAGS.read(body)
             return self._stored_orders(command, texts, state)
         if len(texts) > 1:
             require_distinct(command.names(), texts, first)

@@ -82,6 +82,7 @@ def findings(
 ) -> Findings:
     rules, policies = experiment.presenter.ruleset, experiment.policy_names
     ended = Counter(dict.fromkeys(experiment.presenter.endings, 0))
+    del ended["resigned"]  # nobody in the lab does
     ended.update(game.reason for game in games)
     contested = any(game.winners for game in games)
     return Findings(
