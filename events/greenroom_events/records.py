@@ -6,8 +6,9 @@ from operator import or_
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
-from greenroom_events.game import commands, events
+from greenroom_events.game import commands, events, signatures
 from greenroom_events.game.decide import credited, decide
 from greenroom_events.game.orders.messages import SetOrders, prepared_ids
 from greenroom_events.game.orders.rules import is_secret
@@ -18,7 +19,7 @@ from greenroom_events.game.story import author
 from greenroom_events.game.versions import SHARED_RULES
 from greenroom_events.log import entry as log
 from greenroom_events.log.chance import Chance, CommittedChance
-from greenroom_events.log.entry import By, Entry, Secret, Writing, canonical
+from greenroom_events.log.entry import By, Entry, Secret, Signed, Writing, canonical
 from greenroom_events.log.messages import Command, Value, Whisper
 from greenroom_events.log.values import Instant, from_stored
 
@@ -94,20 +95,30 @@ def write(
     at: int,
     seed: bytes,
     chance: ChanceMaker | None = None,
+    signed: Signed | None = None,
 ) -> tuple[Record, AnyState]:
     """Decide a command and seal the outcome, or raise `Refused`."""
     play = Play(ruleset, state, at, chance or partial(committed_chance, seed))
     decide(play, by, command)
-    return seal(play, by, command, texts, seed)
+    # Last, so that a late move is refused as late, and not for the challenge having changed.
+    if state.challenges or signed:
+        signatures.require_signature(state, by, command, signed)
+    return seal(play, by, command, texts, seed, signed)
 
 
 def seal(
-    play: AnyPlay, by: By, command: Command, texts: Sequence[Words], seed: bytes
+    play: AnyPlay,
+    by: By,
+    command: Command,
+    texts: Sequence[Words],
+    seed: bytes,
+    signed: Signed | None = None,
 ) -> tuple[Record, AnyState]:
     before = play.before
     credit = credited(play, by, command)
     texts, prepared = split_texts(command, texts)
-    secrets = secret_parts(play, by, command, _commitments(prepared) if prepared else ())
+    secrets = secret_parts(play, by, command, _commitments(prepared) if prepared else (), signed)
+    hidden = secrets and secrets[0].command
     parts = [canonical(secret) for secret in secrets]
     sealed = [
         log.secret_commitment(log.secret_salt(seed, before.hash, index), part)
@@ -126,10 +137,11 @@ def seal(
         Instant(play.at),
         credit,
         tuple(play.events),
-        None if secrets and secrets[0].command else command,
+        None if hidden else command,
         tuple(sealed),
         writing,
         play.proof(),
+        None if hidden else signed,
     )
     public = canonical(entry)
     hash = log.entry_hash(before.hash, public)
@@ -156,11 +168,19 @@ def text_ids(record: Record) -> list[int]:
 def state_after(play: AnyPlay, record: Record) -> AnyState:
     entry = record.entry
     after = play.state(record.hash, entry.texts, entry.roll, entry.by)
-    return review(play.ruleset, play.before, after, entry, record.secrets)
+    before = play.before
+    if before.challenges or play.game.players != before.game.players:
+        challenges = signatures.challenges(before, play.game, entry, record.hash.hex())
+        after = replace(after, challenges=challenges)
+    return review(play.ruleset, before, after, entry, record.secrets)
 
 
 def secret_parts(
-    play: AnyPlay, by: By, command: Command, prepared: tuple[str, ...] = ()
+    play: AnyPlay,
+    by: By,
+    command: Command,
+    prepared: tuple[str, ...] = (),
+    signed: Signed | None = None,
 ) -> tuple[Secret[Any, Any], ...]:
     """A part for each whisper. A secret move goes in the first, which must be its sender's."""
     if not is_secret(play.ruleset, play.before.game, command):
@@ -168,7 +188,8 @@ def secret_parts(
     (seat, event), *rest = play.whispers
     if seat != by.seat:
         raise ValueError("a secret move must first whisper to its sender")
-    return (Secret(seat, event, command, prepared), *[Secret(seat, event) for seat, event in rest])
+    own = Secret(seat, event, command, prepared, signed)
+    return (own, *[Secret(seat, event) for seat, event in rest])
 
 
 def text_author(play: AnyPlay, credit: By | None, command: Command) -> int:

@@ -12,7 +12,7 @@ from greenroom_events.game.events import TextErased
 from greenroom_events.game.orders.standing import next_move, prepared_texts
 from greenroom_events.game.play import AnyState
 from greenroom_events.log.chance import entropy_digest
-from greenroom_events.log.entry import HOST, TIMER, By
+from greenroom_events.log.entry import HOST, TIMER, By, Signed
 from greenroom_events.log.messages import Command
 from greenroom_events.log.values import Name
 from greenroom_events.refusals import Refused
@@ -80,8 +80,14 @@ class OfflineGame:
             records.Words(sha256(b"%d" % (first + n)).digest()[:16], text)
             for n, text in enumerate(words)
         ]
+        return self.write_signed(by, command, kept, None)
+
+    def write_signed(
+        self, by: By, command: Command, kept: Sequence[records.Words], signed: Signed | None
+    ) -> Any:
+        """`write`, given what `read_signed` returns."""
         self.now += 1
-        shown = self._append(by, command, kept)
+        shown = self._append(by, command, kept, signed)
         while True:
             if move := next_move(self.ruleset, self.state):
                 self._append(move.by, move.command, [self.texts[id] for id in move.texts])
@@ -91,10 +97,12 @@ class OfflineGame:
             else:
                 return shown
 
-    def _append(self, by: By, command: Command, kept: Sequence[records.Words]) -> Any:
+    def _append(
+        self, by: By, command: Command, kept: Sequence[records.Words], signed: Signed | None = None
+    ) -> Any:
         prepared = prepared_texts(self.state)
         record, self.state = records.write(
-            self.ruleset, self.state, by, command, kept, self.now, self.seed
+            self.ruleset, self.state, by, command, kept, self.now, self.seed, signed=signed
         )
         self.records.append(record)
         self.states.append(self.state)

@@ -187,6 +187,7 @@ class Join(Command, tag="join"):
     name: Name
     entropy: str
     seat: int | None = None  # a substitute's
+    public_key: str | None = None
 
 
 class TimeOut(Command, tag="time_out"):

@@ -55,6 +55,7 @@ class PlayerJoined(SharedEvent, tag="player_joined"):
     name: Text
     entropy: str
     bot: str | None
+    public_key: str | None = None  # if the player signs their commands
 
 
 class PlayerLeft(SharedEvent, tag="player_left"):

@@ -193,6 +193,7 @@ def _seat(game: Game[O], event: e.PlayerJoined, position: int) -> Game[O]:
     token = None if event.bot else position
     stand_in = event.bot is not None and game.status != "lobby"
     seat = Seat(event.seat, event.player, event.name, event.entropy, event.bot, token, stand_in)
+    seat = replace(seat, public_key=event.public_key)
     others = (s for s in game.seats if s.seat != event.seat)
     seats = tuple(sorted((*others, seat), key=lambda s: s.seat))
     return replace(game, seats=seats, players=event.player + 1)

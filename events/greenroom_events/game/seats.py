@@ -5,10 +5,11 @@ from greenroom_events.game import commands as c
 from greenroom_events.game import events as e
 from greenroom_events.game.lobby import require_lobby, start_if_ready
 from greenroom_events.game.play import AnyGame, AnyPlay
+from greenroom_events.game.signatures import require_sound_key
 from greenroom_events.game.state import Seat
 from greenroom_events.log.entry import By
 from greenroom_events.log.values import Text
-from greenroom_events.refusals import Refused
+from greenroom_events.refusals import Malformed, Refused
 
 # Bots are named by seat, with ids far below those of any ruleset's stock texts.
 BOT_NAMES = {
@@ -44,7 +45,16 @@ def join(play: AnyPlay, by: By, command: c.Join) -> None:
         raise Refused("game_full", "That seat is no longer on offer.")
     else:
         seat = command.seat
-    _sit(play, seat, command.name, command.entropy, None)
+    if command.public_key is not None:
+        require_sound_key(command.public_key)
+    _sit(play, seat, command.name, command.entropy, None, command.public_key)
+
+
+def join_unsigned(play: AnyPlay, by: By, command: c.Join) -> None:
+    if command.public_key is not None:
+        detail = "This game began under rules that have no signed moves. Join with no `public_key`."
+        raise Malformed("public_key", detail, "field_conflict")
+    join(play, by, command)
 
 
 def add_bot(play: AnyPlay, by: By, command: c.AddBot) -> None:
@@ -119,8 +129,10 @@ def _require_replaceable(game: AnyGame, seat: int) -> None:
         )
 
 
-def _sit(play: AnyPlay, seat: int, name: Text, entropy: str, bot: str | None) -> None:
+def _sit(
+    play: AnyPlay, seat: int, name: Text, entropy: str, bot: str | None, key: str | None = None
+) -> None:
     if play.game.players >= limits.PLAYERS:
         raise Refused("too_many_players", f"A game seats at most {limits.PLAYERS} in its life.")
-    play.emit(e.PlayerJoined(seat, play.game.players, name, entropy, bot))
+    play.emit(e.PlayerJoined(seat, play.game.players, name, entropy, bot, key))
     start_if_ready(play)

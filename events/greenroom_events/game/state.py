@@ -36,6 +36,7 @@ class Seat(Value):
     resigned: bool = False
     muted_by: str | None = None
     ejectors: tuple[int, ...] = ()  # the players, by number, who have voted to eject it
+    public_key: str | None = None
 
     @property
     def left(self) -> bool:
@@ -181,3 +182,4 @@ class State(Value, Generic[T, H, O]):
     sizes: bytes = b""  # of each text, roughly
     used: dict[int, Used] = {}  # by author  # noqa: RUF012
     orders: tuple[Standing, ...] = ()  # secret, as the hands are
+    challenges: dict[int, str] = {}  # what each seat with a key signs under  # noqa: RUF012

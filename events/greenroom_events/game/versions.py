@@ -75,7 +75,7 @@ VERSION_1 = SharedRules(
     written={
         c.Create: Rule(lobby.create, ("host",)),
         c.Arrange: Rule(lobby.amend, ("host",)),
-        c.Join: Rule(seats.join, ("player",)),
+        c.Join: Rule(seats.join_unsigned, ("player",)),
         c.TimeOut: Rule(clock.time_out, ("timer",)),
         c.AppointArbiter: Rule(arbitration.appoint, ("operator",)),
     },

@@ -1,7 +1,7 @@
 """A log entry, and the hashes that chain entries together. docs/export-format.md is the spec."""
 
 from hashlib import sha256
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
@@ -64,6 +64,21 @@ class Writing(Value):
         return range(self.first, self.first + len(self.commitments))
 
 
+class Choice(Value):
+    """Opens a masked string that is no text, such as one of a game's fixed choices."""
+
+    salt: str
+    word: str
+
+
+class Signed(Value, omit_defaults=True):
+    """A player's signature, and the command as they sent it, with its strings masked."""
+
+    command: dict[str, Any]
+    signature: str
+    choices: tuple[Choice, ...] = ()
+
+
 class Secret(Value, Generic[C, W], omit_defaults=True):
     """A part of an entry that one seat alone may read."""
 
@@ -71,6 +86,7 @@ class Secret(Value, Generic[C, W], omit_defaults=True):
     event: W
     command: C | None = None
     prepared: tuple[str, ...] = ()  # a commitment to each text of the orders that it sets
+    signed: Signed | None = None
 
 
 class Entry(Value, Generic[C, E], omit_defaults=True):
@@ -84,6 +100,7 @@ class Entry(Value, Generic[C, E], omit_defaults=True):
     sealed: tuple[str, ...] = ()  # a commitment to each secret part
     texts: Writing | None = None
     roll: RollProof | None = None
+    signed: Signed | None = None  # absent when the command is secret, which it would give away
 
 
 def entry_hash(previous: bytes, public: bytes) -> bytes:

@@ -5,9 +5,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from msgspec import UNSET, UnsetType
+
 from greenroom_events.game.conduct import is_muted
 from greenroom_events.game.play import AnyState
 from greenroom_events.game.room import lacks_room
+from greenroom_events.game.signatures import signer
 from greenroom_events.log.entry import By
 from greenroom_events.log.messages import Command, Value
 from greenroom_events.requests.forms import forms
@@ -20,13 +23,15 @@ from greenroom_projections.game.view import view
 class MoveForm(Value):
     """`schema` is JSON Schema 2020-12 for the command's whole body, and `example` fits it.
 
-    What fits is accepted, unless the schema's `description` sets a further condition.
+    What fits is accepted, unless the schema's `description` sets a further condition. A move
+    that is `signed` needs a signature too, under the `challenge` that comes with the moves.
     """
 
     type: str
     title: str
     schema: dict[str, Any]
     example: dict[str, Any]
+    signed: bool | UnsetType = UNSET
 
 
 class Moves(Value):
@@ -35,6 +40,7 @@ class Moves(Value):
     position: int
     question: str | None
     moves: list[MoveForm]
+    challenge: str | UnsetType = UNSET
 
 
 def moves(
@@ -62,6 +68,7 @@ def moves(
         state.position,
         presenter.question(asking) if awaited else None,
         [_move(kinds[item.__struct_config__.tag], item, state, by, asking) for item in seen.legal],
+        seen.challenge,
     )
 
 
@@ -76,4 +83,5 @@ def _move(
         form = replace(form, fields={**form.fields, **dict.fromkeys(unwritable)})
     schema = body_schema(kind, item, form, prompt.id if prompt else None)
     example = {**fill(schema), **(form.example or {})}
-    return MoveForm(example["type"], schema["title"], schema, example)
+    signed = True if signer(state.game, by, kind) else UNSET
+    return MoveForm(example["type"], schema["title"], schema, example, signed)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec import UNSET, UnsetType
 from msgspec.structs import replace
 
 from greenroom_events.game.clock import longest_pause
@@ -32,6 +33,7 @@ class SeatShown(Value):
     absent: bool = False
     resigned: bool = False
     muted: bool = False
+    public_key: str | UnsetType = UNSET
 
 
 class SceneShown(Value):
@@ -75,6 +77,7 @@ class View(Value):
     rematch: str | None = None
     orders: dict[str, Any] | None = None
     dropped_orders: Sequence[DroppedOrder] = ()
+    challenge: str | UnsetType = UNSET
 
 
 class Common(Value):
@@ -138,6 +141,7 @@ def view(
         game.rematch,
         orders=orders,
         dropped_orders=dropped,
+        challenge=UNSET if seat is None else state.challenges.get(seat, UNSET),
     )
 
 
@@ -162,6 +166,7 @@ def _seat_shown(game: AnyGame, seat: Seat, awaited: bool) -> SeatShown:
         seat.absent,
         seat.resigned,
         seat.muted_by is not None,
+        seat.public_key or UNSET,
     )
 
 

@@ -24,6 +24,7 @@ from greenroom_projections.game.texts import texts_in
 from greenroom_projections.presenters import PRESENTERS
 from greenroom_projections.proof.dice import RevealedChance
 from greenroom_projections.proof.procedure import check_actor, check_terms, check_via
+from greenroom_projections.proof.signed_moves import check_signed, signature_of
 from greenroom_projections.proof.verdict import Fault
 
 # Those of the built-in games, for a `Retrial` that is given none.
@@ -110,6 +111,8 @@ class Retrial(Play[Any, Any, Any]):
             by = entry.by or HOST  # only a pause is credited to nobody
             check_actor(self.game, by)
         check_via(self.game, by)
+        if entry.command or (record.secrets and record.secrets[0].command):
+            check_signed(self.ruleset, self.before, record, by, command)
         try:
             decide(self, by, command)
         except Refused as refused:
@@ -168,7 +171,8 @@ class Retrial(Play[Any, Any, Any]):
         credit = credited(self, by, command)
         opened = self._record.secrets
         prepared = opened[0].prepared if opened and type(command) is SetOrders else ()
-        secrets = secret_parts(self, by, command, prepared)
+        signed = signature_of(self._record)
+        secrets = secret_parts(self, by, command, prepared, signed)
         if entry.by != credit:
             raise Fault(f"It credits {_shown(entry.by)}, but should credit {_shown(credit)}.")
         if entry.roll != self.proof():
@@ -180,7 +184,8 @@ class Retrial(Play[Any, Any, Any]):
         if secrets and (opened or type(command) is not SetOrders):
             self._check_secrets([secret for secret in secrets if secret.seat not in self._hidden])
         public = None if secrets and secrets[0].command else command
-        if canonical(replace(entry, command=public)) != self._record.parts[0]:
+        written = replace(entry, command=public, signed=signed if public else None)
+        if canonical(written) != self._record.parts[0]:
             raise Fault("It holds a field that the server would not have written, or lacks one.")
 
     def _check_secrets(self, expected: Sequence[Secret[Any, Any]]) -> None:

@@ -2,6 +2,9 @@
 
 from collections.abc import Container, Iterable
 from itertools import count
+from typing import Annotated
+
+from msgspec import Meta
 
 from greenroom_events import limits
 from greenroom_events.game.commands import Join
@@ -19,6 +22,14 @@ from greenroom_service.store.game import StoredGame
 _ERASED = [ERASED_TEXT, *(seat_name(ERASED_TEXT, seat) for seat in range(limits.SEATS))]
 _RESERVED = {look for name in (*BOT_NAMES.values(), *_ERASED) for look in looks(name)}
 
+PlayerKey = Annotated[
+    str,
+    Meta(
+        pattern="^[0-9a-fA-F]{64}$",
+        description="Ed25519, in hex. With it, all your commands but `pause` need your signature.",
+    ),
+]
+
 
 class Newcomer(Value):
     """Someone for whom the server picks the table, and so must see to a name that is taken."""
@@ -27,15 +38,20 @@ class Newcomer(Value):
     user: str | None
     entropy: str
     by_app: bool
+    public_key: str | None = None
 
 
 async def seat_newcomer(stored: StoredGame, who: Newcomer) -> Draft:
     game = stored.state.game
     require_unseated(stored, who.user, None)
     name = _numbered(who.name, _RESERVED | _looks_of(await names_at(stored, None)))
-    join = Join(Name(len(stored.state.authors)), entropy_digest(who.entropy))
+    join = joining(stored, who.entropy, who.public_key)
     users = None if who.user is None else stored.users | {game.players: who.user}
     return Draft(By("player"), join, [name], users, by_app=who.by_app)
+
+
+def joining(stored: StoredGame, entropy: str, key: str | None, seat: int | None = None) -> Join:
+    return Join(Name(len(stored.state.authors)), entropy_digest(entropy), seat, key and key.lower())
 
 
 def require_unseated(stored: StoredGame, user: str | None, but: int | None) -> None:

@@ -16,6 +16,7 @@ def configure(settings: Settings) -> CORSConfig | None:
         allow_methods=["GET", "HEAD", "POST", "PUT", "DELETE"],
         allow_headers=[
             "Authorization",
+            "Greenroom-Signature",
             "Idempotency-Key",
             "If-None-Match",
             "Last-Event-ID",

@@ -179,6 +179,14 @@ ERRORS: dict[int, dict[str, Code]] = {
         "not_seated": Code(
             "The app's `user` has no seat in this game.", "You don't have a seat in this game."
         ),
+        "signature_required": Code(
+            "The seat joined with a public key, and the command has no signature.",
+            "This seat's moves must come from a device that holds its key.",
+        ),
+        "bad_signature": Code(
+            "The signature is false, or the seat's `challenge` has changed since it was made.",
+            "That move could not be confirmed as yours, so look again and send it once more.",
+        ),
         "cors_refused": Code(
             "A browser asked leave for an origin, method or header that has none.",
             "This server does not take requests from this website.",

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from greenroom_events.game.play import AnyState
-from greenroom_events.log.entry import VIA_APP, By
+from greenroom_events.log.entry import VIA_APP, By, Signed
 from greenroom_events.log.messages import Command
 from greenroom_events.records import Record, Words
 from greenroom_events.refusals import Refused
@@ -38,6 +38,8 @@ class Draft:
     by_app: bool = False  # it came with an app's key
     # For a move by an order, in place of `texts`. They keep their salts, which ties them to it.
     prepared: Mapping[int, Words] | None = None
+    signed: Signed | None = None
+    salts: Sequence[bytes] = ()  # of a signed command's texts, which its player chose
 
     @property
     def actor(self) -> By:

@@ -244,13 +244,21 @@ class Games:
         before = game.state
         if draft.prepared is None:
             at = max(self._clock.now() + lead, before.at)
-            texts = [Words(os.urandom(packing.SALT_BYTES), words) for words in draft.texts]
+            salts = draft.salts or [os.urandom(packing.SALT_BYTES) for _ in draft.texts]
+            texts = list(map(Words, salts, draft.texts))
             window = _window(before, at, self._clock.skew - lead)
         else:
             # An order acts in the instant that calls for it, however late it is written down.
             at, texts, window = before.at, [*draft.prepared.values()], (0, sys.maxsize)
         record, after = records.write(
-            game.presenter.ruleset, before, draft.actor, draft.command, texts, at, game.seed
+            game.presenter.ruleset,
+            before,
+            draft.actor,
+            draft.command,
+            texts,
+            at,
+            game.seed,
+            signed=draft.signed,
         )
         due = self.due_at(after)
         changes = self._effects(game, draft, texts, record, after, due)

@@ -9,12 +9,15 @@ import msgspec
 
 from greenroom_events.game import commands as c
 from greenroom_events.game.events import TimedOut
+from greenroom_events.game.signatures import signer, unsigned
+from greenroom_events.log import signing
 from greenroom_events.log.entry import By
 from greenroom_events.log.messages import Command, Value
 from greenroom_events.log.values import Instant
 from greenroom_events.refusals import Malformed, Refused
 from greenroom_events.requests.forms import forms
 from greenroom_events.requests.reading import parse
+from greenroom_events.requests.signed import read_signed
 from greenroom_projections.catalog import Catalog
 from greenroom_projections.game.entries import Opening, narrow, own_seat
 from greenroom_projections.game.view import View, view
@@ -107,11 +110,18 @@ async def _draft(call: Call, caller: Caller, body: bytes, game: StoredGame) -> D
         command, texts = _read(call.service.catalog, game, body)
         if isinstance(command, _ISSUING):
             call.idempotency_key(credential=True)
+        draft = Draft(by, command, texts, by_app=caller.issued is None)
+        if game.state.challenges and (seat := signer(game.state.game, by, type(command))):
+            if (header := call.header(signing.HEADER.lower().encode())) is None:
+                raise unsigned(seat)
+            ruleset = game.presenter.ruleset
+            draft.command, kept, draft.signed = read_signed(ruleset, game.state, body, header)
+            draft.texts, draft.salts = [text.words for text in kept], [text.salt for text in kept]
     except Refused as refused:
         return Rejection(refused, by, command)
     # Raised, and so not kept among the refusals, since it is not the game that says no.
     call.api.quotas.require(_payer(call, caller, game), game.state, by, command)
-    return Draft(by, command, texts, by_app=caller.issued is None)
+    return draft
 
 
 def _payer(call: Call, caller: Caller, game: StoredGame) -> Payer:

@@ -6,9 +6,7 @@ from typing import Annotated
 from msgspec import UNSET, Meta, UnsetType
 
 from greenroom_events import limits
-from greenroom_events.game import commands
 from greenroom_events.game.seats import empty_seats
-from greenroom_events.log.chance import entropy_digest
 from greenroom_events.log.entry import By
 from greenroom_events.log.messages import Request, Value
 from greenroom_events.log.values import Name, Text
@@ -44,6 +42,7 @@ class SeatRequest(Request):
     invite: Annotated[str, Meta(max_length=400)] | UnsetType = UNSET
     entropy: Annotated[str, Meta(max_length=limits.NAME_LENGTH)] | None = None
     user: UserId | UnsetType = UNSET
+    public_key: seating.PlayerKey | None = None
 
 
 class SeatTaken(Value):
@@ -194,14 +193,14 @@ async def get_invitation(call: Call) -> Reply:
 async def _join(
     call: Call, stored: StoredGame, caller: Caller | None, asked: SeatRequest, name: str
 ) -> Draft:
-    state, game = stored.state, stored.state.game
+    game = stored.state.game
     if caller:
         require_own_game(stored, caller)
     offered = None if asked.invite is UNSET else _invited_to(call, stored, asked.invite)
     seating.require_unseated(stored, asked.user or None, offered)
     if offered is not None or empty_seats(game):
         seating.require_own_name(name, await seating.names_at(stored, offered))
-    join = commands.Join(Name(len(state.authors)), entropy_digest(asked.entropy or ""), offered)
+    join = seating.joining(stored, asked.entropy or "", asked.public_key, offered)
     users = None if asked.user is UNSET else stored.users | {game.players: asked.user}
     return Draft(By("player"), join, [name], users, by_app=caller is not None)
 

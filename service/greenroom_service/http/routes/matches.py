@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
 from greenroom_events import limits
 from greenroom_events.game.seats import require_ended, taken
@@ -15,7 +15,7 @@ from greenroom_projections.proof.signatures import Receipt
 from greenroom_service.access.callers import Unauthorized, recognise
 from greenroom_service.access.quotas import Payer
 from greenroom_service.apps import rematches
-from greenroom_service.apps.seating import Newcomer
+from greenroom_service.apps.seating import Newcomer, PlayerKey
 from greenroom_service.http.call import AsUser, Call
 from greenroom_service.http.creation import create, creation
 from greenroom_service.http.operations import operation
@@ -30,9 +30,10 @@ Entropy = Annotated[
 
 
 class RematchRequest(Request):
-    """The player keeps their name."""
+    """The player keeps their name, and their key unless `public_key` is another one or null."""
 
     entropy: Entropy | None = None
+    public_key: PlayerKey | UnsetType | None = UNSET
 
 
 class SeatFound(Value, omit_defaults=True):
@@ -95,7 +96,8 @@ async def ask_for_rematch(call: Call) -> Reply:
 
     name = (await old.words_for([seat.name]))[seat.name]
     name = "Player" if name == ERASED_TEXT else name
-    who = Newcomer(name, old.users.get(seat.player), asked.entropy or "", by_app)
+    key = seat.public_key if asked.public_key is UNSET else asked.public_key
+    who = Newcomer(name, old.users.get(seat.player), asked.entropy or "", by_app, key)
     outcome = await rematches.join(games, old, new, seat, who)
     is_first = outcome.state.game.players == len(bots) + 1
     hosts = is_first and not (game.created.app or game.among_strangers)

@@ -56,6 +56,7 @@ _NOTES: dict[type, dict[str, str]] = {
         "rematch": "The id of the game's rematch, once a player has asked for one.",
         "starts_at": "When the game starts without its host, once time is called in the lobby.",
         "result": "Null until the game has ended.",
+        "challenge": "What your next signature must cover. Absent unless your seat has a key.",
     },
     SeatShown: {
         "player": "Counts everyone who has ever sat down, so a substitute has their own.",
@@ -65,6 +66,7 @@ _NOTES: dict[type, dict[str, str]] = {
         "absent": "Whether it has left, or missed two prompts in a row, or one after `call_time`.",
         "resigned": "Whether it has given up the game.",
         "muted": "Whether its text is refused.",
+        "public_key": "The key that signs its commands, if its player joined with one.",
     },
     Prompt: {
         "id": "A move names it as `prompt`. It changes whenever a phase opens, and only then.",

@@ -6,6 +6,7 @@ from http import HTTPStatus
 
 from msgspec.structs import fields
 
+from greenroom_events.log import signing
 from greenroom_events.log.messages import Command
 from greenroom_events.requests.forms import NewGame
 from greenroom_service.http.call import CREDENTIAL_KEY_LENGTH, GAME_ID, KEY_LENGTH
@@ -113,6 +114,12 @@ def _request_headers(operation: Operation) -> dict[str, Schema]:
             about += f" To get a token or an invite it needs {CREDENTIAL_KEY_LENGTH} characters."
         bounds = {"minLength": least, "maxLength": KEY_LENGTH}
         headers["Idempotency-Key"] = {"description": about, **_STRING, **bounds}
+    if operation.body is Command:
+        about = (
+            "For a seat that joined with a `public_key`: a salt, a dot and the player's signature, "
+            "in hex. It is ignored on a `pause`, and from anyone else."
+        )
+        headers[signing.HEADER] = {"description": about, **_STRING}
     if 304 in operation.errors:
         headers["If-None-Match"] = {"description": "The ETag of the copy that you hold.", **_STRING}
     if operation.media_type == EVENT_STREAM:
