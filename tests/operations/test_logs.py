@@ -84,7 +84,7 @@ def test_at_its_most_talkative_the_log_holds_no_credential_and_no_text(tmp_path,
         assert table.get(0).status_code == 503
         server.stop()
 
-    assert {"get_stream", "get_readiness", "none"} <= {x.get("route") for x in log_lines(server)}
+    assert {"get_stream", "get_health", "none"} <= {x.get("route") for x in log_lines(server)}
     assert 503 in [line.get("status") for line in log_lines(server)]
     assert "did not stop" not in server.output
     for private in [*credentials, SECRET, "swordfish", "Zanzibar", "North", "Nobody"]:
