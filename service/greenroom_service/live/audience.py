@@ -6,10 +6,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec import Raw
+from msgspec.structs import replace
 
 from greenroom_events.game.events import PlayerJoined, TextErased
 from greenroom_events.game.play import AnyState
-from greenroom_events.log.entry import SPECTATOR, By
+from greenroom_events.log.entry import By
 from greenroom_events.records import Record
 from greenroom_projections.game.entries import own_seat
 from greenroom_projections.game.texts import Lexicon
@@ -147,11 +148,11 @@ class Audience:
         if by not in self._views:
             presenter, state = self.game.presenter, self.game.state
             render = self._words(self._recent.get(state.position)).render
+            seen = view(presenter, state, by, self.game.out_of_pauses(by, state), self._common)
             if self._common is None:
-                public = view(presenter, state, SPECTATOR)
-                self._common = Common(Raw(render(public.seats)), Raw(render(public.table)))
-            spent = self.game.out_of_pauses(by, state)
-            self._views[by] = render(view(presenter, state, by, spent, self._common))
+                self._common = Common(Raw(render(seen.seats)), Raw(render(seen.table)))
+                seen = replace(seen, seats=self._common.seats, table=self._common.table)
+            self._views[by] = render(seen)
         return self._views[by]
 
     def view_if_begun(self, state: AnyState, by: By) -> bytes | None:
