@@ -182,6 +182,19 @@ def test_nobody_can_tell_who_paused_even_after_the_end(server):
     assert_alike(server, twins, [RIVAL, "arbiter"])
 
 
+def test_nobody_can_tell_who_has_used_up_their_pauses_or_that_they_were_muted(server):
+    twins = [new_table(server, app_key(server), dice=[]) for _ in range(2)]
+    for table, who, said in zip(twins, (KEEPER, 2), ({"reason": "Boo."}, {}), strict=True):
+        table.send("host", "mute", seat=KEEPER)
+        for _ in range(3):
+            table.send(who, "pause", **said)
+            table.send("host", "resume")
+        assert table.post(who, {"type": "pause"}).json()["code"] == "pause_limit"
+        appoint(server, table)
+        table.send("arbiter", "look", reason="To see each seat's view.")
+    assert_alike(server, twins, [RIVAL, "arbiter"])
+
+
 def test_equal_secrets_have_different_commitments_so_that_none_can_be_guessed(server):
     sealed = []
     for _ in range(2):

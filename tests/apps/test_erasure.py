@@ -48,6 +48,8 @@ def test_the_seat_is_freed_so_that_the_others_can_go_on(app):
     table = app.game(pace="untimed")
     erase(app, "ann")
     assert problem(table.get(0), 401) == "token_revoked"
+    freed = table.log()[-2]
+    assert (freed["by"]["role"], freed["events"][0]["why"]) == ("operator", "erased")
     table.send("host", "add_bot", seat=0)
     assert app.inbox("bo") == [table.id]
 

@@ -14,6 +14,7 @@ from tests.operations.stored import (
     ended,
     erase,
     everything,
+    key_of,
     lengthen,
     of_games,
     verdict,
@@ -41,6 +42,8 @@ def test_a_restored_redis_holds_exactly_the_games_that_were_backed_up(site, empt
     assert problem(table.post(0, {"type": "resume"}), 409)
     ok(table.post(1, NARRATION, key="once"))
     lengthen(site, table, 1100)
+    table.send(2, "pause")
+    assert emptied.client.hgetall(key_of(emptied, table, "pauses")) == {b"2": b"1"}
 
     assert run("backup", "all.gz") == "Backed up 3 games.\n"
     assert Path("all.gz").stat().st_mode & 0o777 == 0o600

@@ -33,6 +33,18 @@ def test_every_index_and_snapshot_comes_back_exactly_from_the_logs(site, emptied
     assert of_games(emptied) == before
 
 
+def test_a_count_of_pauses_outlasts_a_rebuild_but_not_its_prompt(site, emptied, run):
+    table = Table(site, "tragedy", 2, pace="untimed")
+    table.send(1, "pause")
+    counts = key_of(emptied, table, "pauses")
+    run("rebuild")
+    run("check")
+    assert emptied.client.hincrby(counts, "1") == 2
+    assert "more pauses" in run("check", status=1)
+    table.send("host", "abandon")
+    assert not emptied.client.exists(counts)
+
+
 def test_a_timer_that_was_lost_fires_once_rebuilt(site, emptied, run):
     table = Table(site, "quest", 3, pace="untimed", timers={"objective": 1})
     emptied.client.delete(index_of(emptied, table, "due"))

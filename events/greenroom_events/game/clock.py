@@ -21,7 +21,7 @@ def time_out(play: AnyPlay, by: By, command: c.TimeOut) -> None:
     if game.hold:
         _release(play, game.hold, None)
     elif game.prompt:
-        _close(play, due)
+        _close(play)
     else:
         lobby.begin(play)
 
@@ -37,12 +37,16 @@ def has_nobody_to_wait_for(state: AnyState) -> bool:
     return bool(game.excused or game.waits) and game.deadline == state.at
 
 
-def _close(play: AnyPlay, deadline: Instant) -> None:
+def note_who_missed(play: AnyPlay) -> None:
     prompt, excused = play.prompt, play.game.excused
     if late := tuple([seat for seat in prompt.waiting_on if seat not in excused]):
-        play.emit(e.TimedOut(prompt.id, prompt.phase, late, deadline))
+        play.emit(e.TimedOut(prompt.id, prompt.phase, late, Instant(prompt.deadline or play.at)))
     if gone := tuple([seat for seat in prompt.waiting_on if seat in excused]):
         play.emit(e.PassedOver(prompt.id, prompt.phase, gone))
+
+
+def _close(play: AnyPlay) -> None:
+    note_who_missed(play)
     play.ruleset.time_out(play)
     if play.game.status == "playing" and _deserted(play):
         _hold(play, "idle", None)

@@ -77,7 +77,12 @@ def refuse_muted_text(play: AnyPlay, by: By, command: Command) -> None:
         texts: list[int] = []
         msgspec.to_builtins(command, enc_hook=texts.append)
         if texts:
-            raise Refused("muted", "You are muted. Send the command without any text.")
+            require_voice(play.game, by)
+
+
+def require_voice(game: AnyGame, by: By) -> None:
+    if is_muted(game, by):
+        raise Refused("muted", "You are muted. Send the command without any text.")
 
 
 def mute(play: AnyPlay, by: By, command: c.Mute) -> None:

@@ -25,6 +25,7 @@ from greenroom_projections.presenters import PRESENTERS
 from greenroom_projections.proof.dice import RevealedChance
 from greenroom_projections.proof.procedure import check_actor, check_terms, check_via
 from greenroom_projections.proof.signed_moves import check_signed, signature_of
+from greenroom_projections.proof.timekeeping import with_true_times
 from greenroom_projections.proof.verdict import Fault
 
 # Those of the built-in games, for a `Retrial` that is given none.
@@ -94,6 +95,8 @@ class Retrial(Play[Any, Any, Any]):
             return self._decide_again()
         except _Withheld:
             self.deferred = True
+            events = with_true_times(self.ruleset, self.before, self._record)
+            self._compare("event", events, self._record.entry.events)
             return fold(self.ruleset, self.before, self._record)
 
     def secret_lot(self, label: str, candidates: Sequence[Candidate]) -> Candidate:

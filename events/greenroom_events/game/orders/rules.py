@@ -2,7 +2,7 @@
 
 import msgspec
 
-from greenroom_events.game import seats
+from greenroom_events.game import conduct, seats
 from greenroom_events.game.orders import messages as m
 from greenroom_events.game.orders.kinds import order_kinds
 from greenroom_events.game.play import AnyGame, AnyPlay, AnyRuleset
@@ -21,6 +21,8 @@ def set_orders(play: AnyPlay, by: By, command: m.SetOrders) -> None:
     texts = sorted(text for one in held.values() for text in one.texts)
     if texts != list(m.prepared_ids(play.before.position + 1)[: len(texts)]):
         raise Malformed("orders", f"Orders hold at most {m.MOST_TEXTS} texts, numbered in turn.")
+    if texts:
+        conduct.require_voice(play.game, by)
     play.whisper(seat.seat, m.OrdersSet(seat.seat, seat.player, tuple(held)))
     play.emit(m.OrdersChanged(seat.seat, seat.player))
 
