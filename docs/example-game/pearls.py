@@ -103,7 +103,7 @@ def dive(play: Dive) -> None:
     if play.table.turn < play.options.dives:
         call_dive(play)
     else:
-        most = max(play.table.pearls)
+        most = max(play.table.pearls[seat] for seat in play.contenders)
         play.end("dusk", [seat for seat in play.seats if play.table.pearls[seat] == most])
 
 

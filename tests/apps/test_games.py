@@ -27,7 +27,9 @@ def test_the_inbox_agrees_with_the_view_through_a_whole_game(app, ruleset, optio
 def test_an_app_sees_a_hand_only_as_its_user(app):
     table = app.game()
     assert ok(app.get(table.path, user="bo")) == table.view(1)
-    assert ok(app.get(table.path)) == table.view("host")
+    as_app = ok(app.get(table.path))
+    as_app["legal"].remove({"type": "eject", "seats": [0, 1, 2]})  # never the host's to send
+    assert as_app == table.view("host")
     assert problem(app.get(table.path, user="stranger"), 403) == "not_seated"
 
 

@@ -18,7 +18,9 @@ def decide(play: AnyPlay, by: By, command: Command) -> None:
     rule = shared.move if own else shared.sent.get(kind) or shared.written.get(kind)
     if rule is None:
         raise Malformed("type", f"This game's rules have no `{kind.__struct_config__.tag}`.")
-    if by.role not in rule.roles:
+    if by.role not in rule.roles and not (
+        by.role in rule.among_strangers and play.game.among_strangers
+    ):
         raise Forbidden(f"The {by.role} may not send `{kind.__struct_config__.tag}`.")
     if by.role == "arbiter" and getattr(command, "reason", None) is None:
         raise Malformed("reason", "An arbiter must give a `reason`.", "field_conflict")

@@ -34,6 +34,7 @@ class Rule(NamedTuple):
 
     step: Step
     roles: tuple[str, ...]
+    among_strangers: tuple[str, ...] = ()  # further roles
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,7 +98,7 @@ VERSION_2 = replace(
     sent={
         **VERSION_1.sent,
         c.Pause: Rule(clock.pause_uncounted, ("player", "host", "arbiter")),
-        c.Abandon: Rule(clock.abandon, ("player", "host", "operator", "arbiter")),
+        c.Abandon: Rule(clock.abandon, ("player", "host", "operator"), ("arbiter",)),
         c.CallTime: Rule(absence.call_time, ("player", "host")),
         c.ComeBack: Rule(absence.come_back, ("player",)),
         c.Resign: Rule(absence.resign, ("player",)),

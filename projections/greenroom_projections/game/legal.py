@@ -7,7 +7,6 @@ from msgspec.structs import fields
 
 from greenroom_events import limits
 from greenroom_events.game import absence, arbitration, clock, conduct, lobby, seats
-from greenroom_events.game.commands import Abandon
 from greenroom_events.game.play import AnyRuleset, AnyState
 from greenroom_events.game.room import lacks_room, turned_down
 from greenroom_events.game.state import BY_HOST, ERASED
@@ -293,7 +292,7 @@ def _arbiter(state: AnyState, by: By) -> list[Legal]:
         legal.append(MayLook())
     if arbitration.is_timed(game):
         legal.append(MayExtend())
-    if game.status != "ended" and by.role in SHARED_RULES[game.shared_rules].sent[Abandon].roles:
+    if game.status != "ended" and game.among_strangers:
         legal.append(MayAbandon())
     if not arbitration.is_void(game):
         legal.append(MayVoid())
