@@ -18,7 +18,8 @@ FAULTS = {
         "gives away seat",
         (
             WHISPER,
-            f"{WHISPER}    play.emit(DiveCalled(1, (command.depth,) * len(play.seats)))\n",
+            f"{WHISPER}    shown = (command.depth,) * len(play.seats)\n"
+            "    play.emit(DiveCalled(play.table.turn, shown))\n",
         ),
     ),
     "a rival is told": (

@@ -74,7 +74,7 @@ def test_shares_follow_from_the_log():
     for record in game.records:
         state = fold(game.ruleset, state, record)
     assert state == game.state
-    assert state.used[0].erased == len(LONGEST)
+    assert state.used["0"].erased == len(LONGEST)
 
 
 def test_version_1_has_no_shares(monkeypatch):

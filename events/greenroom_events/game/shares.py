@@ -12,7 +12,7 @@ _NOTHING = Used()
 
 
 def used_by(state: State[Any, Any, Any], author: int) -> Used:
-    return state.used.get(author, _NOTHING)
+    return state.used.get(str(author), _NOTHING)
 
 
 def share(state: State[Any, Any, Any]) -> Used:
@@ -33,13 +33,13 @@ def tally(
     by: By | None,
     texts: Writing | None,
     moved_on: bool,
-) -> dict[int, Used]:
+) -> dict[str, Used]:
     """`used` after an entry. `authors` are those of the earlier texts, less any that it erased."""
     used = dict(before.used)
 
     def add(author: int, entries: int = 0, written: int = 0, erased: int = 0) -> None:
-        was = used.get(author, _NOTHING)
-        used[author] = Used(was.entries + entries, was.written + written, was.erased + erased)
+        was = used.get(key := str(author), _NOTHING)
+        used[key] = Used(was.entries + entries, was.written + written, was.erased + erased)
 
     if texts:
         add(texts.author, entries=int(not moved_on), written=texts.length)

@@ -180,6 +180,6 @@ class State(Value, Generic[T, H, O]):
     text_length: int = 0
     created_at: int = 0
     sizes: bytes = b""  # of each text, roughly
-    used: dict[int, Used] = {}  # by author  # noqa: RUF012
+    used: dict[str, Used] = {}  # by author, spelt as a key of JSON  # noqa: RUF012
     orders: tuple[Standing, ...] = ()  # secret, as the hands are
     challenges: dict[int, str] = {}  # what each seat with a key signs under  # noqa: RUF012
