@@ -7,7 +7,7 @@ import sys
 import click
 import uvloop
 
-from tests.benchmarks import commands, footprint, neighbours, offline, scale, timers
+from tests.benchmarks import commands, footprint, greed, neighbours, offline, scale, timers
 from tests.benchmarks.stage import staged
 
 PARTS = {
@@ -15,14 +15,16 @@ PARTS = {
     for part in (
         *(commands.compare, commands.latency, scale.length, scale.cold, scale.crowd),
         *(timers.burst, timers.lone, footprint.streams, footprint.storage, footprint.idle),
-        *(neighbours.noise, neighbours.webhooks, offline.verify, offline.simulate),
+        *(neighbours.noise, neighbours.webhooks, greed.greed, offline.verify, offline.simulate),
     )
 }
 
 
 async def measure(part, rounds):
     figures = {}
-    async with staged() as stage:
+    # The driver plays everyone from one address, and would run into its quota.
+    roomy = {} if part is greed.greed else {"address_megabytes": 1_000_000}
+    async with staged(**roomy) as stage:
         async for name, value in part(stage, rounds):
             figures.setdefault(name, []).append(value)
     return figures

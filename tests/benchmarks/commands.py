@@ -62,7 +62,7 @@ async def flat_out(stage, listening):
                 if stream.position < position:
                     await stream.reach(position)
 
-    lanes = await _rehearse(stage, listening)
+    lanes = await rehearse(stage, listening)
     async with metered(stage.pids) as cost:
         await on_lanes(stage.port, lanes, work)
     for stream in {stream for lane in lanes for _, streams, _ in lane for stream in streams}:
@@ -71,6 +71,12 @@ async def flat_out(stage, listening):
 
 
 async def paced(stage, rate, commands=COMMANDS):
+    lanes = await rehearse(stage, False, commands)
+    await quiet(stage.pids)
+    return await timed(stage, lanes, rate)
+
+
+async def timed(stage, lanes, rate):
     """Commands arrive at random, and each is timed from when it was due, however late it went."""
     waits, whim = [], random.Random(0)
 
@@ -83,13 +89,11 @@ async def paced(stage, rate, commands=COMMANDS):
             await client.send(request)
             waits.append(time.perf_counter() - began)
 
-    lanes = await _rehearse(stage, False, commands)
-    await quiet(stage.pids)
     await on_lanes(stage.port, lanes, work)
     return waits
 
 
-async def _rehearse(stage, listening, commands=COMMANDS):
+async def rehearse(stage, listening, commands=COMMANDS):
     lanes = [[] for _ in range(LANES)]
     while short := [n for n, lane in enumerate(lanes) if len(lane) < commands]:
         games = await stage.games(len(short), [RULESETS[n % 2] for n in short])

@@ -23,6 +23,11 @@ def resident_bytes(pid):
     return int(_stat(pid)[21]) * os.sysconf("SC_PAGESIZE")
 
 
+def peak_bytes(pid):
+    status = Path(f"/proc/{pid}/status").read_text()
+    return 1024 * int(status.partition("VmHWM:")[2].split()[0])
+
+
 async def quiet(pids):
     """Wait for work that goes on after the replies, such as the peer's writes."""
     before = None

@@ -22,10 +22,10 @@ TERMS = {"seats": 4, "pace": "daily"}
 
 
 @asynccontextmanager
-async def staged():
+async def staged(**settings):
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-"))).resolve()
-        server = Server(folder / "server", rate_limits="on", private_webhooks="on")
+        server = Server(folder / "server", rate_limits="on", private_webhooks="on", **settings)
         stack.enter_context(server)
         url = private_url(server.settings["data_dir"])
         stagehand = Server(folder / "stagehand", url, workers=0, private_webhooks="on")
