@@ -78,7 +78,7 @@ async def handle_due(
 
 async def _put_off(service: Service, game: StoredGame, later: BotQueue) -> None:
     later.add(game)
-    deadline = game.state.game.deadline
+    deadline = game.state.game.due
     if deadline is not None and deadline < service.clock.now() + LEASE_MS:
         # The lease must not hide the deadline, however long the bots wait.
         await service.redis.call("ZADD", game.keys.due, "XX", "LT", int(deadline), game.id)
