@@ -17,7 +17,7 @@ def strict(tmp_path_factory):
         "workers": 0,
         "rate_limits": "on",
         "app_rate": 250,
-        "address_megabytes": 3,
+        "address_megabytes": 8,
         "app_megabytes": 5,
         "trusted_proxies": "127.0.0.5/24",
         "cors_origins": PAGE,

@@ -52,9 +52,9 @@ def test_an_address_may_store_only_so_much_but_can_still_play(visit):
     table = bidding(greedy)
     first = ok(table.post(0, LONGEST, key="first"))
     accepted, refused = until_refused(lambda: table.post(0, LONGEST))
-    assert 85 < accepted < 100
+    assert 240 < accepted < 255
     assert problem(refused, 429) == "too_fast"
-    assert "3 MB a day" in refused.json()["detail"]
+    assert "8 MB a day" in refused.json()["detail"]
     assert int(refused.headers["retry-after"]) > 0
     assert problem(greedy.http.post("/v1/games", json=LOBBY), 429) == "too_fast"
 
@@ -112,8 +112,8 @@ def test_reads_are_charged_by_their_size(strict, visit):
     table = bidding(visit())
     for _ in range(80):
         table.send(0, **LONGEST)
-    for seat, route in enumerate(["/export", "/transcript"], 1):
-        accepted, refused = until_refused(lambda: table.get(seat, route))  # noqa: B023
+    for who, route in [(1, "/export"), (2, "/transcript"), ("host", "/log")]:
+        accepted, refused = until_refused(lambda: table.get(who, route), 100)  # noqa: B023
         assert 4 < accepted < 100
         assert problem(refused, 429) == "too_fast"
 
@@ -131,6 +131,44 @@ def test_unread_replies_count_against_their_address_until_it_hangs_up(strict, vi
             headers = table.headers(who) | address
             connection.sendall(request_head("GET", f"{table.path}/export", headers))
             statuses.append(connection.recv(12)[9:])
-        assert statuses == [b"200"] * 15 + [b"429"] * 5
+        assert statuses == [b"200"] * 16 + [b"429"] * 4
         assert_sound(table.via(visit()))
     eventually(lambda: table.get(1, "/export").status_code == 200)
+
+
+def test_a_page_of_the_log_ends_early_and_the_next_carries_on(wordy):
+    page = wordy.get(0, "/log", limit=1000)
+    assert len(page.content) < 700_000
+    assert page.json()["more"]
+    head = wordy.view()["position"]
+    assert [entry["position"] for entry in wordy.log()] == list(range(1, head + 1))
+
+
+def test_a_page_of_the_feed_ends_early_and_the_next_carries_on(server):
+    key = app_key(server)
+    tables = [Table(server, "quest", 3, key=key, pace="untimed") for _ in range(2)]
+    for table in tables * 30:
+        table.send(0, **LONGEST)
+    seen, query, more = {table.id: [] for table in tables}, {"limit": 500}, True
+    while more:
+        reply = server.http.get("/v1/app/feed", params=query, headers=bearer(key))
+        assert len(reply.content) < 700_000
+        page = ok(reply)
+        for item in page["items"]:
+            seen[item["game"]].append(item["entry"]["position"])
+        query["cursor"], more = page["cursor"], page["more"]
+    assert list(seen.values()) == [list(range(1, 35))] * 2
+
+
+def test_a_stream_is_charged_for_catching_up(visit):
+    table = bidding(visit())
+    for _ in range(80):
+        head = table.send(0, **LONGEST)["position"]
+    for _ in range(4):  # each is 160 requests' worth
+        with table.stream(1) as entries:
+            assert next(entry for entry in entries if entry["position"] == head)
+    after_streams, after_none = (
+        until_refused(lambda: table.get(seat, "/log"))[0]  # noqa: B023
+        for seat in (1, 2)
+    )
+    assert after_streams < after_none - 3

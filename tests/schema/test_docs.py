@@ -4,8 +4,11 @@ import pytest
 
 from greenroom_events import limits
 from greenroom_events.requests.reading import NESTING
+from greenroom_service.access.big_reads import CALLER_BYTES, PROCESS_BYTES
+from greenroom_service.access.quotas import ADDRESS_BOTS, APP_BOTS
 from greenroom_service.access.rate_limits import PER_ADDRESS, PER_TOKEN
 from greenroom_service.http.call import BODY_BYTES
+from greenroom_service.http.downloads import WHOLE_BYTES
 from greenroom_service.live.hub import LISTENERS_PER_CALLER
 from tests.support.pages import DOCS, run_page
 
@@ -22,15 +25,23 @@ def test_writing_a_client(server, tmp_path, page):
 
 
 def test_the_limits_that_it_states_are_the_real_ones():
-    page = (DOCS / "writing-a-client.md").read_text()
+    page = (DOCS / "operating/limits.md").read_text()
     for limit in (
         f"{BODY_BYTES:,} bytes, nested {NESTING} deep",
         f"title | {limits.NAME_LENGTH} characters",
         f"narration | {limits.NARRATION_LENGTH:,} characters",
         f"| {limits.TIMER_SECONDS // 86_400} days",
-        f"{limits.ENTRIES:,} entries and {limits.TEXT_LENGTH:,} characters",
-        f"token | {PER_TOKEN.per_second} a second, in bursts of {PER_TOKEN.burst:,}",
-        f"address | {PER_ADDRESS.per_second} a second, in bursts of {PER_ADDRESS.burst:,}",
-        f"token | {LISTENERS_PER_CALLER} |",
+        f"{limits.TEXT_LENGTH:,} characters and {limits.ENTRIES:,} entries",
+        f"{limits.SHARED_TEXT_LENGTH:,} characters and {limits.SHARED_ENTRIES:,} entries",
+        f"| {PER_TOKEN.per_second}, in bursts of {PER_TOKEN.burst:,} "
+        f"| {PER_ADDRESS.per_second}, in bursts of {PER_ADDRESS.burst:,},",
+        f"game | {LISTENERS_PER_CALLER} |",
+        *(
+            f"{rate.burst:,} at once, and then {60 * rate.per_second:,.0f} a minute"
+            for rate in (ADDRESS_BOTS, APP_BOTS)
+        ),
+        f"under way | | {CALLER_BYTES // 10**6} MB",
+        f"together may hold {PROCESS_BYTES // 10**6} MB",
+        f"transcript | {WHOLE_BYTES // 1000} KB",
     ):
         assert limit in page

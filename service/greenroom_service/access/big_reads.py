@@ -11,6 +11,7 @@ from greenroom_service.settings import Settings
 
 CALLER_BYTES = 16_000_000
 PROCESS_BYTES = 64_000_000
+PIECES_AT_ONCE = 64
 
 
 class BigReads:
@@ -18,6 +19,7 @@ class BigReads:
         self._enabled = settings.rate_limits
         self._held: Counter[Hashable] = Counter()
         self._total = 0
+        self.building = asyncio.Semaphore(PIECES_AT_ONCE)  # of those pieces that take no turn
         self._turn = asyncio.Lock()
         self._rested_at = 0.0
 

@@ -22,6 +22,7 @@ MEGABYTE = 1_000_000
 ENTRY_BYTES, GAME_BYTES, BOT_BYTES = 300, 8_000, 16_000
 ADDRESS_BOTS = Rate(0.5, 400)
 APP_BOTS = Rate(100, 20_000)
+_REMEDIES = c.RotateToken, c.ReplaceInvite, c.ReplaceSpectatorToken, c.Mute  # for a leak, or abuse
 
 
 class OverQuota(Refused):
@@ -61,7 +62,7 @@ class Quotas:
                 pace = f"{rate.burst:,} bots at once, and {60 * rate.per_second:,.0f} a minute"
                 raise OverQuota(wait, f"{_who(payer)} may seat {pace} after that.")
         elif by.role != "arbiter" and is_optional(command):
-            if type(command) is not c.RotateToken:  # the remedy for a leak
+            if not isinstance(command, _REMEDIES):
                 self._require_storage(payer, ENTRY_BYTES)
             _require_share(state, by)
 

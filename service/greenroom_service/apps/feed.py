@@ -8,7 +8,7 @@ import asyncio
 import heapq
 import hmac
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from itertools import islice, starmap
 from typing import NamedTuple
 from zlib import crc32
@@ -80,6 +80,13 @@ class Feed:
                 numbers[partition], checksums[partition] = page.last, 0
         more = sum(len(page.items) for page in pages) > limit
         return items, self._seal(numbers, checksums), more
+
+    def past(self, cursor: str, items: Iterable[Item]) -> str:
+        """The cursor after only the first few of the items that followed one."""
+        numbers, checksums = self._open(cursor)
+        for item in items:
+            numbers[item.partition], checksums[item.partition] = item.number, _checksum(item)
+        return self._seal(numbers, checksums)
 
     async def _read(self, numbers: list[int], count: int) -> list[_Page]:
         async def page(partition: int, keys: AppKeys) -> _Page:

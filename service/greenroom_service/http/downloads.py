@@ -17,8 +17,8 @@ from greenroom_service.store.game import NoSuchGame
 # A read counts as one more request for each of these that it folds or sends.
 ENTRIES_PER_REQUEST, BYTES_PER_REQUEST = 50, 16_000
 FREE_PIECES = 6  # a reply of no more than these waits for nobody
-WHOLE_BYTES = 512_000  # one that is shorter goes with its length
-_WRITE_BYTES = 64 * 1024
+WHOLE_BYTES = 500_000  # a page ends once it holds this much, and a longer download is streamed
+SMALL_BYTES = 64 * 1024  # what a connection buffers in any case
 
 T = TypeVar("T")
 Pieces = AsyncGenerator[bytes, None]
@@ -39,11 +39,14 @@ class Meter:
 
     async def build(self, make: Callable[[], Awaitable[T]]) -> T:
         self._pieces += 1
-        if self._pieces <= FREE_PIECES:
-            return await make()
-        assert self._call.allowance
-        await asyncio.sleep(self._call.api.limits.wait(*self._call.allowance))
-        async with self._call.api.big_reads.turn():
+        api, allowance = self._call.api, self._call.allowance
+        if self._pieces <= FREE_PIECES or allowance is None:
+            async with api.big_reads.building:
+                return await make()
+        caller, rate = allowance
+        # It leaves a little in the bucket, so that the caller's own moves get through.
+        await asyncio.sleep(api.limits.wait(caller, rate, rate.burst // 100))
+        async with api.big_reads.turn():
             return await make()
 
     def charge(self, size: int) -> None:
@@ -51,6 +54,26 @@ class Meter:
         if self._paid < 0 and self._call.allowance:
             self._call.api.limits.charge(*self._call.allowance, -self._paid)
             self._paid = 0
+
+
+def page_reply(call: Call, body: bytes) -> ASGIApp:
+    """A large one counts against its caller's memory until the client has taken it."""
+    reply = Reply(body)
+    return reply if len(body) <= SMALL_BYTES else partial(_send_held, call, reply)
+
+
+async def _send_held(call: Call, reply: Reply, scope: Scope, receive: Receive, send: Send) -> None:
+    with call.hold(len(reply.body)):
+        await _send_whole(reply, send)
+
+
+async def _send_whole(reply: Reply, send: Send) -> None:
+    """Returns once the body has left, since each part waits for those before it."""
+    body, reply.body = reply.body, b""
+    await send({"type": "http.response.start", "status": 200, "headers": reply.headers})
+    await send({"type": "http.response.body", "body": body, "more_body": True})
+    del body
+    await send({"type": "http.response.body", "body": b"", "more_body": False})
 
 
 def download(
@@ -73,7 +96,7 @@ def download(
             async with aclosing(pieces):
                 body, more = await take(WHOLE_BYTES)
                 if not more:
-                    return await Reply(body, 200, kind, headers)(scope, receive, send)
+                    return await _send_whole(Reply(body, 200, kind, headers), send)
                 head = [*headers, (b"content-type", kind)]
                 await send({"type": "http.response.start", "status": 200, "headers": head})
                 gone = asyncio.create_task(call.hang_up())
@@ -82,7 +105,7 @@ def download(
                         await send({"type": "http.response.body", "body": body, "more_body": more})
                         if not more:
                             break
-                        body, more = await take(_WRITE_BYTES)
+                        body, more = await take(SMALL_BYTES)
                 except (Unavailable, NoSuchGame):
                     exchange.drop()  # too late for a status, and it must not pass for whole
                     await gone

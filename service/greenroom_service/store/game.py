@@ -121,7 +121,7 @@ class StoredGame:
         texts = sum(getsizeof(words) for id, words in self.words.items() if id >= 0)
         users = sum(map(getsizeof, self.users.values()))
         counted = 100 * (len(game.scenes) + len(state.used)) + 8 * len(game.created.script or ())
-        return texts + users + counted + 2 * len(state.authors)
+        return texts + users + counted + 2 * len(state.authors) * (2 + len(self._remembered))
 
     def advance(self, record: Record, state: AnyState, words: Mapping[int, str] | None) -> None:
         """Move on by one durable entry. `words` are its texts, if they are to hand."""
@@ -207,6 +207,7 @@ class StoredGame:
     def remember(self, *states: AnyState) -> None:
         """Where the last reader began and ended, since the next is likely to start at one."""
         self._remembered = states
+        self.resized(self)
 
     def folds_to(self, position: int) -> int:
         """How many entries `state_at` should have to fold."""

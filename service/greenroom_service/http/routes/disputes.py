@@ -12,11 +12,10 @@ from greenroom_projections.proof.export import Export
 from greenroom_projections.story.explanation import Explanation, explain
 from greenroom_service.access.callers import sender
 from greenroom_service.http.call import AsUser, Call
-from greenroom_service.http.downloads import WHOLE_BYTES, Meter, download
+from greenroom_service.http.downloads import ENTRIES_PER_REQUEST, WHOLE_BYTES, Meter, download
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import JSON, NO_STORE, Header, Reply
 from greenroom_service.http.routes.reading import (
-    ENTRIES_PER_REQUEST,
     AsSeat,
     require_position,
     secrets_closed,

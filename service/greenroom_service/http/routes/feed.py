@@ -4,10 +4,12 @@ import asyncio
 import logging
 from collections import defaultdict
 from contextlib import suppress
+from math import inf
 from time import monotonic
 from typing import Annotated, Any, Literal
 
 import msgspec
+from litestar.types import ASGIApp
 from msgspec import UNSET, Meta, UnsetType
 
 from greenroom_events.log.messages import Value
@@ -16,15 +18,16 @@ from greenroom_projections.game.entries import EntryShown
 from greenroom_projections.game.texts import render
 from greenroom_service.apps.feed import Feed, Item
 from greenroom_service.http.call import Call
+from greenroom_service.http.downloads import WHOLE_BYTES, Meter, page_reply
 from greenroom_service.http.extras import described, extras
 from greenroom_service.http.operations import operation
-from greenroom_service.http.replies import Reply
 from greenroom_service.http.routes.apps import APP_ONLY, app_of
-from greenroom_service.http.routes.reading import ENTRIES_PER_REQUEST, LONGEST_WAIT, reading_cost
+from greenroom_service.http.routes.reading import LONGEST_WAIT, reading_cost
 from greenroom_service.live.pages import Cursor, Diverged, Page, read_page
 from greenroom_service.store.game import NoSuchGame, Unreadable
 
 POLL_SECONDS = 0.25
+_ITEM_BYTES = 2_000  # several times the usual
 WITH = ("words",)
 
 logger = logging.getLogger(__name__)
@@ -72,7 +75,7 @@ class FeedPage(Value):
     reply=FeedPage,
     errors=("invalid_cursor", "cursor_expired"),
 )
-async def get_feed(call: Call) -> Reply:
+async def get_feed(call: Call) -> ASGIApp:
     """Follow all of your games.
 
     Every entry comes once, and each game's come in order. With `wait` this is a long poll.
@@ -88,12 +91,16 @@ async def get_feed(call: Call) -> Reply:
             break
         await app_of(call)  # each look counts against the rate limit, and needs a live key
     await call.spend(len(items) // 2)
-    shown = await _shown(call, items, with_words)
-    if len(shown) < len(items):
-        # If a failover lost those entries, others will get their numbers, and must not be skipped.
-        items, after, more = await feed.after(cursor, query.limit)
-        shown = await _shown(call, items, with_words)
-    return Reply(render(FeedPage(shown, after, more), {}))
+    with call.hold(min(len(items) * _ITEM_BYTES, WHOLE_BYTES)):
+        shown, taken = await _Reading(call, with_words).shown(items)
+        if len(shown) < taken:
+            # If a failover lost those entries, others will get their numbers, and must not be
+            # skipped.
+            items, after, more = await feed.after(cursor, query.limit)
+            shown, taken = await _Reading(call, with_words).shown(items)
+    if taken < len(items):
+        after, more = feed.past(cursor, items[:taken]), True
+    return page_reply(call, render(FeedPage(shown, after, more), {}))
 
 
 async def _still_wanted(call: Call) -> bool:
@@ -106,38 +113,56 @@ async def _still_wanted(call: Call) -> bool:
     return not call.api.hub.closing
 
 
-async def _shown(call: Call, items: list[Item], with_words: bool) -> list[FeedItem]:
+class _Reading:
     """The feed holds only positions. Entries come from the logs, so erased text stays erased."""
-    positions: defaultdict[str, list[int]] = defaultdict(list)
-    for item in items:
-        positions[item.game].append(item.position)
-    found = await asyncio.gather(
-        *(_entries(call, id, wanted, with_words) for id, wanted in positions.items())
-    )
-    entries = dict(zip(positions, found, strict=True))
-    return [
-        FeedItem(item.game, item.position, entries[item.game][item.position])
-        for item in items
-        if item.position in entries[item.game]
-    ]
 
+    def __init__(self, call: Call, with_words: bool) -> None:
+        self._call, self._with_words = call, with_words
+        self._meter = Meter(call)
+        self._size = 0
+        self._entries: dict[tuple[str, int], Any] = {}  # as JSON; none for a game just purged
+        self._unread: dict[str, int] = {}  # the first position that there was no room for
 
-async def _entries(call: Call, id: str, positions: list[int], with_words: bool) -> dict[int, Any]:
-    """By position, as JSON. A game that was purged just now has none."""
-    try:
-        game = await call.service.games.open(id)
-        after, until = min(positions) - 1, min(max(positions), game.state.position)
-        if with_words:
-            await call.spend(reading_cost(game, after, until, with_words) // ENTRIES_PER_REQUEST)
-        page, entries = Page([], Cursor(after, b"")), list[bytes]()
-        while page.end.position < until:
-            page = await read_page(game, (), page.end, until, with_words, page.state)
-            entries += page.entries
-    except (NoSuchGame, Diverged):
-        return {}
-    except UnknownRules:
-        return dict.fromkeys(positions)
-    except Unreadable as error:
-        logger.error("%s", error)
-        return dict.fromkeys(positions)
-    return dict(enumerate(map(msgspec.Raw, entries), after + 1))
+    async def shown(self, items: list[Item]) -> tuple[list[FeedItem], int]:
+        """As many as a page has room for, and how many of `items` that accounts for."""
+        positions: defaultdict[str, list[int]] = defaultdict(list)
+        for item in items:
+            positions[item.game].append(item.position)
+        await asyncio.gather(
+            *(self._read(id, wanted, id == items[0].game) for id, wanted in positions.items())
+        )
+        shown, size = list[FeedItem](), 0
+        for taken, item in enumerate(items):
+            if size >= WHOLE_BYTES or item.position >= self._unread.get(item.game, inf):
+                return shown, taken
+            if (key := (item.game, item.position)) in self._entries:
+                shown.append(FeedItem(*key, self._entries[key]))
+                size += len(self._entries[key] or b"")
+        return shown, len(items)
+
+    async def _read(self, id: str, positions: list[int], first: bool) -> None:
+        """The `first` game gets one piece whatever the others have taken, so the feed moves on."""
+        call, words = self._call, self._with_words
+        try:
+            async with call.api.big_reads.building:
+                game = await call.service.games.open(id)
+                after, until = min(positions) - 1, min(max(positions), game.state.position)
+                if words:
+                    await self._meter.prepay(reading_cost(game, after, until, words))
+                page = Page([], Cursor(after, b""))
+                while (after := page.end.position) < until:
+                    if self._size >= 2 * WHOLE_BYTES and not first:
+                        self._unread[id] = after + 1
+                        return
+                    page = await read_page(game, (), page.end, until, words, page.state)
+                    first = False
+                    for position, entry in enumerate(page.entries, after + 1):
+                        self._entries[id, position] = msgspec.Raw(entry)
+                        self._size += len(entry)
+                        self._meter.charge(len(entry))
+        except (NoSuchGame, Diverged):
+            pass
+        except (UnknownRules, Unreadable) as error:
+            if isinstance(error, Unreadable):
+                logger.error("%s", error)
+            self._entries |= {(id, position): None for position in positions}

@@ -1,9 +1,11 @@
 """Reading a game: its view at any position, and its log."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import partial
 from typing import Annotated, Any
 
+from litestar.types import ASGIApp
 from msgspec import UNSET, Meta, Raw, UnsetType, field
 from msgspec.structs import replace
 
@@ -17,6 +19,13 @@ from greenroom_projections.game.view import View, view
 from greenroom_service.access.callers import Caller, NotFound, recognise
 from greenroom_service.apps import rematches
 from greenroom_service.http.call import AsUser, Call
+from greenroom_service.http.downloads import (
+    ENTRIES_PER_REQUEST,
+    SMALL_BYTES,
+    WHOLE_BYTES,
+    Meter,
+    page_reply,
+)
 from greenroom_service.http.extras import described, extras
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply, tagged
@@ -26,8 +35,6 @@ from greenroom_service.live.pages import Cursor, Diverged, Page
 from greenroom_service.store.game import StoredGame
 
 LONGEST_WAIT = 60
-PAGE_BYTES = 2_000_000  # a page of the log ends early once it holds this much
-ENTRIES_PER_REQUEST = 50  # a read that folds or sends this many counts as one more request
 
 After = Annotated[int, Meta(ge=0, description="The last position that you have.")]
 Hash = Annotated[
@@ -138,7 +145,7 @@ async def get_moves(call: Call) -> Reply:
     reply=LogPage,
     errors=(403, "no_such_seat", "log_diverged"),
 )
-async def get_log(call: Call) -> Reply:
+async def get_log(call: Call) -> ASGIApp:
     """Read the log, as far as you may know it.
 
     Positions count from 1 with no gaps, and are the same for everyone. With `wait` this is a long
@@ -157,7 +164,7 @@ async def get_log(call: Call) -> Reply:
 
 async def _long_poll(
     call: Call, caller: Caller, game: StoredGame, query: LogQuery, asked: frozenset[str]
-) -> Reply:
+) -> ASGIApp:
     after = _cursor(game, query)
     with call.listen(game) as (_, listener):
         with suppress(TimeoutError):
@@ -178,22 +185,28 @@ def _cursor(game: StoredGame, query: LogQuery) -> Cursor:
 
 async def _log_page(
     call: Call, game: StoredGame, by: By, query: LogQuery, asked: frozenset[str], after: Cursor
-) -> Reply:
+) -> ASGIApp:
     viewer, head, with_words = viewer_of(game, by, query), game.state, "words" in asked
     until = min(head.position, after.position + query.limit)
     cost = reading_cost(game, after.position, until, with_words)
     if "view" in asked and not with_words:
         cost += game.folds_to(until)
-    await call.spend(cost // ENTRIES_PER_REQUEST)
+    meter = Meter(call)
+    await meter.prepay(cost)
     if until <= after.position and after != await pages.cursor_at(game, after.position):
         raise Diverged
     # One that nobody is listening through holds nothing, and reads all from the log.
     audience = call.api.hub.audience(game) or Audience(game)
     page, entries, size = Page([], after), list[Any](), 0
-    while page.end.position < until and size < PAGE_BYTES:
-        page = await audience.page(viewer, page.end, until, with_words, page.state)
-        entries += map(Raw, page.entries)
-        size += sum(map(len, page.entries))
+    with ExitStack() as held:
+        while page.end.position < until and size < WHOLE_BYTES:
+            read = partial(audience.page, viewer, page.end, until, with_words, page.state)
+            page = await meter.build(read)
+            entries += map(Raw, page.entries)
+            size += (added := sum(map(len, page.entries)))
+            meter.charge(added)
+            if size > SMALL_BYTES:
+                held.enter_context(call.hold(added))
     more = page.end.position < head.position
     seen: Any = UNSET
     if "view" in asked:
@@ -202,7 +215,7 @@ async def _log_page(
             game.remember(state)
         audience = call.api.hub.audience(game) or Audience(game)
         seen = Raw(await audience.view_at(state, viewer, viewer == by))
-    return Reply(render(LogPage(entries, more, seen), {}))
+    return page_reply(call, render(LogPage(entries, more, seen), {}))
 
 
 def reading_cost(game: StoredGame, after: int, until: int, with_words: bool) -> int:

@@ -13,12 +13,12 @@ from greenroom_projections.game.texts import render
 from greenroom_service.access.callers import Caller, Unauthorized, recognise, short_nonce
 from greenroom_service.access.tokens import TICKET_SECONDS
 from greenroom_service.http.call import AsUser, Call
+from greenroom_service.http.downloads import Meter
 from greenroom_service.http.exchange import Exchange
 from greenroom_service.http.extras import extras
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import NO_STORE, Reply
 from greenroom_service.http.routes.reading import (
-    ENTRIES_PER_REQUEST,
     WITH,
     After,
     Hash,
@@ -26,7 +26,7 @@ from greenroom_service.http.routes.reading import (
     reading_cost,
 )
 from greenroom_service.live import frames
-from greenroom_service.live.audience import Listener
+from greenroom_service.live.audience import RECENT, Listener
 from greenroom_service.live.frames import Follower
 from greenroom_service.live.pages import Cursor, Diverged, cursor, cursor_at
 from greenroom_service.redis.link import Unavailable
@@ -97,9 +97,7 @@ async def get_stream(call: Call) -> ASGIApp:
     game = await call.service.games.open(call.game_id)
     recognise(game, caller)
     after = await _cursor(game, query, position)
-    if "words" in asked:
-        cost = reading_cost(game, position, game.state.position, with_words=True)
-        await call.spend(cost // ENTRIES_PER_REQUEST)
+    await Meter(call).prepay(reading_cost(game, position, game.state.position, "words" in asked))
 
     exchange: Exchange = call.scope["state"]["exchange"]
 
@@ -145,7 +143,10 @@ async def _require_same_log(call: Call, after: Cursor) -> None:
 async def _send_entries(
     call: Call, follower: Follower, listener: Listener, caller: Caller, to: Exchange
 ) -> None:
-    game = follower.audience.game
+    game, meter = follower.audience.game, Meter(call)
+
+    async def next_frames() -> bytes:
+        return await follower.next_frames(recognise(game, caller))
 
     def keep_up() -> bool:
         """Pass the newest entry on there and then, if that needs no waiting."""
@@ -163,7 +164,11 @@ async def _send_entries(
         listener.beat = False
         if caller.app:
             await call.service.apps.require_current(caller)
-        body = await follower.next_frames(recognise(game, caller))
+        if game.state.position - follower.after.position <= RECENT:
+            body = await next_frames()
+        else:
+            body = await meter.build(next_frames)
+            meter.charge(len(body))
         await to.send({"type": "http.response.body", "body": body, "more_body": True})
 
 
