@@ -2,7 +2,7 @@
 
 import copy
 from contextlib import ExitStack, suppress
-from itertools import count
+from itertools import count, cycle
 from uuid import uuid4
 
 import httpx
@@ -51,7 +51,8 @@ def test_an_address_may_store_only_so_much_but_can_still_play(visit):
     made = ok(greedy.http.post("/v1/games", json=LOBBY, headers=key), 201)
     table = bidding(greedy)
     first = ok(table.post(0, LONGEST, key="first"))
-    accepted, refused = until_refused(lambda: table.post(0, LONGEST))
+    seats = cycle(range(3))  # or one would run out of its share first
+    accepted, refused = until_refused(lambda: table.post(next(seats), LONGEST))
     assert 240 < accepted < 255
     assert problem(refused, 429) == "too_fast"
     assert "8 MB a day" in refused.json()["detail"]
