@@ -173,3 +173,9 @@ def test_a_stream_is_charged_for_catching_up(visit):
         for seat in (1, 2)
     )
     assert after_streams < after_none - 3
+
+
+@pytest.mark.parametrize("route", ["", "/log"])
+def test_an_overlong_game_id_is_just_no_game(server, route):
+    reply = server.http.get(f"/v1/games/{'a' * 30_000}{route}", headers=bearer(app_key(server)))
+    assert problem(reply, 404) == "no_such_game"

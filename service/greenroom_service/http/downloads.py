@@ -82,35 +82,39 @@ def download(
     """Sends `pieces` no faster than the client reads. Building them takes `memory` bytes."""
     exchange: Exchange = call.scope["state"]["exchange"]
 
-    async def take(least: int) -> tuple[bytes, bool]:
+    async def take(least: int, gone: asyncio.Task[None]) -> tuple[bytes, bool]:
         body = bytearray()
-        while len(body) < least:
+        while len(body) < least and not gone.done():
             if (piece := await meter.build(partial(anext, pieces, None))) is None:
                 return bytes(body), False
             meter.charge(len(piece))
             body += piece
         return bytes(body), True
 
+    async def send_all(send: Send, gone: asyncio.Task[None]) -> None:
+        body, more = await take(WHOLE_BYTES, gone)
+        if not more:
+            await _send_whole(Reply(body, 200, kind, headers), send)
+            return
+        head = [*headers, (b"content-type", kind)]
+        await send({"type": "http.response.start", "status": 200, "headers": head})
+        try:
+            while not gone.done():
+                await send({"type": "http.response.body", "body": body, "more_body": more})
+                if not more:
+                    break
+                body, more = await take(SMALL_BYTES, gone)
+        except (Unavailable, NoSuchGame):
+            exchange.drop()  # too late for a status, and it must not pass for whole
+            await gone
+
     async def reply(scope: Scope, receive: Receive, send: Send) -> None:
         with call.hold(memory):
-            async with aclosing(pieces):
-                body, more = await take(WHOLE_BYTES)
-                if not more:
-                    return await _send_whole(Reply(body, 200, kind, headers), send)
-                head = [*headers, (b"content-type", kind)]
-                await send({"type": "http.response.start", "status": 200, "headers": head})
-                gone = asyncio.create_task(call.hang_up())
-                try:
-                    while not gone.done():
-                        await send({"type": "http.response.body", "body": body, "more_body": more})
-                        if not more:
-                            break
-                        body, more = await take(SMALL_BYTES)
-                except (Unavailable, NoSuchGame):
-                    exchange.drop()  # too late for a status, and it must not pass for whole
-                    await gone
-                finally:
-                    gone.cancel()
-        return None
+            gone = asyncio.create_task(call.hang_up())
+            try:
+                async with aclosing(pieces):
+                    await send_all(send, gone)
+            finally:
+                gone.cancel()
 
     return reply

@@ -19,6 +19,8 @@ from greenroom_service.http.routes.commands import send_command
 from greenroom_service.http.routes.reading import get_view
 from greenroom_service.monitoring.logs import request_id
 
+PATH_LENGTH = 1024
+_LONG_SEGMENT = re.compile("([^/]{256})[^/]+")
 _GAME_PATH = re.compile(f"/v1/games/({GAME_ID.pattern})(.*)")
 _DIRECT: dict[tuple[str, str], Any] = {
     (operation.method, operation.path.partition("{id}")[2]): operation.handler
@@ -51,6 +53,9 @@ class Gateway:
         return await reply(scope, receive, exchange.send)
 
     async def _route(self, scope: Any, receive: Any, exchange: Exchange) -> None:
+        if len(scope["path"]) > PATH_LENGTH:
+            # Litestar caches paths by count. No id is this long, so the reply stays the same.
+            scope["path"] = _LONG_SEGMENT.sub(r"\1", scope["path"])[:PATH_LENGTH]
         config = self._app.cors_config
         if config and (refusal := cors.preflight_refusal(config, Call(scope, receive))):
             return await problems.reply(scope, refusal)(scope, receive, exchange.send)
