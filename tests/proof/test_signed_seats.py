@@ -6,6 +6,7 @@ import pytest
 
 from greenroom_events.log.signing import HEADER, public_key
 from greenroom_projections.proof.verify import verify
+from tests.apps.backend import USERS, Backend
 from tests.support.client import Table, ok, problem
 from tests.support.signing import SigningTable, key_of
 
@@ -203,3 +204,45 @@ def test_a_game_with_no_key_shows_nothing_of_signing(server):
     entries = json.dumps(ok(table.get(0, "/export"))["entries"])
     for shown in (entries, table.get(0).text, table.get(0, "/moves").text):
         assert not any(f'"{word}"' in shown for word in ("public_key", "challenge", "signed"))
+
+
+def seated_by_an_app(server):
+    app = Backend(server)
+    table = SigningTable(server, "quest", 3, key=app.key, join=False)
+    for seat, user in enumerate(USERS):
+        asked = {"user": user, "name": user, "public_key": public_key(key_of(user)).upper()}
+        table.tokens[seat] = ok(app.post(f"{table.path}/seats", asked), 201)["token"]
+        table.keys[seat] = key_of(user)
+    table.tokens["app"] = app.key
+    return app, table
+
+
+def test_an_app_relays_a_signed_command_but_cannot_make_one(server):
+    app, table = seated_by_an_app(server)
+    path = f"{table.path}/commands"
+    assert problem(app.post(path, HELLO, user="ann"), 403) == "signature_required"
+    body, headers = table.sign(0, HELLO)
+    ok(server.http.post(f"{path}?user=ann", json=body, headers=table.headers("app") | headers))
+    assert table.log()[-1]["by"]["via"] == "app"
+    sound(table)
+
+
+def test_an_app_can_erase_a_user_who_signs(server):
+    app, table = seated_by_an_app(server)
+    ok(table.post(0, HELLO))
+    assert app.post("/v1/app/erasures", {"user": "ann"}).is_success
+    assert table.view()["seats"][0]["name"] == "[erased]"
+    assert sound(table).erased_texts == 2
+
+
+def test_a_rematch_keeps_a_key_unless_told_otherwise(server):
+    table, other = SigningTable(server, "quest", 3), public_key(key_of("other"))
+    table.send(0, "pause")
+    table.send("host", "abandon")
+    for seat, asked in enumerate([{}, {"public_key": other}, {"public_key": None}]):
+        reply = server.http.post(f"{table.path}/rematch", json=asked, headers=table.headers(seat))
+        found = ok(reply, 201)
+    view = ok(server.http.get(f"/v1/games/{found['id']}", headers=table.headers(found["token"])))
+    keys = [seat.get("public_key") for seat in view["seats"]]
+    assert keys == [public_key(key_of("North")), other, None]
+    sound(table)

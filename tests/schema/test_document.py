@@ -97,6 +97,8 @@ def test_only_what_can_be_anything_is_untyped():
         "MoveForm.schema",
         "OptionSchema.default",
         "OptionSchema.enum",
+        "RefusalReceipt.command",
+        "Signed.command",
         "TragedyView.hand",
         "UnknownOptions",
         "UnknownView.table",

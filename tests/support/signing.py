@@ -55,6 +55,9 @@ class SigningGame(OfflineGame):
     def join(self, name, seat=None):
         key = None if name in self.unsigned else public_key(key_of(name))
         self.keys[key] = key_of(name)
+        return self.join_with(name, key, seat)
+
+    def join_with(self, name, key, seat=None):
         join = commands.Join(Name(len(self.state.authors)), entropy_digest(name), seat, key)
         return self.write(By("player"), join, [name])
 
@@ -63,7 +66,10 @@ class SigningGame(OfflineGame):
         seat = self.state.game.seat(by.seat)
         if not (seat and seat.public_key) or body["type"] == "pause":
             return super().post(who, body)
-        salt = sha256(self.state.hash).digest()[:16]
-        body, headers = sign(self.keys[seat.public_key], self.view(by), body, salt)
+        return self.post_signed(who, self.keys[seat.public_key], self.view(by), body)
+
+    def post_signed(self, who, key, view, body):
+        by = actor(who)
+        body, headers = sign(key, view, body, sha256(self.state.hash).digest()[:16])
         sent = json.dumps(body).encode()
         return self.write_signed(by, *read_signed(self.ruleset, self.state, sent, headers[HEADER]))

@@ -47,6 +47,8 @@ def join(play: AnyPlay, by: By, command: c.Join) -> None:
         seat = command.seat
     if command.public_key is not None:
         require_sound_key(command.public_key)
+        if command.narration is not None:  # it would be the player's, but unsigned
+            raise Malformed("narration", "Joining takes no narration.")
     _sit(play, seat, command.name, command.entropy, None, command.public_key)
 
 

@@ -14,6 +14,8 @@ class OrderCheck:
         self._ruleset = ruleset
         self._players: set[int] = set()  # those who have ever set orders
         self._prepared: dict[int, str] = {}  # each prepared text's commitment, by its id
+        # By seat, the phases of its latest orders, unless those are withheld.
+        self._phases: dict[int | None, tuple[str, ...] | None] = {}
         self.unchecked: list[int] = []  # the moves whose orders are withheld
 
     def entry(self, before: AnyState, after: AnyState, record: Record, all_open: bool) -> None:
@@ -28,9 +30,17 @@ class OrderCheck:
                 raise Fault("It is a move by an order, but was not made at once.")
         if all_open:
             self._follows(before, record, ordered)
-        elif ordered:
+        elif by and ordered:
+            phases, prompt = self._phases.get(by.seat), before.game.prompt
+            if phases is not None and prompt and prompt.phase not in phases:
+                raise Fault("It is a move by an order, but no order called for one.")
             self.unchecked.append(entry.position)
-        self._players |= {event.player for event in entry.events if type(event) is OrdersChanged}
+        for event in entry.events:
+            if type(event) is OrdersChanged:
+                self._players.add(event.player)
+                self._phases[event.seat] = (
+                    record.secrets[0].event.phases if record.secrets else None
+                )
         if record.secrets and type(record.secrets[0].event) is OrdersSet:
             commitments = record.secrets[0].prepared
             ids = prepared_ids(entry.position, len(commitments))

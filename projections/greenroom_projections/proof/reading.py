@@ -19,7 +19,7 @@ from greenroom_projections.contract import AnyPresenter
 from greenroom_projections.game.entries import Opening
 from greenroom_projections.presenters import BUILT_IN
 from greenroom_projections.proof.export import KIND, Export, ExportedEntry
-from greenroom_projections.proof.signatures import PublicKey, Receipt
+from greenroom_projections.proof.signatures import PublicKey, Receipt, RefusalReceipt
 from greenroom_projections.proof.verdict import Fault, Unreadable
 
 # Room for the longest game, even indented.
@@ -76,14 +76,24 @@ def read_keys(document: bytes) -> list[PublicKey]:
 
 def read_receipts(document: bytes) -> list[Kept]:
     """Receipts or replies, in a list or one after another. Refusals among them are passed over."""
+    kept, refusals = read_kept(document)
+    if not kept:
+        raise Unreadable(f"It is not a receipt, but the API's error {refusals[0].code[:60]}.")
+    return kept
+
+
+def read_kept(document: bytes) -> tuple[list[Kept], list[RefusalReceipt]]:
+    """`read_receipts`, and the signed refusals too, bare or in their replies."""
     values = _parse(document, _Appended)
     saved = [item for value in values for item in (value if isinstance(value, list) else [value])]
-    items = [item for item in saved if not _is_error(item)]
-    if not items:
+    saved = [i.get("refusal_receipt", i) if isinstance(i, dict) else i for i in saved]
+    refusals = [_typed(i, RefusalReceipt, "a refusal's receipt") for i in saved if _is_refusal(i)]
+    items = [item for item in saved if not (_is_error(item) or _is_refusal(item))]
+    if not (items or refusals):
         _refuse_error(saved[0] if saved else None, "a receipt")
         raise Unreadable("It holds no receipt.")
     replies = [i if isinstance(i, dict) and "receipt" in i else {"receipt": i} for i in items]
-    return [_typed(reply, Kept, "a receipt") for reply in replies]
+    return [_typed(reply, Kept, "a receipt") for reply in replies], refusals
 
 
 def presenter_of(export: Export, catalog: Catalog = BUILT_IN) -> AnyPresenter:
@@ -130,6 +140,10 @@ def read_record(
 
 def _is_error(data: Any) -> bool:
     return isinstance(data, dict) and "code" in data and "detail" in data
+
+
+def _is_refusal(data: Any) -> bool:
+    return isinstance(data, dict) and "received" in data and "signature" in data
 
 
 def _refuse_error(data: Any, wanted: str) -> None:

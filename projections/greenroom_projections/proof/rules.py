@@ -32,11 +32,11 @@ from greenroom_projections.proof.verdict import Fault
 UNDERSTUDIES = {name: game.understudy for name, game in PRESENTERS.items() if game.understudy}
 
 
-class _Withheld(Exception):
+class Withheld(Exception):
     """The rules need a secret that the export does not hold."""
 
 
-class _Hands(Sequence[Any]):
+class Hands(Sequence[Any]):
     """Every seat's hand, which stops the rules as soon as they look at a hidden one."""
 
     def __init__(self, hands: Sequence[Any], hidden: Collection[int]) -> None:
@@ -48,7 +48,7 @@ class _Hands(Sequence[Any]):
     def __getitem__(self, at: Any) -> Any:
         seats = range(len(self.known))[at]
         if any(seat in self._hidden for seat in (seats if type(at) is slice else [seats])):
-            raise _Withheld
+            raise Withheld
         return self.known[at]
 
 
@@ -78,7 +78,7 @@ class Retrial(Play[Any, Any, Any]):
         prompt, understudy = state.game.prompt, understudy or UNDERSTUDIES.get(ruleset.name)
         self._blind = understudy is None and seed is None and bool(self.ruleset.whispers)
         if self._blind:
-            self.hands = cast(Any, _Hands(self.hands, hidden))
+            self.hands = cast(Any, Hands(self.hands, hidden))
         elif understudy and hidden and prompt and prompt.phase in self.ruleset.secret_phases:
             hands = list(self.hands)
             for seat in hidden:
@@ -93,7 +93,7 @@ class Retrial(Play[Any, Any, Any]):
         """The state after the entry. Raises `Fault` at the first difference."""
         try:
             return self._decide_again()
-        except _Withheld:
+        except Withheld:
             self.deferred = True
             events = with_true_times(self.ruleset, self.before, self._record)
             self._compare("event", events, self._record.entry.events)
@@ -102,7 +102,7 @@ class Retrial(Play[Any, Any, Any]):
     def secret_lot(self, label: str, candidates: Sequence[Candidate]) -> Candidate:
         drawn = super().secret_lot(label, candidates)
         if self._blind and self.guessed:
-            raise _Withheld
+            raise Withheld
         return drawn
 
     def _decide_again(self) -> AnyState:
@@ -130,7 +130,7 @@ class Retrial(Play[Any, Any, Any]):
     def whisper(self, seat: int, event: Whisper) -> None:
         if seat in self._hidden or type(event) is OrdersSet:
             self.whispers.append((seat, event))
-        elif isinstance(hands := cast(Any, self.hands), _Hands):
+        elif isinstance(hands := cast(Any, self.hands), Hands):
             hands.known[seat] = self.ruleset.evolve_hand(hands[seat], event)
             self.whispers.append((seat, event))
         else:
@@ -151,7 +151,7 @@ class Retrial(Play[Any, Any, Any]):
             command = self._stand_ins[entry.by.seat]
         elif self._blind and entry.by and entry.by.seat in self._hidden and entry.sealed:
             self._check_secret_move(entry.by)
-            raise _Withheld
+            raise Withheld
         else:
             raise Fault("Its command is missing.")
         texts = texts_in(command)

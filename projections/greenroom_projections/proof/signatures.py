@@ -1,8 +1,12 @@
 """What a server signs, and the keys that it signs with."""
 
+from typing import Any
+
+from msgspec.structs import asdict
 from nacl.exceptions import BadSignatureError
 from nacl.signing import VerifyKey
 
+from greenroom_events.log.entry import By, canonical
 from greenroom_events.log.messages import Value
 from greenroom_events.log.values import Instant
 
@@ -26,6 +30,30 @@ class Receipt(Value):
     hash: str
     key_id: str
     signature: str
+
+
+class RefusalReceipt(Value):
+    """The server's signed word that it refused this command, with the log at this position.
+
+    `command` is as the log would have held it, with ids in place of its texts. It is as secret as
+    the command was.
+    """
+
+    game: str
+    position: int
+    hash: str
+    received: int
+    by: By | None
+    command: dict[str, Any]
+    code: str
+    key_id: str
+    signature: str
+
+    def message(self) -> bytes:
+        """What its signature covers."""
+        said = asdict(self)
+        del said["key_id"], said["signature"]
+        return b"greenroom/1/ed25519/refusal\0" + canonical(said)
 
 
 def is_signed(public_key: bytes, message: bytes, signature_hex: str) -> bool:

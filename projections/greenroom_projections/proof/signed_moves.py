@@ -1,14 +1,19 @@
 """Checking that a seat with a key signed everything that the log says it sent."""
 
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
 from greenroom_events.contract import AnyRuleset
+from greenroom_events.game.events import PlayerJoined, PlayerLeft, SeatOpened
 from greenroom_events.game.play import AnyState
 from greenroom_events.game.signatures import require_signature
-from greenroom_events.log.entry import By, Signed, canonical
+from greenroom_events.log.entry import VIA_ORDER, By, Signed, canonical
 from greenroom_events.log.messages import Command
 from greenroom_events.records import Record
 from greenroom_events.refusals import Refused
 from greenroom_events.requests.signed import meaning
-from greenroom_projections.proof.verdict import Fault
+from greenroom_projections.proof.verdict import Fault, Holder
 
 
 def signature_of(record: Record) -> Signed | None:
@@ -43,3 +48,46 @@ def check_signed(
     public = record.entry.texts.commitments if record.entry.texts else ()
     if tuple(commitments) != public + (record.secrets[0].prepared if record.secrets else ()):
         raise Fault(f"Its texts are not those that seat {by.seat} signed.")
+
+
+class Holders:
+    """Who held each seat, under what key, and how much each of them signed."""
+
+    def __init__(self) -> None:
+        self._all: list[Holder] = []  # by player
+        self._seated: dict[int | None, int] = {}  # each seat's player
+
+    def entry(self, record: Record) -> None:
+        entry, by = record.entry, record.entry.by
+        if by and by.via != VIA_ORDER and (player := self._seated.get(by.seat)) is not None:
+            one = self._all[player]
+            if signature_of(record):
+                self._all[player] = replace(one, signed=one.signed + 1)
+            elif one.public_key and not entry.command:
+                self._all[player] = replace(one, withheld=one.withheld + 1)
+        for event in entry.events:
+            if isinstance(event, PlayerJoined | PlayerLeft | SeatOpened):
+                if (player := self._seated.pop(event.seat, None)) is not None:
+                    self._all[player] = replace(self._all[player], left=entry.position)
+                if isinstance(event, PlayerJoined):
+                    self._seated[event.seat] = len(self._all)
+                    joined = Holder(event.seat, event.player, event.public_key, entry.position)
+                    self._all.append(joined)
+
+    def confirmed(self, seat_keys: Iterable[tuple[int, str]]) -> tuple[Holder, ...]:
+        """Raises `Fault` unless each of these keys held its seat."""
+        given = {(seat, key.lower()) for seat, key in seat_keys}
+        for seat, key in sorted(given - {(one.seat, one.public_key or "") for one in self._all}):
+            last = next((one for one in reversed(self._all) if one.seat == seat), None)
+            if last is None:
+                raise Fault(f"You gave a key for seat {seat}, in which nobody has sat.")
+            raise Fault(
+                f"Seat {seat} was taken with {last.public_key or 'no key'}, and never with your "
+                f"key, {key}. Nothing shows that its moves are yours.",
+                last.joined,
+            )
+        if not any(one.public_key for one in self._all):
+            return ()
+        return tuple(
+            replace(one, key_confirmed=(one.seat, one.public_key) in given) for one in self._all
+        )

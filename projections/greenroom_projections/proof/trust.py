@@ -10,7 +10,13 @@ from greenroom_events.records import Record
 from greenroom_projections.proof.commitments import opens, unhex
 from greenroom_projections.proof.export import Export
 from greenroom_projections.proof.reading import Kept
-from greenroom_projections.proof.signatures import ALGORITHM, PublicKey, is_signed
+from greenroom_projections.proof.signatures import (
+    ALGORITHM,
+    PublicKey,
+    Receipt,
+    RefusalReceipt,
+    is_signed,
+)
 from greenroom_projections.proof.verdict import Fault, Unreadable
 
 # A public key in hex, a key's id, or the server's list of keys.
@@ -47,12 +53,20 @@ class Keyring:
 
     def check_receipt(self, kept: Kept, game: str) -> None:
         receipt = kept.receipt
-        name = f"The receipt for position {receipt.position}"
+        message = receipt_message(game, receipt.position, receipt.hash)
+        self._check(f"The receipt for position {receipt.position}", receipt, message, game)
+
+    def check_refusal(self, receipt: RefusalReceipt, game: str) -> None:
+        name = f"The refusal at position {receipt.position}"
+        self._check(name, receipt, receipt.message(), game)
+
+    def _check(
+        self, name: str, receipt: Receipt | RefusalReceipt, message: bytes, game: str
+    ) -> None:
         if receipt.game != game:
             raise Fault(f"{name} is from another game, {receipt.game}, and says nothing of this.")
         if receipt.key_id not in self._keys:
             raise Fault(f"{name} is signed by {receipt.key_id}, a key that the export leaves out.")
-        message = receipt_message(game, receipt.position, receipt.hash)
         if not is_signed(self._keys[receipt.key_id], message, receipt.signature):
             raise Fault(f"{name} has a false signature, so it proves nothing about the export.")
 

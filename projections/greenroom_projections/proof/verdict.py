@@ -17,6 +17,32 @@ class Fault(Exception):
         self.position = position
 
 
+Finding = Literal["just", "close", "undecided", "unjust"]
+
+
+class Judgement(Value):
+    """Of one refusal. It is `close` if the command lost a race that an honest server could lose."""
+
+    position: int
+    command: str
+    code: str
+    finding: Finding
+    reason: str
+
+
+class Holder(Value):
+    """Someone who held a seat from the entry at `joined` until that at `left`, if any."""
+
+    seat: int
+    player: int
+    public_key: str | None
+    joined: int
+    left: int | None = None
+    signed: int = 0  # the commands whose signatures were checked
+    withheld: int = 0  # the secret ones whose signatures are withheld with them
+    key_confirmed: bool = False
+
+
 class Verdict(Value, kw_only=True):
     """`position` is the first bad entry, if the fault lies in one. `reason` says what is wrong.
 
@@ -37,6 +63,8 @@ class Verdict(Value, kw_only=True):
     receipts: int = 0
     unopened: tuple[int, ...] = ()  # the entries with a secret part that is withheld
     left: tuple[str, ...] = ()
+    holders: tuple[Holder, ...] = ()  # empty unless somebody joined with a key
+    refusals: tuple[Judgement, ...] = ()
 
     @property
     def sound(self) -> bool:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from greenroom_events.game import events as e
 from greenroom_events.game.play import AnyState
 from greenroom_events.log.chance import seed_commitment
@@ -16,8 +18,10 @@ from greenroom_projections.proof.dice import check_promise, check_roll
 from greenroom_projections.proof.export import Export, ExportedEntry
 from greenroom_projections.proof.orders import OrderCheck
 from greenroom_projections.proof.reading import Kept, presenter_of, read_export, read_record
+from greenroom_projections.proof.refusals import RefusalCheck
 from greenroom_projections.proof.rules import Retrial
-from greenroom_projections.proof.signatures import Receipt
+from greenroom_projections.proof.signatures import Receipt, RefusalReceipt
+from greenroom_projections.proof.signed_moves import Holders
 from greenroom_projections.proof.verdict import Fault, Unreadable, Verdict
 
 
@@ -28,15 +32,17 @@ def verify(
     invite: str | None = None,
     entropy: str | None = None,
     catalog: Catalog = BUILT_IN,
+    refusals: Sequence[RefusalReceipt] = (),
+    seat_keys: Sequence[tuple[int, str]] = (),
 ) -> Verdict:
-    """It never raises. `invite` and `entropy` are those that a player joined with."""
+    """It never raises. `invite`, `entropy` and `seat_keys` are what players joined with."""
     try:
         export = read_export(document)
     except Unreadable as error:
         return Verdict(outcome="unreadable", reason=str(error))
     kept = [one if isinstance(one, Kept) else Kept(one) for one in receipts]
     try:
-        return _Audit(export, invite, entropy, catalog).run(key, kept)
+        return _Audit(export, invite, entropy, catalog).run(key, kept, refusals, seat_keys)
     except Unreadable as error:
         return Verdict(outcome="unreadable", reason=str(error))
     except Fault as fault:
@@ -70,13 +76,21 @@ class _Audit:
         self.lots: list[int] = []
         self.deferred: list[int] = []  # those that the rules can't decide without such a secret
 
-    def run(self, key: trust.Key | None, receipts: Sequence[Kept]) -> Verdict:
+    def run(
+        self,
+        key: trust.Key | None,
+        receipts: Sequence[Kept],
+        refusals: Sequence[RefusalReceipt],
+        seat_keys: Sequence[tuple[int, str]],
+    ) -> Verdict:
         export, keyring = self.export, trust.Keyring(self.export, key)
         kept_at = defaultdict(list)
         for kept in receipts:
             keyring.check_receipt(kept, export.game)
             kept_at[kept.receipt.position].append(kept)
-        previous = GENESIS
+        for refusal in refusals:
+            keyring.check_refusal(refusal, export.game)
+        previous, holders, states = GENESIS, Holders(), []
         for position, exported in enumerate(export.entries, 1):
             try:
                 record = self._linked(exported, position, previous)
@@ -90,6 +104,9 @@ class _Audit:
             except Exception as error:  # the rules assume an honest log, and may trip on this one
                 raise Fault(f"The rules cannot follow it: {error!r:.200}.", position) from None
             previous = record.hash
+            holders.entry(record)
+            if refusals:
+                states.append(self.state)
         keyring.check_head(export)
         self.texts.finish(self.state.authors)
         if kept_at:
@@ -98,7 +115,7 @@ class _Audit:
                 f"at {len(export.entries)}. Unless the export is the older, history was cut.",
                 len(export.entries) + 1,
             )
-        return Verdict(
+        verdict = Verdict(
             outcome="sound",
             game=export.game,
             ruleset=export.ruleset,
@@ -111,7 +128,14 @@ class _Audit:
             receipts=len(receipts),
             unopened=tuple(self.withheld),
             left=self._left(),
+            holders=holders.confirmed(seat_keys),
+            refusals=tuple(map(RefusalCheck(self.ruleset, states, self.hidden).judge, refusals)),
         )
+        for one in verdict.refusals:
+            if one.finding == "unjust":
+                reason = f"The server unjustly refused a {one.command} as {one.code}. {one.reason}"
+                return replace(verdict, outcome="unsound", reason=reason)
+        return verdict
 
     def _linked(self, exported: ExportedEntry, position: int, previous: bytes) -> Record:
         if entry_hash(previous, bytes(exported.public)).hex() != exported.hash:

@@ -7,7 +7,7 @@ from greenroom_events.game.play import AnyState
 from greenroom_events.game.state import Prompt
 from greenroom_events.game.versions import SHARED_RULES
 from greenroom_events.log.chance import roll_commitment
-from greenroom_events.log.entry import VIA_APP, By, Entry
+from greenroom_events.log.entry import VIA_APP, VIA_ORDER, By, Entry
 from greenroom_events.log.messages import Value
 from greenroom_events.log.values import Instant
 from greenroom_events.records import Record
@@ -82,6 +82,7 @@ def explain(
     roll = _roll(entry, before, after)
     actor = _actor(entry.by, after if command == "join" else before, words)
     sentences = [_opening(actor, command, entry.at, deadline) + _means(entry.by, command, after)]
+    sentences[0] += _signing(entry.by, command, before)
     if first := preface(before, record, words):
         sentences.append(first.text)
     sentences += [step.text for step in steps if step.text]
@@ -158,6 +159,12 @@ def _means(by: By | None, command: str | None, state: AnyState) -> str:
         return " It came with an app's key."
     with_token = by.role in ("player", "host") and command not in ("create", "join")
     return " It came with their own token." if with_token and not by.via else ""
+
+
+def _signing(by: By | None, command: str | None, before: AnyState) -> str:
+    seat = before.game.seat(by.seat) if by and by.via != VIA_ORDER else None
+    signs = seat and seat.public_key and command not in ("join", "offer_rematch")
+    return " They signed it with their own key." if signs else ""
 
 
 def _roll(entry: Entry[Any, Any], before: AnyState, after: AnyState) -> RollShown | None:

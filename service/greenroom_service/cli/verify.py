@@ -7,14 +7,16 @@ import click
 import msgspec
 
 from greenroom_projections.proof import verify as proof
-from greenroom_projections.proof.reading import read_keys, read_receipts
+from greenroom_projections.proof.reading import read_kept, read_keys
 from greenroom_projections.proof.trust import Key
-from greenroom_projections.proof.verdict import Verdict
+from greenroom_projections.proof.verdict import Holder, Verdict
 from greenroom_service.cli.games import catalog
 from greenroom_service.cli.saved_files import CannotRead, harmless, load
 
 EXIT_CODES = {"sound": 0, "unsound": 1, "unreadable": 2}
 _KEY = re.compile(r"[0-9a-f]{64}|ed25519:[0-9a-f]{16}", re.IGNORECASE)
+_SEAT_KEY = re.compile(r"\s*(\d{1,3})\s*[=:]\s*([0-9a-f]{64})\s*", re.IGNORECASE)
+_FINDINGS = {"just": "was just", "close": "was a close call", "undecided": "can't be judged"}
 _INVITE = re.compile(r"([0-9a-f]{64})(?:\.|$)", re.IGNORECASE)
 
 
@@ -30,7 +32,15 @@ _INVITE = re.compile(r"([0-9a-f]{64})(?:\.|$)", re.IGNORECASE)
     "receipts",
     metavar="FILE",
     multiple=True,
-    help="A receipt that you kept, a whole reply that holds one, or many of them. Repeatable.",
+    help="A receipt or a signed refusal that you kept, a whole reply that holds one, or many of "
+    "them. Repeatable.",
+)
+@click.option(
+    "--seat-key",
+    "seat_keys",
+    metavar="SEAT=KEY",
+    multiple=True,
+    help="The public key, in hex, that you know a seat's player to have joined with. Repeatable.",
 )
 @click.option("--invite", help="Your invite, or its first 64 digits, which commit to the seed.")
 @click.option("--entropy", help="The entropy that you joined with, to check that the dice use it.")
@@ -39,6 +49,7 @@ def verify(
     file: str,
     key: str | None,
     receipts: tuple[str, ...],
+    seat_keys: tuple[str, ...],
     invite: str | None,
     entropy: str | None,
     as_json: bool,
@@ -46,12 +57,20 @@ def verify(
     """Check an exported game offline.
 
     It checks the hashes, signatures, dice and deadlines in FILE (- for standard input), and plays
-    each entry again by the rules. It exits with 0 if the game is sound, 1 if it is not, and 2 if
-    a file can't be read.
+    each entry again by the rules. It exits with 0 if the game is sound, 1 if it is not or a
+    refusal was unjust, and 2 if a file can't be read.
     """
-    kept = [one for path in receipts for one in load(path, read_receipts)]
+    saved = [load(path, read_kept) for path in receipts]
+    kept = [one for accepted, _ in saved for one in accepted]
     verdict = proof.verify(
-        load(file, bytes), _key(key), kept, _commitment(invite), entropy, catalog()
+        load(file, bytes),
+        _key(key),
+        kept,
+        _commitment(invite),
+        entropy,
+        catalog(),
+        refusals=[one for _, refused in saved for one in refused],
+        seat_keys=[_seat_key(given) for given in seat_keys],
     )
     if as_json:
         click.echo(msgspec.json.encode(verdict))
@@ -77,6 +96,10 @@ def report(verdict: Verdict) -> Iterator[str]:
     )
     if verdict.receipts:
         yield f"It agrees with your {_count(verdict.receipts, 'receipt', 'receipts')}."
+    for one in verdict.refusals:
+        refusal = f"The refusal of your {one.command} as {one.code}"
+        yield f"{refusal} {_FINDINGS[one.finding]}. {one.reason}"
+    yield from map(_holder, sorted(verdict.holders, key=lambda holder: holder.seat))
     if verdict.erased_texts:
         yield f"Erased, with an entry to say so: {_count(verdict.erased_texts, 'text', 'texts')}."
     if verdict.sandbox:
@@ -91,6 +114,25 @@ def report(verdict: Verdict) -> Iterator[str]:
     if verdict.left:
         yield "Left to check once the game has ended:"
         yield from (f"  - {item}" for item in verdict.left)
+
+
+def _holder(one: Holder) -> str:
+    held = f"from entry {one.joined}" + (f" to {one.left}" if one.left else "")
+    if one.public_key is None:
+        return f"Seat {one.seat}, {held}, has no key, so the server could have moved for it."
+    whose = "the key that you gave" if one.key_confirmed else "a key that came only from the file"
+    withheld = f" Withheld, with their signatures: {one.withheld:,} more." if one.withheld else ""
+    return (
+        f"Seat {one.seat}, {held}, signed {_count(one.signed, 'command', 'commands')} with "
+        f"{one.public_key}, {whose}.{withheld}"
+    )
+
+
+def _seat_key(given: str) -> tuple[int, str]:
+    if not (found := _SEAT_KEY.fullmatch(given)):
+        wanted = "Give a seat's number, `=`, and 64 hex digits."
+        raise click.BadParameter(wanted, param_hint="--seat-key")
+    return int(found[1]), found[2]
 
 
 def _key(given: str | None) -> Key | None:

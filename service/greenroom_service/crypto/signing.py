@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from functools import cache
 
+from msgspec.structs import replace
 from nacl.bindings import crypto_sign, crypto_sign_seed_keypair
 
 from greenroom_events.log.entry import key_id, receipt_message
 from greenroom_events.log.values import Instant
 from greenroom_events.records import Record
-from greenroom_projections.proof.signatures import PublicKey, Receipt
+from greenroom_projections.proof.signatures import PublicKey, Receipt, RefusalReceipt
 from greenroom_service.crypto.keyring import Keyring
 from greenroom_service.crypto.secret import ServerSecret
 
@@ -50,6 +51,10 @@ class Signer:
         position, hash = record.entry.position, record.hash.hex()
         key, signature = self.sign(receipt_message(game, position, hash), record.entry.at)
         return Receipt(game, position, hash, key, signature.hex())
+
+    def refusal(self, refusal: RefusalReceipt) -> RefusalReceipt:
+        key, signature = self.sign(refusal.message(), refusal.received)
+        return replace(refusal, key_id=key, signature=signature.hex())
 
 
 def key_pairs(secret: ServerSecret, generations: Generations) -> list[tuple[PublicKey, bytes]]:

@@ -11,6 +11,7 @@ from litestar.exceptions import HTTPException
 from redis.exceptions import ResponseError
 
 from greenroom_events.refusals import Forbidden, Malformed, Refused, UnknownRules
+from greenroom_projections.proof.signatures import RefusalReceipt
 from greenroom_service.access.callers import NotFound, Unauthorized, no_such_game
 from greenroom_service.access.quotas import OverQuota
 from greenroom_service.access.rate_limits import TooFast
@@ -42,6 +43,16 @@ class Problem(msgspec.Struct, omit_defaults=True):
     message: str
     rule: str | None = None
     field: str | None = None
+    refusal_receipt: RefusalReceipt | None = None
+
+
+class SignedRefusal(Exception):
+    def __init__(self, refused: Refused, receipt: RefusalReceipt) -> None:
+        self.refused, self.receipt = refused, receipt
+
+
+def status_of(refused: Refused) -> int:
+    return _STATUS.get(type(refused), 409)
 
 
 def respond(request: Request[Any, Any, Any], error: Exception) -> Response[bytes]:
@@ -62,10 +73,13 @@ def _describe(error: Exception) -> tuple[Problem, dict[str, str]]:
     match error:
         case NoSuchGame():
             return _describe(no_such_game())
+        case SignedRefusal():
+            found, headers = _describe(error.refused)
+            return msgspec.structs.replace(found, refusal_receipt=error.receipt), headers
         case OverQuota():
             return _describe(TooFast(error.seconds, error.detail))
         case Refused():
-            status = _STATUS.get(type(error), 409)
+            status = status_of(error)
             field = error.field if isinstance(error, Malformed) else None
             headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
             return problem(

@@ -9,6 +9,7 @@ import msgspec
 
 from greenroom_events.game import commands as c
 from greenroom_events.game.events import TimedOut
+from greenroom_events.game.orders.kinds import plain
 from greenroom_events.game.signatures import signer, unsigned
 from greenroom_events.log import signing
 from greenroom_events.log.entry import By
@@ -21,11 +22,12 @@ from greenroom_events.requests.signed import read_signed
 from greenroom_projections.catalog import Catalog
 from greenroom_projections.game.entries import Opening, narrow, own_seat
 from greenroom_projections.game.view import View, view
-from greenroom_projections.proof.signatures import Receipt
+from greenroom_projections.proof.signatures import Receipt, RefusalReceipt
 from greenroom_service.access.callers import Caller, recognise, sender, was_issued
 from greenroom_service.access.quotas import Payer
 from greenroom_service.http.call import AsUser, Call
 from greenroom_service.http.operations import operation
+from greenroom_service.http.problems import SignedRefusal, status_of
 from greenroom_service.http.replies import Reply
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.store import refusals
@@ -87,6 +89,8 @@ async def send_command(call: Call) -> Reply:
     drafter = partial(_draft, call, caller, body)
     result = await service.games.decide(game, drafter, call.request_hash(name, key, body))
     if isinstance(result, Rejection):
+        # Before anything is awaited, while the game is still as it was judged.
+        receipt = _refusal_receipt(call, caller, game, result, received)
         # A record of a refused pause would say who had asked for one.
         if result.by and not _is_pause(result.command, body):
             call.api.quotas.charge(_payer(call, caller, game), None)
@@ -94,7 +98,7 @@ async def send_command(call: Call) -> Reply:
                 await _keep_refusal(call, game, result.by, result, received)
         if result.refused.code == "forbidden" and caller.app and caller.user is None:
             result.refused.detail += " An app key acts as the host, unless you add `?user=`."
-        raise result.refused
+        raise SignedRefusal(result.refused, receipt) if receipt else result.refused
     if draft := result.draft:
         call.api.quotas.charge(_payer(call, caller, game), draft.command, draft.texts)
     by = result.draft.by if result.draft else await _repeater(game, caller, result)
@@ -122,6 +126,19 @@ async def _draft(call: Call, caller: Caller, body: bytes, game: StoredGame) -> D
     # Raised, and so not kept among the refusals, since it is not the game that says no.
     call.api.quotas.require(_payer(call, caller, game), game.state, by, command)
     return draft
+
+
+def _refusal_receipt(
+    call: Call, caller: Caller, game: StoredGame, rejection: Rejection, received: int
+) -> RefusalReceipt | None:
+    """It is kept nowhere. One for a pause names nobody, so that it can be shown to the table."""
+    command, refused, state = rejection.command, rejection.refused, game.state
+    if caller.issued is None or command is None or status_of(refused) != 409:
+        return None
+    by = None if type(command) is c.Pause and caller.role != "arbiter" else rejection.by
+    head = game.id, state.position, state.hash.hex()
+    said = RefusalReceipt(*head, received, by, plain(command), refused.code, "", "")
+    return call.service.signer.refusal(said)
 
 
 def _payer(call: Call, caller: Caller, game: StoredGame) -> Payer:
@@ -195,14 +212,14 @@ async def _keep_refusal(
     call: Call, game: StoredGame, by: By, rejection: Rejection, received: int
 ) -> None:
     state, command, refused = game.state, rejection.command, rejection.refused
-    plain = msgspec.to_builtins(command, enc_hook=lambda text: None) or {}
+    sent = msgspec.to_builtins(command, enc_hook=lambda text: None) or {}
     refusal = refusals.Refusal(
         Instant(received),
         by,
         state.position,
         _tag(command),
-        {field: value for field, value in plain.items() if type(value) is int},
-        await _deadline_of(game, plain.get("prompt")),
+        {field: value for field, value in sent.items() if type(value) is int},
+        await _deadline_of(game, sent.get("prompt")),
         refused.code,
         # What is wrong with an unread command may quote it, and no text is kept here.
         refused.detail if command else "The command could not be read.",

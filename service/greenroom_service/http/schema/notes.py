@@ -6,7 +6,7 @@ from greenroom_events.log.messages import Command
 from greenroom_events.requests.forms import Amend, NewGame
 from greenroom_projections.game.entries import EntryShown
 from greenroom_projections.game.view import SeatShown, View
-from greenroom_projections.proof.signatures import Receipt
+from greenroom_projections.proof.signatures import Receipt, RefusalReceipt
 from greenroom_service.http.problems import Problem
 from greenroom_service.http.routes.commands import CommandReply
 from greenroom_service.http.routes.lobby import GameMade, SeatRequest
@@ -94,7 +94,13 @@ _NOTES: dict[type, dict[str, str]] = {
         "key_id": "One of those under `GET /v1/signing-keys`.",
         "signature": "Ed25519, in hex.",
     },
+    RefusalReceipt: {
+        "received": "When the command arrived, in milliseconds since 1970.",
+        "by": "Null for a pause, since nobody learns who asked.",
+        "code": "Why it was refused.",
+    },
     Problem: {
+        "refusal_receipt": "With a 409 for a command sent with a game's own token. Keep it.",
         "type": "`about:blank`. Go by `code`.",
         "status": "The same as the reply's.",
         "message": "One sentence to show a player. Its wording may change.",

@@ -1,0 +1,151 @@
+"""Judging a refusal that the server signed, against the log that it signed."""
+
+from bisect import bisect_right
+from collections.abc import Collection, Sequence
+from typing import Any, cast
+
+import msgspec
+
+from greenroom_events import limits
+from greenroom_events.contract import AnyRuleset
+from greenroom_events.game.decide import decide
+from greenroom_events.game.play import AnyGame, AnyState, Play
+from greenroom_events.log.chance import Chance
+from greenroom_events.log.entry import HOST, By
+from greenroom_events.log.messages import Command, Whisper
+from greenroom_events.log.values import from_stored
+from greenroom_events.records import codec
+from greenroom_events.refusals import Refused
+from greenroom_projections.game.texts import timestamp
+from greenroom_projections.proof.rules import Hands, Withheld
+from greenroom_projections.proof.signatures import RefusalReceipt
+from greenroom_projections.proof.verdict import Fault, Finding, Judgement
+from greenroom_projections.story.phrases import duration
+
+# In milliseconds: what an honest server may take between a command's arrival and its entry.
+LEEWAY = 1000
+_ACCEPTED, _UNKNOWN = "", "?"
+# These are settled before any secret is looked at.
+_PUBLIC = ("stale_prompt", "not_awaited", "wrong_phase", "paused", "not_started", "game_ended")
+
+
+class _Accepted(Exception):
+    """The rules have got as far as the dice or a whisper, so they accept the command."""
+
+
+class _Trial(Play[Any, Any, Any]):
+    __slots__ = ()
+
+    def whisper(self, seat: int, event: Whisper) -> None:
+        if isinstance(cast(Any, self.hands), Hands):
+            raise _Accepted
+        super().whisper(seat, event)
+
+
+class RefusalCheck:
+    """`states` has the game after each entry of a sound log."""
+
+    def __init__(
+        self, ruleset: AnyRuleset, states: Sequence[AnyState], hidden: Collection[int]
+    ) -> None:
+        self._ruleset, self._states, self._hidden = ruleset, states, hidden
+
+    def judge(self, receipt: RefusalReceipt) -> Judgement:
+        finding, reason = self._find(receipt)
+        kind = str(receipt.command.get("type"))
+        return Judgement(receipt.position, kind, receipt.code, finding, reason)
+
+    def _find(self, receipt: RefusalReceipt) -> tuple[Finding, str]:
+        position, states = receipt.position, self._states
+        if not 1 <= position <= len(states):
+            return "undecided", f"The export ends at entry {len(states)}. Get a newer one."
+        state = states[position - 1]
+        if state.hash.hex() != receipt.hash:
+            raise Fault(
+                "History was rewritten at or before this entry: the server signed your refusal "
+                f"for hash {receipt.hash}, but the export has {state.hash.hex()}.",
+                position,
+            )
+        # A move by an order has the time of the entry before it, however late it is written.
+        later = next((s for s in states[position:] if s.at > state.at), None)
+        if later and later.at < receipt.received - 2 * LEEWAY:
+            return "unjust", (
+                f"It is said to have arrived {duration(receipt.received - later.at)} after entry "
+                f"{later.position}, yet was judged before that entry. One of the two is false."
+            )
+        if receipt.by is None and receipt.code in ("pause_limit", "log_full"):
+            if receipt.code == "pause_limit" and state.game.pauses < limits.PAUSES_PER_PROMPT:
+                return (
+                    "unjust",
+                    f"The whole table had had {state.game.pauses} pauses in the prompt.",
+                )
+            return "undecided", "That turns on who asked for the pause, which nothing records."
+        try:
+            command = msgspec.convert(
+                receipt.command, codec(self._ruleset).command, dec_hook=from_stored
+            )
+        except msgspec.ValidationError:
+            return "unjust", "What the server says that it refused is no command of this game."
+        code = self._answer(state, receipt, command)
+        if code == _UNKNOWN and receipt.code not in _PUBLIC:
+            return "undecided", "That turns on the sender's secrets, which this export withholds."
+        if code in (_ACCEPTED, _UNKNOWN):
+            return "unjust", f"After entry {position} the rules do not refuse it for that."
+        if code != receipt.code:
+            return "unjust", f"After entry {position} the rules refuse it only as {code}."
+        return self._on_arrival(receipt, command)
+
+    def _on_arrival(self, receipt: RefusalReceipt, command: Command) -> tuple[Finding, str]:
+        """It was rightly refused when it was judged. Had it been kept waiting until it would be?"""
+        states, arrived = self._states[: receipt.position], receipt.received
+        then = max(0, bisect_right(states, arrived, key=lambda state: state.at) - 1)
+        allowed = (_ACCEPTED, _UNKNOWN) if receipt.code in _PUBLIC else (_ACCEPTED,)
+        answers = (self._answer(state, receipt, command) for state in states[then:])
+        closed = next(index for index, code in enumerate(answers, then) if code not in allowed)
+        if closed == then:
+            return "just", self._lateness(receipt, then) or "The rules refuse it for that."
+        due, closing = states[closed - 1].game.due, states[closed]
+        if due is not None and due <= closing.at:
+            margin, what = due - arrived, f"the deadline of {timestamp(due)}"
+        else:
+            margin, what = closing.at - arrived, f"entry {closing.position}, which ruled it out"
+        if margin <= 0:
+            return "just", f"It arrived {duration(-margin)} after {what}."
+        timely = f"It arrived {duration(margin)} before {what}"
+        if margin <= LEEWAY:
+            return "close", f"{timely}, and an honest server may take {duration(LEEWAY)} to append."
+        return "unjust", f"{timely}, when the game was open to it."
+
+    def _lateness(self, receipt: RefusalReceipt, then: int) -> str | None:
+        """For a move whose prompt had run out before it arrived."""
+        for index in reversed(range(then if receipt.code == "stale_prompt" else 0)):
+            prompt = self._states[index].game.prompt
+            if prompt and prompt.id == receipt.command.get("prompt"):
+                if prompt.deadline is None or self._states[index + 1].at < prompt.deadline:
+                    return f"Its prompt had closed with entry {index + 2}."
+                late = duration(receipt.received - prompt.deadline)
+                return f"It arrived {late} after the deadline of {timestamp(prompt.deadline)}."
+        return None
+
+    def _answer(self, state: AnyState, receipt: RefusalReceipt, command: Command) -> str:
+        """The code with which the rules refuse it in this state, before any deadline passes."""
+        by: By = receipt.by or HOST  # only a pause names nobody
+        at, due = max(receipt.received, state.at), state.game.due
+        trial = _Trial(self._ruleset, state, at if due is None else min(at, due - 1), _no_dice)
+        if self._hidden and self._ruleset.whispers:
+            trial.hands = cast(Any, Hands(state.hands, self._hidden))
+        try:
+            decide(trial, by, command)
+        except Refused as refused:
+            return refused.code
+        except Withheld:  # no refusal may turn on a rival's secret
+            return _UNKNOWN if by.seat in self._hidden else _ACCEPTED
+        except _Accepted:
+            pass
+        except Exception:  # the rules assume a sender who could have held a token
+            return _UNKNOWN
+        return _ACCEPTED
+
+
+def _no_dice(state: AnyState, game: AnyGame) -> Chance:
+    raise _Accepted
