@@ -11,6 +11,7 @@ from tests.support.moves import any_move
 from tests.support.server import SECRET
 
 USERS = ["ann", "bo", "cy"]
+STRANGERS = {"ruleset": "quest", "seats": 3, "pace": "untimed"}
 
 
 def inside(server, work):
@@ -54,6 +55,22 @@ class Backend:
     def seat(self, table, user, name):
         taken = ok(self.post(f"{table.path}/seats", {"user": user, "name": name}), 201)
         table.tokens[taken["seat"]] = taken["token"]
+
+    def match(self, user, key=None, **asked):
+        body = {"user": user, "name": user, "game": STRANGERS, **asked}
+        return ok(self.post("/v1/app/matches", body, key), 201)
+
+    def table(self, id):
+        """A game whose tokens are not to hand. Its host is the app."""
+        table = Table.__new__(Table)
+        table.http, table.id, table.path = self.server.http, id, f"/v1/games/{id}"
+        table.tokens = {"host": self.key, "spectator": self.key}
+        return table
+
+    def users_at(self):
+        """By game, oldest first."""
+        games = reversed(self.pages("/v1/app/games", "games"))
+        return {game["id"]: [seat["user"] for seat in game["seats"]] for game in games}
 
     def send(self, table, user, type, **fields):
         return ok(self.post(f"{table.path}/commands", {"type": type, **fields}, user=user))

@@ -29,6 +29,29 @@ def sweep(redis, workers=1, **days):
     asyncio.run(together())
 
 
+def holding(redis, id):
+    """The keys that have this in their name or their contents."""
+    keys = {key.decode(): value for key, value in redis.values().items()}
+    return [key for key, value in keys.items() if id in f"{key} {value}"]
+
+
+def test_an_app_that_asks_hears_once_of_an_expired_lobby(site, emptied):
+    app = Backend(site)
+    with Receiver() as receiver:
+        app.hook(receiver.url, "expired")
+        id, cursor = app.match("ann", avoid=["bo"])["id"], app.feed()[1]
+        sweep(emptied, workers=3, lobby_days=MOMENT)
+        (message,) = receiver.wait_for("game.expired")
+        eventually(lambda: app.deliveries(status="delivered"))
+        app.unhook()
+    assert (message.data["game"], len(app.deliveries())) == (id, 1)
+    assert app.feed(cursor)[0] == []
+    expiry = {"game": id, "position": 0, "entry": None, "expired": True}
+    assert app.feed(cursor, **{"with": "expiries"})[0] == [expiry]
+    assert emptied.client.keys("*:index:*") == emptied.client.keys("*:claim:*") == []
+    assert app.match("ann", avoid=["bo"])["id"] != id
+
+
 def test_a_worker_expires_a_lobby_and_abandons_an_idle_game(site, emptied):
     idle = Table(site, "quest", 3, pace="untimed")
     lobby = Backend(site).game(users=["ann"])
@@ -36,7 +59,7 @@ def test_a_worker_expires_a_lobby_and_abandons_an_idle_game(site, emptied):
     with subprocess.Popen([*GREENROOM, "worker"], env=hasty, stderr=subprocess.DEVNULL) as worker:
         try:
             (last,) = ok(idle.get(0, "/log", after=4, wait=60))["entries"]
-            eventually(lambda: lobby.id.encode() not in emptied.contents())
+            eventually(lambda: [key[-5:] for key in holding(emptied, lobby.id)] == [":feed"])
         finally:
             worker.terminate()
     assert (last["by"]["role"], idle.view()["result"]["reason"]) == ("operator", "abandoned")

@@ -96,6 +96,12 @@ def cast(name, case):
         if "invite" in body:
             case.body = body | {"invite": table.invite}
         return table, stagehand.key
+    if name == "make_report":
+        if is_valid("ReportRequest", body):
+            case.body = body | {"position": 2}
+        return stagehand.table("tragedy"), 0
+    if name == "list_reports":
+        return stagehand.in_play(), stagehand.key
     if name == "ask_for_rematch":
         return stagehand.ended(), 0
     table = stagehand.in_play()

@@ -93,6 +93,8 @@ def test_only_what_can_be_anything_is_untyped():
     assert {hole for name, schema in SCHEMAS.items() for hole in holes(schema, name)} == {
         "Change.before",
         "Change.after",
+        *(f"{name}.metadata" for name in ("NewQuest", "NewTragedy", "GameSummary", "Metadata")),
+        "MetadataRequest.metadata",
         "MoveForm.example",
         "MoveForm.schema",
         "OptionSchema.default",

@@ -50,7 +50,8 @@ def evolve(game: Game[O], event: e.SharedEvent, position: int, at: int = 0) -> G
             return replace(game, created=event)
         case e.TermsSet():
             options = msgspec.convert(event.terms.options, type(game.options))
-            return replace(game, title=event.title, terms=event.terms, options=options)
+            game = replace(game, title=event.title, terms=event.terms, options=options)
+            return replace(game, amended=position > 1)
         case e.PlayerJoined():
             return _seat(_departed(game, event.seat, position, "replaced"), event, position)
         case e.PlayerLeft():
@@ -71,7 +72,7 @@ def evolve(game: Game[O], event: e.SharedEvent, position: int, at: int = 0) -> G
             return replace(game, invite=position)
         case e.GameStarted():
             seats = tuple(replace(s, abandons=False) for s in game.seats)
-            started = replace(game, status="playing", starts_at=None)
+            started = replace(game, status="playing", starts_at=None, started=position)
             return replace(started, entropy=event.entropy, seats=seats)
         case e.Paused():
             hold = Hold(event.kind, event.milliseconds_left, event.until)

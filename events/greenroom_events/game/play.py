@@ -12,7 +12,7 @@ from greenroom_events.game.evolve import evolve, strike_out
 from greenroom_events.game.orders.messages import Order, OrdersSet
 from greenroom_events.game.state import Game, H, O, Prompt, State, T
 from greenroom_events.log.chance import Chance
-from greenroom_events.log.entry import By, RollProof, Writing
+from greenroom_events.log.entry import VIA_ORDER, By, RollProof, Writing
 from greenroom_events.log.messages import Command, Event, Setup, Value, Whisper
 from greenroom_events.log.values import Instant
 from greenroom_events.refusals import UnknownRules
@@ -211,6 +211,9 @@ class Play(Generic[T, H, O]):
         moved_on = self.game.prompt is not before.game.prompt
         if texts or not moved_on or self.authors is not before.authors:
             used = shares.tally(before, self.authors, by, texts, moved_on)
+        acted = before.acted
+        if by and by.seat is not None and by.via != VIA_ORDER:
+            acted = (*acted[: by.seat], before.position + 1, *acted[by.seat + 1 :])
         return State(
             self.game,
             self.table,
@@ -227,6 +230,7 @@ class Play(Generic[T, H, O]):
             before.created_at if before.position else self.at,
             before.sizes + shares.sizes(texts) if texts else before.sizes,
             used,
+            acted=acted,
         )
 
     def _luck(self) -> Chance:

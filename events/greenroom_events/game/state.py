@@ -129,6 +129,8 @@ class Game(Value, Generic[O]):
     waits: tuple[Wait, ...] = ()  # empty until the open prompt's clock is disturbed
     departures: tuple[Departure, ...] = ()  # one for each person who has lost a seat
     rematch: str | None = None
+    amended: bool = False
+    started: int = 0  # the position of the entry that started it
     preparers: tuple[int, ...] = ()  # the players who have set orders since they were last erased
 
     def seat(self, number: int | None) -> Seat | None:
@@ -183,3 +185,4 @@ class State(Value, Generic[T, H, O]):
     used: dict[str, Used] = {}  # by author, spelt as a key of JSON  # noqa: RUF012
     orders: tuple[Standing, ...] = ()  # secret, as the hands are
     challenges: dict[int, str] = {}  # what each seat with a key signs under  # noqa: RUF012
+    acted: tuple[int, ...] = (0,) * limits.SEATS  # by seat, the position of its own last entry

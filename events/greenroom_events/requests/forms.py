@@ -45,6 +45,7 @@ class NewGame(Request, tag_field="ruleset", kw_only=True):
     setup: Any = UNSET
     start: Literal["when_full", "by_host"] = "when_full"
     sandbox: Sandbox | None = None
+    metadata: Any = UNSET  # the service keeps it beside the log
 
 
 class Amend(Command, kw_only=True):

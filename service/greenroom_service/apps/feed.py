@@ -16,7 +16,7 @@ from zlib import crc32
 import msgspec
 
 from greenroom_events.refusals import Malformed, Refused
-from greenroom_service.apps.indexes import FEED_LENGTH
+from greenroom_service.apps.indexes import EXPIRED, FEED_LENGTH
 from greenroom_service.apps.keys import AppKeys
 from greenroom_service.crypto.keyring import Keyring
 from greenroom_service.crypto.secret import ServerSecret
@@ -121,11 +121,12 @@ class Feed:
 
 
 async def forget(redis: Redis, keys: AppKeys, games: Container[str], latest: int) -> None:
-    """Takes out these games' items, none of which is from after `latest`."""
+    """Takes out the items for these games' entries, none of which is from after `latest`."""
     number = 0
     while rows := await redis.call("XRANGE", keys.feed, f"(0-{number}", "+", "COUNT", _SCAN):
         items = [_item(keys.partition, *row) for row in rows]
-        if doomed := [f"0-{item.number}" for item in items if item.game in games]:
+        entries = [item for item in items if item.position != EXPIRED]
+        if doomed := [f"0-{item.number}" for item in entries if item.game in games]:
             await redis.call("XDEL", keys.feed, *doomed)
         if items[-1].at > latest + _DISORDER_MS:
             return

@@ -1,4 +1,4 @@
-"""What an append writes for an app's game: its listings, inboxes and feed."""
+"""What an append writes for an app's game: its listings, inboxes, records, pool and feed."""
 
 from collections.abc import Mapping
 
@@ -7,14 +7,14 @@ from greenroom_events.game.play import AnyState
 from greenroom_events.game.reserve import own_deadline, waited_for
 from greenroom_events.game.state import Seat
 from greenroom_events.records import Record
+from greenroom_service.apps import lobbies, records
 from greenroom_service.apps.keys import AppKeys
-from greenroom_service.apps.labels import NEVER, label
+from greenroom_service.apps.labels import NEVER, Filings, label
 from greenroom_service.store.effects import Effect
 from greenroom_service.store.game import StoredGame
 
 FEED_LENGTH = 65_536  # in each partition
-
-Filings = set[tuple[str, str]]  # indexes, each with the game's label there
+EXPIRED = 0  # the position in a feed's item for a lobby that has expired
 
 
 def index_and_feed_effects(
@@ -22,14 +22,26 @@ def index_and_feed_effects(
 ) -> list[Effect]:
     """`game.state` and `game.users` are still as they were before the entry."""
     before, keys = game.state, keys_of(game)
-    # Numbering the feed 0-1, 0-2... lets a reader count how far behind its cursor is.
-    fields = ("g", game.id, "p", after.position, "t", after.at)
-    effects: list[Effect] = [("XADD", keys.feed, "MAXLEN", "~", FEED_LENGTH, "0-*", *fields)]
+    effects = [feed_item(game, after.position, after.at)]
     was, now = _inboxes(keys, before, game.users), _inboxes(keys, after, users)
     if after.game.status != before.game.status or users is not game.users or not before.position:
         was |= _listings(keys, before, game.users)
         now |= _listings(keys, after, users)
+    if after.game.result:
+        was |= records.filings(keys, before, game.users)
+        now |= records.filings(keys, after, users)
+    if game.matching and before.game.status == "lobby":
+        was |= lobbies.pool_filings(keys, before, game.matching)
+        now |= lobbies.pool_filings(keys, after, game.matching)
+        if after.game.status != "lobby":
+            effects += lobbies.changes(game, keys, lobbies.without_avoided(game.matching))
     return effects + remove_from_indexes(was - now) + add_to_indexes(now - was)
+
+
+def feed_item(game: StoredGame, position: int, at: int) -> Effect:
+    """Numbering the feed 0-1, 0-2... lets a reader count how far behind its cursor is."""
+    fields = ("g", game.id, "p", position, "t", at)
+    return ("XADD", keys_of(game).feed, "MAXLEN", "~", FEED_LENGTH, "0-*", *fields)
 
 
 def awaited(state: AnyState) -> list[Seat]:
@@ -48,8 +60,14 @@ def filings(game: StoredGame) -> Filings:
     """Everywhere that the game belongs now."""
     if not game.state.game.created.app:
         return set()
-    keys = keys_of(game)
-    return _listings(keys, game.state, game.users) | _inboxes(keys, game.state, game.users)
+    keys, state = keys_of(game), game.state
+    return (
+        _listings(keys, state, game.users)
+        | _inboxes(keys, state, game.users)
+        | records.filings(keys, state, game.users)
+        | lobbies.pool_filings(keys, state, game.matching)
+        | lobbies.avoided_filings(keys, state, game.matching)
+    )
 
 
 def add_to_indexes(filings: Filings) -> list[Effect]:

@@ -43,6 +43,18 @@ class AppKeys:
         """An index of the games that wait on a user, by deadline."""
         return f"{self._prefix}index:inbox:{self._hashed(user)}"
 
+    def record(self, user: str) -> str:
+        """An index of how a user's ended games went for them. See `records`."""
+        return f"{self._prefix}index:record:{self._hashed(user)}"
+
+    def avoided(self, user: str) -> str:
+        """An index of the lobbies in which someone has asked not to sit with a user."""
+        return f"{self._prefix}index:avoided:{self._hashed(user)}"
+
+    def pool(self, pool: str) -> str:
+        """An index of a pool's lobbies that have a free seat, by when they were created."""
+        return f"{self._prefix}index:pool:{pool}"
+
     @property
     def feed(self) -> str:
         return self._prefix + "feed"

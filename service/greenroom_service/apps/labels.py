@@ -12,6 +12,8 @@ from greenroom_service.redis.client import Redis, Script
 NEVER = 16**12 - 1
 _PAGE = Script(__package__, "page")
 
+Filings = set[tuple[str, str]]  # indexes, each with a game's label there
+
 
 def label(time: int, game: str) -> str:
     return f"{time:012x}{game}"

@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from greenroom_events import limits
 from greenroom_events.game.commands import Join
-from greenroom_events.game.seats import BOT_NAMES
+from greenroom_events.game.seats import BOT_NAMES, empty_seats
 from greenroom_events.log.chance import entropy_digest
 from greenroom_events.log.entry import By
 from greenroom_events.log.messages import Value
@@ -16,6 +16,8 @@ from greenroom_events.log.values import Name
 from greenroom_events.refusals import Refused
 from greenroom_events.requests.characters import looks
 from greenroom_projections.game.texts import ERASED_TEXT, seat_name
+from greenroom_service.apps import lobbies
+from greenroom_service.apps.indexes import keys_of
 from greenroom_service.store.drafts import Draft
 from greenroom_service.store.game import StoredGame
 
@@ -39,15 +41,24 @@ class Newcomer(Value):
     entropy: str
     by_app: bool
     public_key: str | None = None
+    avoid: frozenset[str] = frozenset()  # the users whom they won't sit with
 
 
-async def seat_newcomer(stored: StoredGame, who: Newcomer) -> Draft:
+async def seat_newcomer(stored: StoredGame, who: Newcomer, claim: str | None = None) -> Draft:
     game = stored.state.game
     require_unseated(stored, who.user, None)
+    if lobbies.keeps_apart(stored, who.user, who.avoid):
+        raise Refused("avoided", "That user avoids someone at this table, or is avoided by them.")
     name = _numbered(who.name, _RESERVED | _looks_of(await names_at(stored, None)))
     join = joining(stored, who.entropy, who.public_key)
     users = None if who.user is None else stored.users | {game.players: who.user}
-    return Draft(By("player"), join, [name], users, by_app=who.by_app)
+    matching = dict(stored.matching)
+    if claim:
+        matching[f"{lobbies.CLAIM}{game.players}"] = claim
+    if len(empty_seats(game)) > 1 or game.created.start == "by_host":  # someone may yet come
+        matching |= {lobbies.avoid_field(game.players, user): "" for user in who.avoid}
+    changes = lobbies.changes(stored, keys_of(stored), matching)
+    return Draft(By("player"), join, [name], users, who.by_app, matching=matching, effects=changes)
 
 
 def joining(stored: StoredGame, entropy: str, key: str | None, seat: int | None = None) -> Join:

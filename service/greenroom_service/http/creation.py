@@ -1,7 +1,9 @@
 """What the routes that create games share."""
 
 import os
+from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
 from greenroom_events.game.commands import Create
 from greenroom_events.records import union
@@ -15,9 +17,13 @@ from greenroom_service.store.drafts import Outcome
 from greenroom_service.store.game import StoredGame
 
 
+def new_game_type(catalog: Catalog) -> Any:
+    return union([forms(game.ruleset).new_game for game in catalog.newest.values()])
+
+
 @cache
 def new_game_reader(catalog: Catalog) -> Reader[NewGame]:
-    return Reader(union([forms(game.ruleset).new_game for game in catalog.newest.values()]))
+    return Reader(new_game_type(catalog))
 
 
 def creation(
@@ -29,14 +35,22 @@ def creation(
 
 
 async def create(
-    call: Call, payer: Payer, command: Create, texts: list[str], request_hash: bytes
+    call: Call,
+    payer: Payer,
+    command: Create,
+    texts: list[str],
+    request_hash: bytes,
+    metadata: bytes | None,
+    matching: Mapping[str, str] | None = None,
 ) -> tuple[StoredGame, Outcome]:
     try:
         call.api.quotas.require_game(payer)
     except OverQuota:
         if not (request_hash and await call.exists(command.game)):  # a repeat stores nothing
             raise
-    game, outcome = await call.service.games.create(command, texts, request_hash)
+    game, outcome = await call.service.games.create(
+        command, texts, request_hash, metadata, matching
+    )
     if outcome.draft:
-        call.api.quotas.charge_game(payer, texts)
+        call.api.quotas.charge_game(payer, [*texts, (metadata or b"").decode()])
     return game, outcome

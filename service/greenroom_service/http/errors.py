@@ -223,6 +223,14 @@ ERRORS: dict[int, dict[str, Code]] = {
             "Someone at this table has that name, so choose another.",
         ),
         "not_ended": Code("The game has not ended.", "This game is not over yet."),
+        "avoided": Code(
+            "The user avoids someone at that table, or is avoided by them.",
+            "You can't join this game.",
+        ),
+        "too_many_reports": Code(
+            "This player, or this game, has as many reports as it may.",
+            "You have made as many reports about this game as you can.",
+        ),
         "already_seated": Code(
             "The app's `user` has a seat in this game already.",
             "You already have a seat in this game.",

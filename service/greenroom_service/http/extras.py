@@ -10,6 +10,8 @@ EXTRAS = {
     "words": "each entry's `lines`",
     "view": "your `view`, with a page of the log or the newest entry that a stream sends",
     "heartbeat": "on a stream, an event named `heartbeat` in place of the comment",
+    "expiries": "an item for each lobby that has expired",
+    "news": "to `you`, the latest entries since the user last acted, with their `lines`",
 }
 
 

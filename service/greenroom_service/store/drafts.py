@@ -9,6 +9,7 @@ from greenroom_events.log.messages import Command
 from greenroom_events.records import Record, Words
 from greenroom_events.refusals import Refused
 from greenroom_service.crypto.secret import ServerSecret
+from greenroom_service.store.effects import Effect
 from greenroom_service.store.game import StoredGame
 
 # A request's hash is this many bytes for its idempotency key, and then some for its body.
@@ -38,6 +39,8 @@ class Draft:
     by_app: bool = False  # it came with an app's key
     # For a move by an order, in place of `texts`. They keep their salts, which ties them to it.
     prepared: Mapping[int, Words] | None = None
+    matching: Mapping[str, str] | None = None  # the game's afterwards, which `effects` must write
+    effects: Sequence[Effect] = ()  # written with the entry, in an app's game
     signed: Signed | None = None
     salts: Sequence[bytes] = ()  # of a signed command's texts, which its player chose
 

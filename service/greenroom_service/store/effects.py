@@ -5,10 +5,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from greenroom_events.game.events import TextErased
 from greenroom_events.game.orders.standing import answered_seats
 from greenroom_events.game.play import AnyState
+from greenroom_events.log.entry import HOST
 from greenroom_events.records import Record, Words
 from greenroom_projections.game.bots import next_bot
 from greenroom_service.redis.link import Argument
-from greenroom_service.store import keys, packing, snapshots
+from greenroom_service.store import keys, packing, reports, snapshots
 from greenroom_service.store.game import CHECKPOINT_EVERY, StoredGame
 from greenroom_service.store.game import SNAPSHOT_EVERY as SNAPSHOT_EVERY
 
@@ -73,6 +74,9 @@ def texts(game: StoredGame, record: Record, written: Sequence[Words]) -> list[Ef
             # Lua can pass only some thousands of arguments at once.
             for start in range(0, len(event.texts), 1000):
                 effects.append(("HDEL", game.keys.texts, *event.texts[start : start + 1000]))
+            # The host may be the very person who was reported.
+            if event.player is not None and record.entry.by != HOST:
+                effects.append(("HDEL", game.keys.reports, *reports.fields_of(event.player)))
     return effects
 
 
@@ -89,3 +93,13 @@ def users(game: StoredGame, after: Mapping[int, str]) -> list[Effect]:
         if player not in game.users:
             effects.append(("HSET", game.keys.users, player, user))
     return effects
+
+
+def metadata(game: keys.GameKeys, json: bytes | None) -> Effect:
+    return ("HSET", game.metadata, "json", json) if json else ("UNLINK", game.metadata)
+
+
+def fields(key: str, before: Mapping[str, str], after: Mapping[str, str]) -> Iterable[Effect]:
+    """Adds fields to a hash and removes others. None is ever changed."""
+    yield from (("HDEL", key, name) for name in before if name not in after)
+    yield from (("HSET", key, name, value) for name, value in after.items() if name not in before)

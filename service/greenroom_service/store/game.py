@@ -93,6 +93,7 @@ class StoredGame:
         self.lock = asyncio.Lock()
         self.loaded = False
         self.users: dict[int, str] = {}
+        self.matching: Mapping[str, str] = {}  # read whenever `users` is
         self.stamps: dict[int, str] = {}  # by position, for at least the credentials in force
         self.pauses: pauses.Counts = {}
         self.observer: Observer | None = None
@@ -148,6 +149,10 @@ class StoredGame:
     def out_of_pauses(self, by: By, state: AnyState) -> bool:
         """For the caller's own view alone. A past view never says, since it would tell when."""
         return state is self.state and pauses.are_spent(self.pauses, state.game, by)
+
+    async def read_hash(self, key: str) -> dict[str, str]:
+        flat = await self._redis.call("HGETALL", key)
+        return {k.decode(): v.decode() for k, v in zip(flat[::2], flat[1::2], strict=True)}
 
     async def stamps_at(self, positions: Collection[int]) -> dict[int, str]:
         """As Redis holds them, with "" for an entry that has none."""
@@ -322,8 +327,10 @@ class StoredGame:
         return True
 
     async def _load_users(self) -> None:
-        flat = await self._redis.call("HGETALL", self.keys.users)
-        self.users = {int(k): v.decode() for k, v in zip(flat[::2], flat[1::2], strict=True)}
+        users, self.matching = await asyncio.gather(
+            self.read_hash(self.keys.users), self.read_hash(self.keys.matching)
+        )
+        self.users = {int(player): user for player, user in users.items()}
 
     async def _read_pauses(self) -> pauses.Counts:
         flat = await self._redis.call("HGETALL", self.keys.pauses)

@@ -125,7 +125,12 @@ class Games:
                 await self._refresh(game)
 
     async def create(
-        self, command: commands.Create, texts: list[str], request_hash: bytes = b""
+        self,
+        command: commands.Create,
+        texts: list[str],
+        request_hash: bytes = b"",
+        metadata: bytes | None = None,
+        matching: Mapping[str, str] | None = None,
     ) -> tuple[StoredGame, Outcome]:
         ruleset = self._catalog.get(command.ruleset, command.rules_version).ruleset
         log = GameKeys(command.game, self.partitions).log
@@ -137,7 +142,10 @@ class Games:
         for _ in range(ATTEMPTS):
             game = self.detached(command.game)
             game.begin(records.blank(ruleset, lobby.announcement(command)))
-            draft = Draft(HOST, command, texts, by_app=command.app is not None)
+            game.matching = matching or {}
+            beside = [*effects.fields(game.keys.matching, {}, game.matching)]
+            beside += [effects.metadata(game.keys, metadata)] if metadata else []
+            draft = Draft(HOST, command, texts, by_app=command.app is not None, effects=beside)
             if outcome := await self._append(game, draft, hash_under(game.secret, request_hash)):
                 self._cache.add(game)
                 return game, outcome
@@ -291,6 +299,8 @@ class Games:
         words = dict(zip(records.text_ids(record), said, strict=True)) if said else {}
         if draft.users is not None:
             game.users = dict(draft.users)
+        if draft.matching is not None:
+            game.matching = draft.matching
         if stamp:
             game.keep_stamps(after, {after.position: stamp})
         game.pauses = counts
@@ -322,6 +332,7 @@ class Games:
         if after.game.created.app:
             users = game.users if draft.users is None else draft.users
             changes += effects.users(game, users)
+            changes += draft.effects
             for effects_of in self._app_effects:
                 changes += effects_of(game, record, after, users)
         return changes

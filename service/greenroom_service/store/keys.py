@@ -95,6 +95,21 @@ class GameKeys:
         return self.prefix + "pauses"
 
     @property
+    def reports(self) -> str:
+        """What players have reported, by the player's number and a count."""
+        return self.prefix + "reports"
+
+    @property
+    def metadata(self) -> str:
+        """An app's own JSON, in the field `json`."""
+        return self.prefix + "metadata"
+
+    @property
+    def matching(self) -> str:
+        """The pool that the game was made for, and what each player's request for a seat said."""
+        return self.prefix + "matching"
+
+    @property
     def snapshots(self) -> str:
         return self.prefix + "snapshots"
 
@@ -104,4 +119,4 @@ class GameKeys:
 
     def all(self) -> tuple[str, ...]:
         saved = self.log, self.texts, self.users, self.stamps, self.pauses, self.refusals
-        return *saved, self.repeats, self.snapshots
+        return *saved, self.reports, self.metadata, self.matching, self.repeats, self.snapshots

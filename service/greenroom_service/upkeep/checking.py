@@ -5,13 +5,16 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
+import msgspec
+
 from greenroom_events.game.orders.standing import prepared_texts
 from greenroom_events.game.state import ERASED
 from greenroom_projections.catalog import Catalog
 from greenroom_projections.proof.export import export
 from greenroom_projections.proof.verify import verify
+from greenroom_service.apps import lobbies
 from greenroom_service.service import Service
-from greenroom_service.store import pauses, snapshots
+from greenroom_service.store import pauses, reports, snapshots
 from greenroom_service.store.game import NoSuchGame
 from greenroom_service.upkeep.batches import Report, Trouble, every_game, for_each
 from greenroom_service.upkeep.purging import removal
@@ -64,6 +67,15 @@ def _verify(service: Service, whole: WholeGame) -> None:
     for id in whole.texts.keys() - prepared:
         if not 0 <= id < len(state.authors) or state.authors[id] == ERASED:
             raise Trouble(f"still holds text {id}, which was erased or never written.")
+    if not lobbies.players_named(game.matching) <= game.users.keys():
+        raise Trouble("still holds what an erased user said in asking for a seat.")
+    try:
+        msgspec.json.decode(whole.metadata or "null")
+        reporters = {report.player for report in reports.unpack(whole.reports.values())}
+    except msgspec.DecodeError as error:
+        raise Trouble(f"has metadata or a report that can't be read: {error}.") from None
+    if not reporters <= set(range(state.game.players)):
+        raise Trouble("holds a report by someone who never played in it.")
     if sum(game.pauses.values()) > pauses.in_force(state.game):
         raise Trouble("counts more pauses against its seats than the open prompt has had.")
 

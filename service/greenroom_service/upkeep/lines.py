@@ -41,6 +41,9 @@ class SavedGame(BackupLine, tag="game"):
     refusals: dict[str, str] = {}
     stamps: dict[int, str] = {}
     pauses: dict[str, int] = {}
+    reports: dict[str, str] = {}
+    metadata: str | None = None
+    matching: dict[str, str] = {}
 
 
 class SavedApp(BackupLine, tag="app"):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 
-from greenroom_service.apps import feed
+from greenroom_service.apps import claims, feed
 from greenroom_service.apps.indexes import filings, keys_of, remove_from_indexes
 from greenroom_service.apps.keys import AppKeys
 from greenroom_service.redis.link import Unavailable
@@ -41,12 +41,15 @@ class Purge:
     async def __aexit__(self, *error: object) -> None:
         await self._forget()
 
-    async def game(self, game: StoredGame) -> bool:
-        """False, with nothing done, if its log is no longer the one that was read."""
+    async def game(self, game: StoredGame, news: Sequence[Effect] = ()) -> bool:
+        """False, with nothing done, if its log is no longer the one that was read.
+
+        `news` is written only by the step that deletes the log, and so only once.
+        """
         service, changes = self._service, removal(game) + _leaving_its_app(game)
         # The second is for a game that has gone already, perhaps by a try whose reply was lost.
-        for head in (game.state.hash, b""):
-            if await patiently(partial(service.games.at_head, game.keys, head, changes)):
+        for head, step in ((game.state.hash, [*changes, *news]), (b"", changes)):
+            if await patiently(partial(service.games.at_head, game.keys, head, step)):
                 break
         else:
             return False
@@ -83,6 +86,7 @@ async def forget(service: Service, games: Iterable[StoredGame]) -> None:
         own, ids = keys_of(group[0]), {game.id for game in group}
         removals = [effect for game in group for effect in remove_from_indexes(filings(game))]
         await asyncio.gather(*(redis.call(*effect) for effect in removals))
+        await asyncio.gather(*(claims.drop(redis, own.app, game.matching) for game in group))
         await feed.forget(redis, own, ids, max(game.state.at for game in group))
         await outbox.forget(redis, own, ids)
 

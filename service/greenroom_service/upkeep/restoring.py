@@ -9,7 +9,7 @@ from greenroom_service.redis.link import Unavailable
 from greenroom_service.redis.scans import patiently
 from greenroom_service.service import Service
 from greenroom_service.store import packing
-from greenroom_service.store.effects import Effect
+from greenroom_service.store.effects import Effect, metadata
 from greenroom_service.store.game import Damaged, NoSuchGame
 from greenroom_service.upkeep import app_data, purging
 from greenroom_service.upkeep.batches import Report, Trouble, for_each
@@ -101,6 +101,9 @@ async def _write(service: Service, whole: WholeGame) -> None:
         keys.texts: hset_effects(keys.texts, texts),
         keys.users: hset_effects(keys.users, whole.game.users.items()),
         keys.stamps: hset_effects(keys.stamps, whole.game.stamps.items()),
+        keys.reports: hset_effects(keys.reports, whole.reports.items()),
+        keys.metadata: [metadata(keys, whole.metadata.encode())] if whole.metadata else [],
+        keys.matching: hset_effects(keys.matching, whole.game.matching.items()),
         keys.pauses: hset_effects(keys.pauses, whole.game.pauses.items()),
         keys.refusals: hset_effects(keys.refusals, whole.refusals.items()),
     }

@@ -13,12 +13,14 @@ from greenroom_events.game.commands import Abandon
 from greenroom_events.game.play import AnyState
 from greenroom_events.log.entry import OPERATOR
 from greenroom_events.refusals import Refused, UnknownRules
+from greenroom_service.apps.indexes import EXPIRED, feed_item, keys_of
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.service import Service
 from greenroom_service.store import effects, keys
 from greenroom_service.store.drafts import Draft
 from greenroom_service.store.game import NoSuchGame, StoredGame
 from greenroom_service.upkeep.purging import Purge, finish_purges
+from greenroom_service.webhooks.notices import Notice, enqueue
 
 DAY_MS = 86_400_000
 SWEEP_SECONDS = 60
@@ -85,7 +87,7 @@ class Retention:
             if status != "lobby":
                 await games.submit(game, self._abandon)
                 logger.info("ended game %s, which was idle", id)
-            elif await purge.game(game):
+            elif await purge.game(game, _expiry_news(game, now)):
                 logger.info("deleted game %s, which never started", id)
         except NoSuchGame:
             return None
@@ -111,3 +113,11 @@ class Retention:
         if not self._is_idle(game.state):
             raise Refused("not_stalled", "The game is in use again.")
         return Draft(OPERATOR, Abandon())
+
+
+def _expiry_news(game: StoredGame, now: int) -> list[effects.Effect]:
+    created = game.state.game.created
+    if created.app is None:
+        return []
+    notice = Notice("game.expired", now, game.id, created.ruleset)
+    return [feed_item(game, EXPIRED, now), *enqueue(keys_of(game), [notice])]

@@ -36,6 +36,8 @@ class WholeGame:
         self.request_hashes: list[bytes] = []
         self.texts: dict[int, Words] = {}
         self.refusals: dict[str, str] = {}
+        self.reports: dict[str, str] = {}
+        self.metadata: str | None = None
         self._service = service
         self._any_rules = any_rules
         self._chain: list[tuple[bytes, list[bytes]]] = []  # each entry's hash and parts
@@ -47,7 +49,14 @@ class WholeGame:
         keys = self.game.keys
         with reading(self.game.id):
             beside = [keys.texts, keys.users, keys.refusals, keys.stamps, keys.pauses]
-            head, hash, (texts, users, refusals, stamps, pauses) = await self.read_at_head(beside)
+            beside += keys.reports, keys.metadata, keys.matching
+            head, hash, (texts, users, refusals, stamps, pauses, *rest) = await self.read_at_head(
+                beside
+            )
+            self.reports, metadata, self.game.matching = (
+                {name.decode(): value.decode() for name, value in one.items()} for one in rest
+            )
+            self.metadata = metadata.get("json")
             self.game.pauses = {name.decode(): int(count) for name, count in pauses.items()}
             self.game.stamps = {int(at): stamp.decode() for at, stamp in stamps.items()}
             self.texts = {int(id): packing.unpack_text(text) for id, text in texts.items()}
@@ -68,6 +77,8 @@ class WholeGame:
             self.texts = {n: Words(_unhex(t.salt), t.text) for n, t in saved.texts.items()}
             self.game.users, self.refusals = saved.users, saved.refusals
             self.game.stamps, self.game.pauses = saved.stamps, saved.pauses
+            self.reports, self.metadata = saved.reports, saved.metadata
+            self.game.matching = saved.matching
             if not saved.entries:
                 raise Corrupt("it has no entries")
             await asyncio.to_thread(self._fold, map(_saved, saved.entries))
@@ -94,7 +105,16 @@ class WholeGame:
         texts = {id: SavedText(text.salt.hex(), text.words) for id, text in self.texts.items()}
         game = self.game
         return SavedGame(
-            game.id, entries, texts, game.users, self.refusals, game.stamps, dict(game.pauses)
+            game.id,
+            entries,
+            texts,
+            game.users,
+            self.refusals,
+            game.stamps,
+            dict(game.pauses),
+            self.reports,
+            self.metadata,
+            dict(game.matching),
         )
 
     def repeats(self) -> dict[bytes, int]:

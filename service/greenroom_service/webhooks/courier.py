@@ -19,6 +19,7 @@ from greenroom_service.store.clock import Clock
 from greenroom_service.store.keys import Partitions
 from greenroom_service.webhooks.endpoints import Endpoint, Endpoints, signed_headers
 from greenroom_service.webhooks.messages import message
+from greenroom_service.webhooks.notices import USUAL
 from greenroom_service.webhooks.outbox import Attempt, Delivery, Outbox, notice_named
 from greenroom_service.webhooks.sender import Answer, Sender
 from greenroom_service.webhooks.targets import Resolver
@@ -160,4 +161,4 @@ def _wanted(name: bytes, endpoint: Endpoint | None) -> bool:
     """A delivery that is in the log already needs its ending written there, whatever happens."""
     if (notice := notice_named(name)) is None:
         return True
-    return endpoint is not None and (endpoint.types is None or notice.type in endpoint.types)
+    return endpoint is not None and notice.type in (endpoint.types or USUAL)

@@ -17,7 +17,7 @@ OVERLAP_MS = 24 * 3_600_000  # how long a replaced secret goes on signing as wel
 
 
 class Endpoint(msgspec.Struct, frozen=True):
-    """`types` is None for all, including any that a later release adds."""
+    """`types` is None for the usual ones."""
 
     url: str
     types: tuple[str, ...] | None

@@ -1,5 +1,7 @@
 """A webhook's body. It may end up on a lock screen, so it has no name, narration or secret."""
 
+from msgspec import UNSET, UnsetType
+
 from greenroom_events.log.messages import Value
 from greenroom_events.log.values import Instant
 from greenroom_service.redis.client import Redis
@@ -8,7 +10,10 @@ from greenroom_service.webhooks.notices import Notice
 
 
 class WebhookData(Value):
-    """A field that does not apply is null, as is `user` for a guest and after erasure."""
+    """A field that does not apply is null, as is `user` for a guest and after erasure.
+
+    `how` comes only with `game.seat_vacated`.
+    """
 
     game: str
     ruleset: str
@@ -21,6 +26,7 @@ class WebhookData(Value):
     timed_out: tuple[int, ...] | None
     reason: str | None
     winners: tuple[int, ...] | None
+    how: str | UnsetType = UNSET
 
 
 class WebhookMessage(Value):
@@ -49,5 +55,6 @@ async def message(redis: Redis, partitions: Partitions, notice: Notice) -> Webho
         notice.timed_out,
         notice.reason,
         notice.winners,
+        notice.how or UNSET,
     )
     return WebhookMessage(notice.type, Instant(notice.at), data)

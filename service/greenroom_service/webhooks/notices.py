@@ -1,11 +1,11 @@
 """What an entry gives an app to hear of. A notice holds only public numbers, and no user's id."""
 
-from collections.abc import Mapping
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import Literal, get_args
 
 import msgspec
 
-from greenroom_events.game.events import TimedOut
+from greenroom_events.game.events import Narrated, Paused, PlayerJoined, TimedOut
 from greenroom_events.game.play import AnyGame, AnyState
 from greenroom_events.game.reserve import own_deadline, timer_seconds, waited_for
 from greenroom_events.game.state import Seat
@@ -17,9 +17,16 @@ from greenroom_service.store.game import StoredGame
 
 LONGEST_WARNING_MS = 3_600_000
 
-Kind = Literal[
+Usual = Literal[
     "game.started", "game.your_move", "game.deadline_near", "game.round_closed", "game.ended"
 ]
+# These go only to an endpoint that names them.
+Extra = Literal[
+    "game.joined", "game.narrated", "game.paused", "game.seat_vacated", "game.reported",
+    "game.expired",
+]  # fmt: skip
+Kind = Literal[Usual, Extra]
+USUAL = get_args(Usual)
 
 
 class Notice(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -38,6 +45,7 @@ class Notice(msgspec.Struct, frozen=True, omit_defaults=True):
     timed_out: tuple[int, ...] | None = None
     reason: str | None = None
     winners: tuple[int, ...] | None = None
+    how: str | None = None
 
 
 def outbox_effects(
@@ -45,16 +53,18 @@ def outbox_effects(
 ) -> list[Effect]:
     """The append can't know whether the app has an endpoint. A worker drops what isn't wanted."""
     before = game.state
+    keys, extras = keys_of(game), _extras(record, before.game, after)
     if after.game is before.game and after.orders is before.orders:
-        return []
-    keys = keys_of(game)
+        return enqueue(keys, extras)
     was, now = reminders(before), reminders(after)
     withdrawn = [notice for notice in was - now if not _is_owed(notice, after)]
     effects: list[Effect] = [("ZREM", keys.outbox, pack(notice)) for notice in withdrawn]
-    if notices := [*_news(record, before, after), *(now - was)]:
-        effects += [("ZADD", keys.outbox, notice.at, pack(notice)) for notice in notices]
-        effects.append(call_worker(keys, min(notice.at for notice in notices)))
-    return effects
+    return effects + enqueue(keys, [*_news(record, before, after), *extras, *(now - was)])
+
+
+def enqueue(keys: AppKeys, notices: Sequence[Notice]) -> list[Effect]:
+    effects: list[Effect] = [("ZADD", keys.outbox, notice.at, pack(notice)) for notice in notices]
+    return [*effects, call_worker(keys, min(notice.at for notice in notices))] if notices else []
 
 
 def call_worker(keys: AppKeys, due: int) -> Effect:
@@ -108,6 +118,24 @@ def _news(record: Record, was: AnyState, after: AnyState) -> list[Notice]:
             news.append(_about(game, "game.your_move", after.at, after.position, seat))
     if (result := game.result) and result != before.result:
         news.append(Notice("game.ended", *facts, reason=result.reason, winners=result.winners))
+    return news
+
+
+def _extras(record: Record, before: AnyGame, after: AnyState) -> list[Notice]:
+    game, news = after.game, []
+    facts = after.at, game.created.game, game.created.ruleset, after.position
+    for event in record.entry.events:
+        if type(event) is PlayerJoined:
+            news.append(Notice("game.joined", *facts, seat=event.seat, player=event.player))
+        elif type(event) is Narrated:
+            player = seat.player if (seat := before.seat(event.seat)) else None
+            news.append(Notice("game.narrated", *facts, seat=event.seat, player=player))
+        elif type(event) is Paused:
+            news.append(Notice("game.paused", *facts))
+    for gone in game.departures[len(before.departures) :]:
+        news.append(
+            Notice("game.seat_vacated", *facts, seat=gone.seat, player=gone.player, how=gone.how)
+        )
     return news
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncIterator, Container, Iterable
 from hashlib import blake2b
+from itertools import compress
 from typing import Literal, get_args
 
 import msgspec
@@ -119,7 +120,8 @@ class Outbox:
             effects += [("ZADD", keys.outbox, delivery.due, id), call_worker(keys, delivery.due)]
         names, arguments = flatten(effects)
         log = GameKeys(delivery.notice.game, self._partitions).log
-        work = [self._redis.run(_SAVE, (keys.deliveries, log, *names), id, stored, *arguments)]
+        arguments = [id, stored, int(not _outlives_game(delivery.notice)), *arguments]
+        work = [self._redis.run(_SAVE, (keys.deliveries, log, *names), *arguments)]
         if delivery.due is None:
             indexes = keys.delivery_log(delivery.status), keys.delivery_log()
             work.append(self._redis.run(_TRIM, (*indexes, keys.deliveries), KEPT))
@@ -148,15 +150,34 @@ def notice_named(name: bytes) -> Notice | None:
 
 async def forget(redis: Redis, keys: AppKeys, games: Container[str]) -> None:
     async for names in _scan(redis, keys.outbox):
-        await _remove(redis, [("ZREM", keys.outbox)], [n for n in names if _game(n) in games])
+        await _remove(redis, [("ZREM", keys.outbox)], await _of(redis, keys, games, names))
     # The index of all goes last, so that a run that is cut short can find the rest again.
     removals = [("HDEL", keys.deliveries)]
     removals += [("ZREM", keys.delivery_log(status)) for status in (*get_args(Status), None)]
     async for names in _scan(redis, keys.delivery_log()):
-        await _remove(redis, removals, [name for name in names if _game(name) in games])
+        await _remove(redis, removals, await _of(redis, keys, games, names))
     # This claims nothing, but takes the app off the schedule if its outbox is now empty.
     schedule = outboxes(keys.partition)
     await redis.run(_CLAIM, (keys.outbox, schedule), keys.app, 0, 0, 0, 0)
+
+
+async def _of(
+    redis: Redis, keys: AppKeys, games: Container[str], names: list[bytes]
+) -> list[bytes]:
+    """The names that go with those games."""
+
+    async def goes(name: bytes) -> bool:
+        notice = notice_named(name)
+        if notice is None and (stored := await redis.call("HGET", keys.deliveries, name)):
+            notice = msgspec.json.decode(stored, type=Delivery).notice
+        return notice is None or not _outlives_game(notice)
+
+    theirs = [name for name in names if _game(name) in games]
+    return list(compress(theirs, await asyncio.gather(*map(goes, theirs))))
+
+
+def _outlives_game(notice: Notice) -> bool:
+    return notice.type == "game.expired"
 
 
 def _game(name: bytes) -> str:

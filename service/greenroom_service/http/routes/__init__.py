@@ -10,7 +10,9 @@ from greenroom_service.http.routes import (
     lobby,
     matches,
     reading,
+    reports,
     streams,
+    users,
     webhooks,
 )
 
@@ -24,7 +26,9 @@ OPERATIONS = [
         reading,
         streams,
         disputes,
+        reports,
         apps,
+        users,
         feed,
         webhooks,
     )

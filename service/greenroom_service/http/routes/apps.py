@@ -9,27 +9,27 @@ import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
 from greenroom_events import limits
-from greenroom_events.game.state import Prompt, Result
 from greenroom_events.log.messages import Request, Value
-from greenroom_events.log.values import Instant, Text
 from greenroom_events.refusals import Malformed, UnknownRules
 from greenroom_events.requests.reading import Reader
 from greenroom_projections.game.texts import render
-from greenroom_projections.game.view import prompt_shown
 from greenroom_projections.proof.signatures import Receipt
 from greenroom_service.access.arbiters import appoint
-from greenroom_service.access.callers import no_such_game, require_own_game
-from greenroom_service.apps import erasure
+from greenroom_service.access.callers import Caller, no_such_game, require_own_game
+from greenroom_service.apps import erasure, metadata
 from greenroom_service.apps.keys import AppKeys
 from greenroom_service.apps.labels import game_of, read_page
 from greenroom_service.apps.repeats import once
 from greenroom_service.http.call import GAME_ID, Call
+from greenroom_service.http.extras import described, extras
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply
-from greenroom_service.service import Service
-from greenroom_service.store.game import NoSuchGame, Unreadable
+from greenroom_service.http.summaries import GameSummary, summary
+from greenroom_service.store import effects
+from greenroom_service.store.game import NoSuchGame, StoredGame, Unreadable
 
 APP_ONLY = ("app_key",)
+PAGE_WITH_NEWS = 50
 
 logger = logging.getLogger(__name__)
 
@@ -46,7 +46,11 @@ class Paging(msgspec.Struct, frozen=True, kw_only=True):
     limit: Annotated[int, Meta(ge=1, le=200, description="The most to return.")] = 50
 
 
-class GamesQuery(Paging, frozen=True, kw_only=True):
+class Listing(Paging, frozen=True, kw_only=True):
+    with_: Annotated[str, described("news")] = msgspec.field(default="", name="with")
+
+
+class GamesQuery(Listing, frozen=True, kw_only=True):
     status: (
         Annotated[Literal["lobby", "playing", "paused", "ended"], Meta(description="Only these.")]
         | UnsetType
@@ -55,35 +59,8 @@ class GamesQuery(Paging, frozen=True, kw_only=True):
     user: User | UnsetType = UNSET
 
 
-class InboxQuery(Paging, frozen=True, kw_only=True):
+class InboxQuery(Listing, frozen=True, kw_only=True):
     user: User
-
-
-class SeatSummary(Value):
-    """`user` is null for a bot, for a guest who came by invite, and after erasure."""
-
-    seat: int
-    name: Text
-    user: str | None
-    bot: str | None
-    left: bool
-
-
-class GameSummary(Value):
-    """The public outline of a game. `updated` is the time of its last entry."""
-
-    id: str
-    ruleset: str
-    title: Text | None
-    status: str
-    position: int
-    sandbox: bool
-    created: Instant
-    updated: Instant
-    seat_count: int
-    seats: list[SeatSummary]
-    prompt: Prompt | None
-    result: Result | None
 
 
 class GamesPage(Value):
@@ -123,6 +100,19 @@ class Erasure(Value):
     games: int
 
 
+class MetadataRequest(Request):
+    """Any JSON of up to 2,048 bytes. Null removes it."""
+
+    metadata: Any
+
+
+class Metadata(Value):
+    """Your own JSON about a game."""
+
+    metadata: Any
+
+
+_metadata_request: Reader[MetadataRequest] = Reader(MetadataRequest)
 _arbiter_request: Reader[ArbiterRequest] = Reader(ArbiterRequest)
 _erasure_request: Reader[ErasureRequest] = Reader(ErasureRequest)
 
@@ -171,16 +161,32 @@ async def appoint_arbiter(call: Call) -> Reply:
     service, caller = call.service, await call.require_app()
     key, body = call.idempotency_key(), (await call.content()).strip() or b"{}"
     asked, _ = _arbiter_request.read(body)
-    if not GAME_ID.fullmatch(call.game_id):
-        raise no_such_game()
-    game = await service.games.open(call.game_id)
-    require_own_game(game, caller)
+    game = await _own_game(call, caller)
     request_hash = call.request_hash(f"appointer {caller.app}", key, body)
     token, outcome = await appoint(
         service.games, service.tokens, game, replace=asked.replace, request_hash=request_hash
     )
     receipt = service.signer.receipt(game.id, outcome.record)
     return Reply(render(ArbiterAppointment(token, receipt), {}), 201)
+
+
+@operation(
+    "PUT", "/v1/games/{id}/metadata", credentials=APP_ONLY, body=MetadataRequest, reply=Metadata
+)
+async def set_metadata(call: Call) -> Reply:
+    """Replace a game's metadata.
+
+    It is no entry in the log, and comes back only in your listings.
+    """
+    service, caller = call.service, await call.require_app()
+    game = await _own_game(call, caller)
+    json = metadata.packed(_metadata_request.read(await call.content())[0].metadata)
+    await service.redis.require_writable()
+    while not await service.games.at_head(
+        game.keys, game.state.hash, [effects.metadata(game.keys, json)]
+    ):
+        game = await _own_game(call, caller)
+    return Reply(render(Metadata(msgspec.Raw(json or b"null")), {}))
 
 
 @operation("POST", "/v1/app/erasures", credentials=APP_ONLY, body=ErasureRequest, reply=Erasure)
@@ -215,28 +221,36 @@ async def app_of(call: Call) -> str:
     return caller.app or ""
 
 
+async def _own_game(call: Call, caller: Caller) -> StoredGame:
+    if not GAME_ID.fullmatch(call.game_id):
+        raise no_such_game()
+    game = await call.service.games.open(call.game_id)
+    require_own_game(game, caller)
+    return game
+
+
 async def _games_page(
     call: Call,
     app: str,
     wanted: Callable[[AppKeys], Sequence[str]],
-    paging: Paging,
+    query: GamesQuery | InboxQuery,
     *,
     latest_first: bool,
 ) -> Reply:
-    service = call.service
+    service, with_news = call.service, "news" in extras(query.with_, "news")
     labels, cursor = await read_page(
         service.redis,
         AppKeys.all(app, service.games.partitions),
         wanted,
-        paging.cursor or None,
-        paging.limit,
+        query.cursor or None,
+        min(query.limit, PAGE_WITH_NEWS) if with_news else query.limit,
         latest_first=latest_first,
     )
-    await call.spend(len(labels) // 2)
+    await call.spend(2 * len(labels) if with_news else len(labels) // 2)
     games: list[Any] = []
     damaged, unknown = [], []
     ids = [game_of(label) for label in labels]
-    work = (_summary(service, id) for id in ids)
+    work = (summary(call, id, query.user or None, with_news) for id in ids)
     for id, found in zip(ids, await asyncio.gather(*work, return_exceptions=True), strict=True):
         if isinstance(found, bytes):
             games.append(msgspec.Raw(found))
@@ -248,26 +262,3 @@ async def _games_page(
         elif not isinstance(found, NoSuchGame):
             raise found
     return Reply(render(GamesPage(games, damaged, cursor, unknown), {}))
-
-
-async def _summary(service: Service, id: str) -> bytes:
-    stored = await service.games.open(id)
-    state, game = stored.state, stored.state.game
-    summary = GameSummary(
-        id,
-        game.created.ruleset,
-        game.title,
-        game.status,
-        state.position,
-        game.created.script is not None,
-        Instant(state.created_at),
-        Instant(state.at),
-        game.created.seats,
-        [
-            SeatSummary(s.seat, s.name, stored.users.get(s.player), s.bot, s.left)
-            for s in game.seats
-        ],
-        prompt_shown(game),
-        game.result,
-    )
-    return await stored.render(summary, keep=True)

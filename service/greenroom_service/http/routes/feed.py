@@ -17,6 +17,7 @@ from greenroom_events.refusals import UnknownRules
 from greenroom_projections.game.entries import EntryShown
 from greenroom_projections.game.texts import render
 from greenroom_service.apps.feed import Feed, Item
+from greenroom_service.apps.indexes import EXPIRED
 from greenroom_service.http.call import Call
 from greenroom_service.http.downloads import WHOLE_BYTES, Meter, page_reply
 from greenroom_service.http.extras import described, extras
@@ -28,7 +29,7 @@ from greenroom_service.store.game import NoSuchGame, Unreadable
 
 POLL_SECONDS = 0.25
 _ITEM_BYTES = 2_000  # several times the usual
-WITH = ("words",)
+WITH = ("words", "expiries")
 
 logger = logging.getLogger(__name__)
 
@@ -51,12 +52,14 @@ class FeedQuery(msgspec.Struct, frozen=True, kw_only=True):
 class FeedItem(Value):
     """An entry as a spectator sees it.
 
-    `entry` is null only if the game's log is damaged, or this server lacks its rules.
+    `entry` is null if the game's log is damaged, or this server lacks its rules. With
+    `with=expiries`, a lobby that has been deleted gives an item with `expired`, and position 0.
     """
 
     game: str
     position: int
     entry: EntryShown | None
+    expired: bool | UnsetType = UNSET
 
 
 class FeedPage(Value):
@@ -81,13 +84,19 @@ async def get_feed(call: Call) -> ASGIApp:
     Every entry comes once, and each game's come in order. With `wait` this is a long poll.
     """
     service, app, query = call.service, await app_of(call), call.parameters(FeedQuery)
-    with_words = "words" in extras(query.with_, *WITH)
+    asked = extras(query.with_, *WITH)
+    with_words = "words" in asked
     feed = Feed(service.redis, service.keyring, service.games.partitions, app)
     cursor = await feed.start(now=query.start == "now") if query.cursor is UNSET else query.cursor
     give_up = monotonic() + query.wait
-    while True:
+
+    async def read() -> tuple[list[Item], str, bool]:
         items, after, more = await feed.after(cursor, query.limit)
-        if items or monotonic() >= give_up or not await _still_wanted(call):
+        return [i for i in items if i.position != EXPIRED or "expiries" in asked], after, more
+
+    while True:
+        items, after, more = await read()
+        if items or more or monotonic() >= give_up or not await _still_wanted(call):
             break
         await app_of(call)  # each look counts against the rate limit, and needs a live key
     await call.spend(len(items) // 2)
@@ -96,7 +105,7 @@ async def get_feed(call: Call) -> ASGIApp:
         if len(shown) < taken:
             # If a failover lost those entries, others will get their numbers, and must not be
             # skipped.
-            items, after, more = await feed.after(cursor, query.limit)
+            items, after, more = await read()
             shown, taken = await _Reading(call, with_words).shown(items)
     if taken < len(items):
         after, more = feed.past(cursor, items[:taken]), True
@@ -127,7 +136,8 @@ class _Reading:
         """As many as a page has room for, and how many of `items` that accounts for."""
         positions: defaultdict[str, list[int]] = defaultdict(list)
         for item in items:
-            positions[item.game].append(item.position)
+            if item.position != EXPIRED:
+                positions[item.game].append(item.position)
         await asyncio.gather(
             *(self._read(id, wanted, id == items[0].game) for id, wanted in positions.items())
         )
@@ -135,7 +145,9 @@ class _Reading:
         for taken, item in enumerate(items):
             if size >= WHOLE_BYTES or item.position >= self._unread.get(item.game, inf):
                 return shown, taken
-            if (key := (item.game, item.position)) in self._entries:
+            if item.position == EXPIRED:
+                shown.append(FeedItem(item.game, EXPIRED, None, expired=True))
+            elif (key := (item.game, item.position)) in self._entries:
                 shown.append(FeedItem(*key, self._entries[key]))
                 size += len(self._entries[key] or b"")
         return shown, len(items)

@@ -16,7 +16,7 @@ from greenroom_events.requests.reading import Reader
 from greenroom_projections.game.texts import render
 from greenroom_projections.proof.signatures import Receipt
 from greenroom_service.access.callers import Caller, Unauthorized, no_such_game, require_own_game
-from greenroom_service.apps import seating
+from greenroom_service.apps import metadata, seating
 from greenroom_service.http.call import GAME_ID, AsUser, Call, UserId
 from greenroom_service.http.creation import create, creation, new_game_reader
 from greenroom_service.http.operations import operation
@@ -79,7 +79,13 @@ _seat_request: Reader[SeatRequest] = Reader(SeatRequest)
     body=NewGame,
     reply=GameMade,
     status=201,
-    errors=("duplicate_name", "setup_mismatch", "dice_not_rising", "app_key_required"),
+    errors=(
+        "field_conflict",
+        "duplicate_name",
+        "setup_mismatch",
+        "dice_not_rising",
+        "app_key_required",
+    ),
 )
 async def create_game(call: Call) -> Reply:
     """Create a game.
@@ -94,12 +100,14 @@ async def create_game(call: Call) -> Reply:
     app = caller.app if caller else None
     key, body = call.idempotency_key(credential=True), await call.content()
     asked, texts = new_game_reader(service.catalog).read(body)
+    if (own := metadata.packed(asked.metadata)) and app is None:
+        raise Malformed("metadata", "Only an app's key may give `metadata`.", "field_conflict")
     # The id follows from the key, so that a repeat finds its game with no index to consult.
     id = await service.games.id_for(app or "", key) if key else os.urandom(12).hex()
     payer, tokens = call.payer(app, by_key=app is not None), service.tokens
     command = creation(service, asked, texts, id, app)
     request_hash = call.request_hash("creator", key, body)
-    game, outcome = await create(call, payer, command, texts, request_hash)
+    game, outcome = await create(call, payer, command, texts, request_hash, own)
     made = GameMade(
         id,
         tokens.invite(game, 1),

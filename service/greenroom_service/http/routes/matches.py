@@ -1,25 +1,34 @@
 """Seats at tables that the server picks: a rematch, or a game with strangers."""
 
+from functools import cache
+from hashlib import sha256
 from typing import Annotated
 
+import msgspec
 from msgspec import UNSET, Meta, UnsetType
+from msgspec.structs import replace
 
 from greenroom_events import limits
 from greenroom_events.game.seats import require_ended, taken
 from greenroom_events.log.entry import HOST
 from greenroom_events.log.messages import Request, Value
-from greenroom_events.refusals import Forbidden
-from greenroom_events.requests.reading import Reader
+from greenroom_events.log.values import Name
+from greenroom_events.refusals import Forbidden, Malformed
+from greenroom_events.requests.forms import NewGame, forms
+from greenroom_events.requests.reading import Reader, comparable
+from greenroom_projections.catalog import Catalog
 from greenroom_projections.game.texts import ERASED_TEXT, render
 from greenroom_projections.proof.signatures import Receipt
 from greenroom_service.access.callers import Unauthorized, recognise
 from greenroom_service.access.quotas import Payer
-from greenroom_service.apps import rematches
+from greenroom_service.apps import lobbies, metadata, rematches
+from greenroom_service.apps.matching import Match
 from greenroom_service.apps.seating import Newcomer, PlayerKey
 from greenroom_service.http.call import AsUser, Call
-from greenroom_service.http.creation import create, creation
+from greenroom_service.http.creation import create, creation, new_game_reader, new_game_type
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply
+from greenroom_service.http.routes.apps import APP_ONLY, User, app_of
 from greenroom_service.store.drafts import Outcome
 from greenroom_service.store.game import StoredGame
 
@@ -27,13 +36,39 @@ Entropy = Annotated[
     str,
     Meta(max_length=limits.NAME_LENGTH, description="Any random text, mixed into every roll."),
 ]
+Avoid = Annotated[
+    tuple[User, ...],
+    Meta(max_length=lobbies.MOST_AVOIDED, description="The users whom this one won't sit with."),
+]
 
 
 class RematchRequest(Request):
-    """The player keeps their name, and their key unless `public_key` is another one or null."""
+    """The player keeps their name, and their key unless `public_key` is another one or null.
+
+    Only an app's key may give `avoid`.
+    """
 
     entropy: Entropy | None = None
     public_key: PlayerKey | UnsetType | None = UNSET
+    avoid: Avoid = ()
+
+
+class MatchRequest(Request):
+    """Whom to seat, and at what `game`. Its `company` is `strangers` unless it says otherwise."""
+
+    user: User
+    name: Name
+    game: NewGame
+    pool: Annotated[
+        str,
+        Meta(
+            max_length=limits.NAME_LENGTH,
+            description="Any text, such as a language or a league. Only those in one pool meet.",
+        ),
+    ] = ""
+    avoid: Avoid = ()
+    entropy: Entropy | None = None
+    public_key: PlayerKey | None = None
 
 
 class SeatFound(Value, omit_defaults=True):
@@ -63,7 +98,9 @@ _rematch_request: Reader[RematchRequest] = Reader(RematchRequest)
     errors=(
         "forbidden",
         "not_seated",
+        "field_conflict",
         "not_ended",
+        "avoided",
         "game_full",
         "game_ended",
         "already_seated",
@@ -80,9 +117,12 @@ async def ask_for_rematch(call: Call) -> Reply:
     """
     games, caller = call.service.games, await call.caller()
     call.idempotency_key()
-    asked, _ = _rematch_request.read((await call.content()).strip() or b"{}")
+    body = (await call.content()).strip() or b"{}"
     old = await games.open(call.game_id)
     by, game = recognise(old, caller), old.state.game
+    asked, _ = _rematch_request.read(body)
+    if asked.avoid and caller.issued is not None:
+        raise Malformed("avoid", "Only an app's key may give `avoid`.", "field_conflict")
     if by.role != "player" or not rematches.can_come(old, seat := taken(game, by.seat)):
         advice = " With an app key, add `?user=`." if caller.app and not caller.user else ""
         raise Forbidden(f"Only the game's players may ask for a rematch.{advice}")
@@ -97,11 +137,78 @@ async def ask_for_rematch(call: Call) -> Reply:
     name = (await old.words_for([seat.name]))[seat.name]
     name = "Player" if name == ERASED_TEXT else name
     key = seat.public_key if asked.public_key is UNSET else asked.public_key
-    who = Newcomer(name, old.users.get(seat.player), asked.entropy or "", by_app, key)
+    user, avoid = old.users.get(seat.player), frozenset(asked.avoid)
+    who = Newcomer(name, user, asked.entropy or "", by_app, key, avoid)
     outcome = await rematches.join(games, old, new, seat, who)
     is_first = outcome.state.game.players == len(bots) + 1
     hosts = is_first and not (game.created.app or game.among_strangers)
     return _found(call, new, outcome, call.service.tokens.token(new, "host", 1) if hosts else None)
+
+
+@operation(
+    "POST",
+    "/v1/app/matches",
+    credentials=APP_ONLY,
+    body=MatchRequest,
+    reply=SeatFound,
+    status=201,
+    errors=("duplicate_name", "setup_mismatch", "dice_not_rising"),
+)
+async def find_match(call: Call) -> Reply:
+    """Seat a user with strangers.
+
+    The seat is in the oldest open lobby that this route made for the same `pool` and `game`, or
+    else in a new one. A name that is taken there gets a number. Without an Idempotency-Key, the
+    same body gives the same seat until the user has played in that game or lost the seat.
+    """
+    service, app = call.service, await app_of(call)
+    key, body = call.idempotency_key(), await call.content()
+    asked, words = _match_request(service.catalog).read(body)
+    game, texts = _among_strangers(service.catalog, asked.game, words)
+    own = metadata.packed(game.metadata)
+    pool = _pool(asked.pool, service.catalog, game, texts)
+
+    async def make(id: str) -> None:
+        command, payer = creation(service, game, texts, id, app), call.payer(app, by_key=True)
+        request_hash = bytes.fromhex(id).ljust(20)  # the same for all who make this lobby
+        await create(call, payer, command, texts, request_hash, own, {lobbies.POOL: pool})
+
+    name, avoid = words[asked.name], frozenset(asked.avoid)
+    who = Newcomer(name, asked.user, asked.entropy or "", True, asked.public_key, avoid)
+    if key is None:
+        request_hash = call.request_hash(
+            f"keyless match {app}", sha256(comparable(body)).hexdigest(), b""
+        )
+    else:
+        request_hash = call.request_hash(f"match {app}", key, body)
+    match = Match(service.redis, service.games, app, pool, who, make)
+    return _found(call, *await match.seat(request_hash, has_key=key is not None))
+
+
+@cache
+def _match_request(catalog: Catalog) -> Reader[MatchRequest]:
+    fields = [("game", new_game_type(catalog))]
+    return Reader(msgspec.defstruct("MatchRequest", fields, bases=(MatchRequest,)))
+
+
+def _among_strangers(
+    catalog: Catalog, game: NewGame, words: list[str]
+) -> tuple[NewGame, list[str]]:
+    """Read again by itself, so that its texts count from 0 and come in a fixed order."""
+    if getattr(game, "company", None) is UNSET:
+        game = replace(game, **{"company": "strangers"})
+    metadata.packed(game.metadata)
+    return new_game_reader(catalog).read(render(game, dict(enumerate(words))))
+
+
+def _pool(name: str, catalog: Catalog, game: NewGame, texts: list[str]) -> str:
+    """The same for requests that make the same game, however they spell it."""
+    ruleset = catalog.newest[str(game.__struct_config__.tag)].ruleset
+    command = forms(ruleset).creation(game, texts, "", "", bytes(32), None)
+    command = replace(command, terms=replace(command.terms, overrides=()))
+    own = None if game.metadata is UNSET else game.metadata
+    facts = msgspec.json.encode((name, command, texts, own), order="sorted")
+    return sha256(facts).hexdigest()[:32]
 
 
 async def _create_rematch(call: Call, payer: Payer, old: StoredGame) -> StoredGame:
@@ -117,7 +224,8 @@ async def _create_rematch(call: Call, payer: Payer, old: StoredGame) -> StoredGa
         old, service.catalog.newest[created.ruleset].ruleset
     )
     command = rematches.on_same_terms(old, creation(service, asked, texts, id, created.app))
-    _, outcome = await create(call, payer, command, texts, rematches.creation_hash(old))
+    own = await metadata.read(service.redis, old.keys)
+    _, outcome = await create(call, payer, command, texts, rematches.creation_hash(old), own)
     for bot in bots if outcome.draft else ():
         call.api.quotas.charge(payer, bot)
     return await service.games.open(id)

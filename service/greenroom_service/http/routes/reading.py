@@ -17,7 +17,6 @@ from greenroom_projections.game.moves import Moves, moves
 from greenroom_projections.game.texts import Wanted, render
 from greenroom_projections.game.view import View, view
 from greenroom_service.access.callers import Caller, NotFound, recognise
-from greenroom_service.apps import rematches
 from greenroom_service.http.call import AsUser, Call
 from greenroom_service.http.downloads import (
     ENTRIES_PER_REQUEST,
@@ -29,6 +28,7 @@ from greenroom_service.http.downloads import (
 from greenroom_service.http.extras import described, extras
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply, tagged
+from greenroom_service.http.summaries import rematch_of
 from greenroom_service.live import pages
 from greenroom_service.live.audience import Audience
 from greenroom_service.live.pages import Cursor, Diverged, Page
@@ -114,9 +114,8 @@ async def get_view(call: Call) -> Reply:
         state = await game.state_at(query.at)
     own = query.at is UNSET and viewer == by
     seen = view(game.presenter, state, viewer, own and game.out_of_pauses(by, state))
-    if state.game.status == "ended" and query.at is UNSET and not rematches.is_logged(game):
-        id = rematches.next_id(game)
-        seen = replace(seen, rematch=id if await call.exists(id) else None)
+    if state.game.status == "ended" and query.at is UNSET:
+        seen = replace(seen, rematch=await rematch_of(call, game))
     body = await game.render(seen, keep=True)
     return tagged(body, call.header(b"if-none-match"))
 

@@ -36,7 +36,11 @@ _resolvers: defaultdict[str, targets.Resolver] = defaultdict(targets.Resolver)
 
 
 class WebhookRequest(Request):
-    """Where to send webhooks. Leave out `types` to get them all."""
+    """Where to send webhooks. Without `types`, they are those for the course of play.
+
+    Those are `game.started`, `game.your_move`, `game.deadline_near`, `game.round_closed` and
+    `game.ended`. The others come only if you name them.
+    """
 
     url: Annotated[str, Meta(min_length=1, max_length=2000, description="An http(s) URL.")]
     types: Annotated[tuple[Kind, ...], Meta(min_length=1, max_length=20)] | None = None

@@ -28,6 +28,7 @@ _NOTES: dict[type, dict[str, str]] = {
         "preset": f"{_TERMS['preset']} By default `standard`.",
         "pace": f"{_TERMS['pace']} By default `live`.",
         "start": "With `by_host`, a full game waits for the host's `start`.",
+        "metadata": "With an app key: any JSON of up to 2,048 bytes, which only that app sees.",
     },
     Amend: _TERMS,
     Command: {"narration": "Words for the story. They are public, even when the move is secret."},

@@ -13,7 +13,7 @@ from greenroom_events.game.state import Hold, Result
 from greenroom_events.log.entry import Entry, RollProof, Secret
 from greenroom_events.log.messages import Command, Event, Request, Whisper
 from greenroom_events.log.values import Instant, Name, Narration, Text
-from greenroom_events.requests.forms import Amend, Pace, type_prefix
+from greenroom_events.requests.forms import Amend, NewGame, Pace, type_prefix
 from greenroom_events.requests.reading import INVISIBLE
 from greenroom_projections.catalog import Catalog
 from greenroom_projections.contract import AnyPresenter, Legal
@@ -25,10 +25,12 @@ from greenroom_projections.story.changes import Change
 from greenroom_projections.story.explanation import RollShown
 from greenroom_projections.story.phrases import ENDINGS, PAUSES
 from greenroom_service.http.routes.about import Health, RulesetShown
-from greenroom_service.http.routes.apps import GamesQuery, GameSummary
+from greenroom_service.http.routes.apps import GamesQuery
 from greenroom_service.http.routes.lobby import Invitation
+from greenroom_service.http.routes.users import SeatHeld, UserGame
 from greenroom_service.http.routes.webhooks import DeliveryAttempt, Webhook, WebhookDelivery
 from greenroom_service.http.schema.components import Schema, open_set, ref
+from greenroom_service.http.summaries import GameSummary
 from greenroom_service.webhooks import notices, outbox
 from greenroom_service.webhooks.messages import WebhookData, WebhookMessage
 
@@ -77,6 +79,7 @@ _BY_FIELD: dict[str, Schema] = {
     "options": ref("Options"),
     "timers": ref("Timers"),
     "events": ref("Event"),
+    "metadata": {"description": "Any JSON value: the app's own, or null."},
     "hash": _HASH,
 }
 _BY_TYPE: dict[tuple[type, str], Schema] = {
@@ -90,6 +93,11 @@ _BY_TYPE: dict[tuple[type, str], Schema] = {
     (Result, "reason"): ref("EndReason"),
     (events.GameEnded, "reason"): ref("EndReason"),
     (View, "company"): ref("Company"),
+    (GameSummary, "company"): ref("Company"),
+    (UserGame, "status"): ref("GameStatus"),
+    (SeatHeld, "how_lost"): ref("Departure"),
+    (SeatHeld, "orders"): _each("StandingOrder", "Their standing orders, by phase."),
+    (WebhookData, "how"): ref("Departure"),
     (events.Terms, "company"): ref("Company"),
     (events.PlayerLeft, "why"): open_set(("ejected", "erased")),
     (events.SeatMuted, "muted_by"): open_set(("host", "app", "arbiter")),
@@ -140,6 +148,9 @@ class Vocabulary:
             "Preset": open_set((p for r in rulesets for p in r.presets), "A named set of options."),
             "Pace": open_set(get_args(Pace), "A named set of timers."),
             "Company": open_set(("friends", "strangers"), "How far the players trust each other."),
+            "Departure": open_set(
+                ("left", "removed", "ejected", "erased", "replaced"), "How a person lost a seat."
+            ),
             "StartMode": open_set(("when_full", "by_host"), "What starts the game."),
             "Role": open_set(roles, "A part in a game."),
             "EndReason": open_set(
@@ -214,7 +225,7 @@ def custom(kind: type, sent: bool) -> Schema | None:
         return ref(kind.__name__) if sent else {"type": "string"}
     if kind is Instant:
         return {"type": "string", "format": "date-time"}
-    return ref(kind.__name__) if kind in (View, Command, Legal) else None
+    return ref(kind.__name__) if kind in (View, Command, Legal, NewGame) else None
 
 
 def _text(most: int, about: str) -> Schema:

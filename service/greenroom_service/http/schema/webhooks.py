@@ -16,6 +16,12 @@ _WHEN = {
     "game.deadline_near": "`seat` has a quarter of its time left to move, an hour at most.",
     "game.round_closed": "A prompt has closed. `timed_out` has the seats that let it run out.",
     "game.ended": "A game has ended, or its result was made void.",
+    "game.joined": "A person or a bot has taken `seat`.",
+    "game.narrated": "`seat` has added to the story. It is null for the host, and for a pause.",
+    "game.paused": "A game has been paused. Nobody is named.",
+    "game.seat_vacated": "A person has lost `seat`, and `how` says in what way.",
+    "game.reported": "`seat` has reported the entry at `position`.",
+    "game.expired": "A lobby was left unused for too long, and has been deleted.",
 }
 _HEADERS = {
     "webhook-id": "The same for each attempt, so that you can drop a repeat.",

@@ -1,0 +1,139 @@
+"""Seating an app's user with strangers.
+
+A pool's lobbies lie in every partition, so no one script can pick a lobby and join it. Instead
+each step is safe to repeat, and whoever comes next finishes it:
+
+- A pool names its next lobby before making it, so all who find no seat make the same one.
+- A request claims a position in a lobby's log before joining there. The claim moves only once the
+  log has passed that position without it, so repeats of a request take one seat between them.
+"""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from hashlib import blake2b
+from weakref import WeakValueDictionary
+
+from greenroom_events.refusals import Refused, UnknownRules
+from greenroom_service.apps import claims, lobbies
+from greenroom_service.apps.claims import Claim
+from greenroom_service.apps.keys import AppKeys, of_app
+from greenroom_service.apps.labels import game_of, read_page
+from greenroom_service.apps.seating import Newcomer, seat_newcomer
+from greenroom_service.redis.client import Redis
+from greenroom_service.redis.link import Unavailable
+from greenroom_service.store.drafts import Draft, KeyReused, Outcome
+from greenroom_service.store.game import NoSuchGame, StoredGame, Unreadable
+from greenroom_service.store.games import Games
+
+ATTEMPTS = 100
+LOOKED_AT = 32  # of a pool's oldest lobbies, and then as many of its newest
+NEXT_LOBBY_SECONDS = 3600
+
+# Not needed for correctness. It stops one process's requests from all racing for the same seat.
+_queues: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
+
+
+class _Missed(Refused):
+    def __init__(self) -> None:
+        super().__init__("game_full", "The lobby has changed.")
+
+
+@dataclass(frozen=True)
+class Match:
+    """One request. `create` makes the pool's lobby with a given id, unless it is there already."""
+
+    redis: Redis
+    games: Games
+    app: str
+    pool: str
+    who: Newcomer
+    create: Callable[[str], Awaitable[object]]
+
+    async def seat(self, request_hash: bytes, *, has_key: bool) -> tuple[StoredGame, Outcome]:
+        async with _queues.setdefault((self.app, self.pool), asyncio.Lock()):
+            for _ in range(ATTEMPTS):
+                claim, same_body = await claims.read(self.redis, self.app, request_hash)
+                if not same_body:
+                    raise KeyReused
+                seated = await self._join(claim) if claim.game else None
+                if seated and (has_key or _is_unused(*seated)):
+                    return seated
+                if found := await self._find() or await self._next_lobby():
+                    moved = await claims.move(self.redis, self.app, claim, *found)
+                    if moved and (seated := await self._join(moved)):
+                        return seated
+        raise Unavailable("The pool is too busy to give a seat.")
+
+    async def _join(self, claim: Claim) -> tuple[StoredGame, Outcome] | None:
+        """None if the claim never was taken up, and now never can be."""
+
+        async def draft(game: StoredGame) -> Draft:
+            if game.state.position != claim.position or not self._fits(game):
+                raise _Missed
+            return await seat_newcomer(game, self.who, str(claim))
+
+        game = self.games.cached(claim.game)
+        request_hash = blake2b(str(claim).encode(), digest_size=20).digest()
+        with suppress(_Missed, NoSuchGame):
+            return game, await self.games.submit(game, draft, request_hash)
+        return None
+
+    async def _find(self) -> tuple[str, int] | None:
+        """The id and position of the oldest lobby that will do, which is usually the first."""
+        partitions, seen = AppKeys.all(self.app, self.games.partitions), set[str]()
+        for count, latest_first in ((1, False), (LOOKED_AT, False), (LOOKED_AT, True)):
+            labels, more = await read_page(
+                self.redis,
+                partitions,
+                lambda keys: [keys.pool(self.pool)],
+                None,
+                count,
+                latest_first=latest_first,
+            )
+            looks = (self._look(game_of(label)) for label in sorted(set(labels) - seen))
+            if found := next(filter(None, await asyncio.gather(*looks)), None):
+                return found
+            if not more:
+                break
+            seen.update(labels)
+        return None
+
+    async def _next_lobby(self) -> tuple[str, int] | None:
+        key, fresh = of_app(self.app, f"pool:{self.pool}"), os.urandom(12).hex()
+        named = await self.redis.call("SET", key, fresh, "NX", "GET", "EX", NEXT_LOBBY_SECONDS)
+        id = named.decode() if named else fresh
+        # The lobby before this one may have been made since the last look.
+        if found := await self._find():
+            return found
+        await self.create(id)
+        await claims.swap(self.redis, key, id, "")
+        return await self._look(id)
+
+    async def _look(self, id: str) -> tuple[str, int] | None:
+        with suppress(NoSuchGame, Unreadable, UnknownRules):
+            game = await self.games.open(id)
+            return (id, game.state.position) if self._fits(game) else None
+        return None
+
+    def _fits(self, game: StoredGame) -> bool:
+        """Someone who walked out may come back, but not someone who was put out."""
+        who, state = self.who, game.state
+        walked_out = {gone.player for gone in state.game.departures if gone.how == "left"}
+        return (
+            game.matching.get(lobbies.POOL) == self.pool
+            and lobbies.is_open(state)
+            and all(player in walked_out for player, user in game.users.items() if user == who.user)
+            and not lobbies.keeps_apart(game, who.user, who.avoid)
+        )
+
+
+def _is_unused(game: StoredGame, joined: Outcome) -> bool:
+    """With no key, a request is a repeat until its user has played there, or lost the seat."""
+    state, player = game.state, joined.state.game.players - 1
+    seat = next((s for s in state.game.seats if s.player == player and s.token), None)
+    if seat is None or state.game.status == "ended":
+        return False
+    return state.game.status == "lobby" or state.acted[seat.seat] <= state.game.started

@@ -1,0 +1,33 @@
+"""An app's own JSON about a game. It is kept beside the log, and only that app sees it."""
+
+from typing import Any
+
+import msgspec
+from msgspec import UNSET
+
+from greenroom_events.refusals import Malformed
+from greenroom_events.requests.reading import NESTING, parse
+from greenroom_service.redis.client import Redis
+from greenroom_service.store.keys import GameKeys
+
+MOST_BYTES = 2048
+
+
+def packed(value: Any) -> bytes | None:
+    """None for no metadata."""
+    if value is None or value is UNSET:
+        return None
+    try:
+        json = msgspec.json.encode(value)
+    except RecursionError:
+        raise Malformed("metadata", f"It is nested more than {NESTING} deep.", "too_deep") from None
+    if len(json) > MOST_BYTES:
+        detail = f"`metadata` may be {MOST_BYTES:,} bytes of compact JSON, and is {len(json):,}."
+        raise Malformed("metadata", detail)
+    parse(json)  # for its limit on nesting
+    return json
+
+
+async def read(redis: Redis, keys: GameKeys) -> bytes | None:
+    json: bytes | None = await redis.call("HGET", keys.metadata, "json")
+    return json

@@ -1,0 +1,38 @@
+"""The bounded record, beside each log, of what players have reported."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from greenroom_events.log.messages import Value
+
+PER_PLAYER = 10  # part of the stored format
+PER_GAME = 200
+REASON_LENGTH = 2_000
+
+
+class StoredReport(Value):
+    """It names players by number alone, so that erasure leaves nothing that leads to a user."""
+
+    at: int
+    seat: int
+    player: int
+    position: int
+    reason: str
+    about: tuple[int, int] | None  # the seat and the player whose entry it is
+    request_hash: bytes
+
+
+def fields_of(player: int) -> list[str]:
+    """Each player has their own, so that nobody can push out another's."""
+    return [f"{player}#{number}" for number in range(PER_PLAYER)]
+
+
+def pack(report: StoredReport) -> bytes:
+    return msgspec.json.encode(report)
+
+
+def unpack(stored: Iterable[str]) -> list[StoredReport]:
+    """Oldest first."""
+    reports = (msgspec.json.decode(one, type=StoredReport) for one in stored)
+    return sorted(reports, key=lambda report: (report.at, report.player, report.position))

@@ -1,0 +1,121 @@
+"""A user's home screen, record and data."""
+
+import json
+
+from tests.api.sweep import everything, sweep
+from tests.apps.backend import USERS
+from tests.support.client import events, ok, problem
+
+
+def home(app, user, path="/v1/app/games"):
+    return ok(app.get(path, user=user, **{"with": "news"}))["games"]
+
+
+def test_one_call_has_whose_move_the_deadline_and_the_news(app):
+    table = app.game(pace="daily", preset="short", setup={"title": "Grail"}, metadata={"cup": 1})
+    acted = app.move(table, "ann")["position"]
+    app.send(table, "ann", "pause")
+    app.send(table, "cy", "resume")
+    app.send(table, "bo", "narrate", narration="Dawn breaks.")
+    (game,) = home(app, "ann")
+    facts = [game[field] for field in ("title", "pace", "preset", "metadata")]
+    assert facts == ["Grail", "daily", "short", {"cup": 1}]
+    assert [seat["last_acted"] for seat in game["seats"]] == [acted, acted + 3, acted + 2]
+    news = game["you"].pop("news")
+    assert game["you"] == {
+        "seat": 0, "your_move": False, "deadline": None, "last_acted": acted, "unread": 3
+    }  # fmt: skip
+    assert [entry["position"] for entry in news] == [acted + 1, acted + 2, acted + 3]
+    assert "Dawn breaks." in news[-1]["lines"][0]["text"]
+    (waiting,) = home(app, "bo", "/v1/app/inbox")
+    you, deadline = waiting["you"], waiting["prompt"]["deadline"]
+    assert (you["your_move"], you["deadline"], you["news"]) == (True, deadline, [])
+    assert ok(app.get("/v1/app/games"))["games"][0]["you"] is None
+
+
+def test_only_the_app_sees_metadata_and_it_can_replace_it(app, rival):
+    table = app.game(metadata={"note": "for the app alone"})
+    for who in (0, "host"):
+        assert "app alone" not in everything(sweep(table, who).values())
+    path, most = f"{table.path}/metadata", "é" * 1023
+    assert problem(rival.call("PUT", path, {"metadata": 1}), 404) == "no_such_game"
+    assert ok(app.call("PUT", path, {"metadata": most + "x"}), 400)["field"] == "metadata"
+    for value in (most, None):
+        assert ok(app.call("PUT", path, {"metadata": value})) == {"metadata": value}
+        assert home(app, "ann")[0]["metadata"] == value
+    body = {"ruleset": "quest", "seats": 3, "metadata": {}}
+    assert problem(app.server.http.post("/v1/games", json=body), 400) == "field_conflict"
+
+
+def test_the_record_counts_each_way_that_a_game_can_go(app):
+    def record(user):
+        found = ok(app.get("/v1/app/record", user=user))
+        parts = found.pop("by_ruleset").values()
+        assert all(sum(part[fact] for part in parts) == found[fact] for fact in found)
+        return {fact: count for fact, count in found.items() if count}
+
+    won, tragedy = app.game(pace="untimed"), app.game(ruleset="tragedy", pace="untimed")
+    app.game(users=["ann"]).send("host", "abandon")
+    for user in ("bo", "cy"):
+        app.send(won, user, "resign")
+    tragedy.send(app.key, "eject", seat=1, reason="Abuse.")
+    tragedy.send("host", "add_bot", seat=1)
+    app.send(tragedy, "cy", "leave")
+    assert record("ann") == {"played": 1, "won": 1, "playing": 1}
+    for _ in ("under way", "ended"):
+        assert record("bo") == {"played": 2, "resigned": 1, "ejected": 1}
+        assert record("cy") == {"played": 2, "resigned": 1, "left": 1}
+        tragedy.post("host", {"type": "abandon"})
+    assert ok(app.get("/v1/app/record", user="bo"))["by_ruleset"]["tragedy"]["ejected"] == 1
+    arbiter = ok(app.post(f"{won.path}/arbiters"), 201)["token"]
+    won.send(arbiter, "void", reason="Collusion.")
+    assert record("ann") == {"played": 2}
+    assert record("nobody") == {}
+
+
+def test_a_users_data_has_their_own_secrets_and_no_rivals(app):
+    table = app.game(pace="untimed")
+    for user in USERS:
+        app.move(table, user)
+    app.send(table, "ann", "narrate", narration="Ann's words.")
+    app.send(table, "bo", "narrate", narration="Bo's words.")
+    ok(
+        app.post(f"{table.path}/reports", {"position": 3, "reason": "Ann's report."}, user="ann"),
+        201,
+    )
+    ok(app.post(f"{table.path}/reports", {"position": 2, "reason": "Bo's report."}, user="bo"), 201)
+    assert app.post(f"{table.path}/commands", {"type": "roll", "prompt": 1}, user="ann").is_error
+    left = app.send(table, "ann", "leave")["position"]
+    invite = table.send("host", "open_seat", seat=0)["invite"]
+    ok(app.post(f"{table.path}/seats", {"user": "di", "name": "Di", "invite": invite}), 201)
+    for user in ("di", "bo"):
+        app.send(table, user, "bid", prompt=2, amount=3)
+    app.send(table, "di", "set_orders", orders={"vote": {"do": "agree"}})
+    app.match("ann", avoid=["cy"])
+
+    game, lobby = app.pages("/v1/app/user-data", "games", user="ann", limit=1)
+    (seat,) = game["seats"]
+    assert (seat["lost_at"], seat["how_lost"], seat["orders"]) == (left, "left", {})
+    assert [one["reason"] for one in seat["reports"]] == ["Ann's report."]
+    assert [one["type"] for one in seat["refusals"]] == ["roll"]
+    assert lobby["seats"][0]["avoid"] == ["cy"]
+    assert "Ann's words." in json.dumps(game) and "Bo's" not in json.dumps(game)
+    secrets = [secret["part"] for entry in game["entries"] for secret in entry["secrets"]]
+    assert [part["seat"] for part in secrets] == [0, 0]  # her deal and her objective
+    (substitutes,) = app.pages("/v1/app/user-data", "games", user="di")
+    assert min(entry["position"] for entry in substitutes["entries"]) > left
+    assert [bid["seat"] for bid in events(substitutes["entries"], "bid_sealed")] == [0]
+    assert substitutes["seats"][0]["orders"] == {"vote": {"do": "agree"}}
+
+
+def test_a_long_game_goes_on_over_pages(app):
+    table = app.game(users=["ann"])
+    said = [f"{number} {'x' * 7900}" for number in range(50)]
+    for words in said:
+        table.send(0, "narrate", narration=words)
+    later = app.game(users=["ann"])
+    assert ok(app.get("/v1/app/user-data", user="ann"))["next"]
+    *parts, last = app.pages("/v1/app/user-data", "games", user="ann")
+    assert last["id"] == later.id
+    assert [len(part["seats"]) for part in parts] == [1, 0]
+    assert [e["narration"] for part in parts for e in events(part["entries"], "narrated")] == said
