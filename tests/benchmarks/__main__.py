@@ -3,6 +3,8 @@
 import gc
 import statistics
 import sys
+import time
+from functools import partial
 
 import click
 import uvloop
@@ -13,18 +15,20 @@ from tests.benchmarks.stage import staged
 PARTS = {
     part.__name__: part
     for part in (
-        *(commands.compare, commands.latency, scale.length, scale.cold, scale.crowd),
+        *(commands.compare, commands.stores, commands.latency),
+        *(scale.length, scale.cold, scale.crowd),
         *(timers.burst, timers.lone, footprint.streams, footprint.storage, footprint.idle),
         *(neighbours.noise, neighbours.webhooks, greed.greed, offline.verify, offline.simulate),
     )
 }
 
 
-async def measure(part, rounds):
+async def measure(part, rounds, baseline):
     figures = {}
     # The driver plays everyone from one address, and would run into its quota.
     roomy = {} if part is greed.greed else {"address_megabytes": 1_000_000}
     async with staged(**roomy) as stage:
+        stage.baseline = baseline and partial(staged, baseline)
         async for name, value in part(stage, rounds):
             figures.setdefault(name, []).append(value)
     return figures
@@ -37,16 +41,23 @@ def rounded(value):
 @click.command()
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 @click.option("--rounds", default=5, type=click.IntRange(1, 9), show_default=True)
-def main(parts, rounds):
+@click.option(
+    "--baseline",
+    type=click.Path(exists=True, dir_okay=False, executable=True),
+    help="Another checkout's .venv/bin/python, whose server joins `compare` and `latency`.",
+)
+def main(parts, rounds, baseline):
     """Run the benchmarks, or some of them, each on a fresh server. Use an idle Linux machine."""
     if sys.platform != "linux":
         raise click.ClickException("The benchmarks read /proc, so they need Linux.")
     gc.disable()  # the driver's own pauses would count as the server's latency
     click.echo("| Measure | Median | Range | Samples |\n|---|---|---|---|")
     for part in parts or PARTS:
-        for name, values in uvloop.run(measure(PARTS[part], rounds)).items():
+        began = time.monotonic()
+        for name, values in uvloop.run(measure(PARTS[part], rounds, baseline)).items():
             median, low, high = map(rounded, (statistics.median(values), min(values), max(values)))
             click.echo(f"| {name} | {median} | {low} to {high} | {len(values)} |")
+        click.echo(f"`{part}` took {time.monotonic() - began:.0f} s.", err=True)
         gc.collect()
 
 

@@ -1,106 +1,89 @@
-"""What a command costs in 64 games of real play, beside its rivals, and how long it takes."""
+"""What a move costs in 64 games of real play, beside its rivals, and how long it takes."""
 
-import asyncio
-import random
-import time
+from contextlib import AsyncExitStack
 from functools import partial
 
 from tests.benchmarks import rivals
-from tests.benchmarks.meters import metered, p99, quiet
-from tests.benchmarks.stage import LANES, RULESETS, on_lanes
+from tests.benchmarks.meters import p99, quiet
+from tests.benchmarks.tables import COMMANDS, FETCHING, VIEWS, WORDS, Tables
 
-COMMANDS = 300  # a lane, which plays one game after another
+MOVE, LESS = "A move and four views", "A move and four patches"
+WORDY, ALONE = "A move, with words and views", "A command alone"
+PEER, PEER_ALONE = "boardgame.io in memory, four sockets", "boardgame.io in memory, one socket"
+FILES, BARE = "boardgame.io in flat files, four sockets", "A bare handler"
+OLD_MOVE, OLD_ALONE = "The baseline's move and four views", "The baseline's command alone"
+RATIOS = [
+    *((ours, PEER) for ours in (MOVE, LESS, OLD_MOVE)),
+    *((WORDY, MOVE), (MOVE, OLD_MOVE), (ALONE, OLD_ALONE), (ALONE, PEER_ALONE)),
+    *((MOVE, FILES), (ALONE, BARE)),
+]
 
 
 async def compare(stage, rounds):
-    folder = stage.folder / "peer"
-    rivals.install_peer(folder)
-    with (
-        rivals.peer(folder) as in_memory,
-        rivals.peer(folder, stage.folder / "matches") as in_files,
-        rivals.bare(stage) as bare,
-    ):
+    """Those that are set against each other run next to each other."""
+    async with AsyncExitStack() as stack:
+        in_memory = stack.enter_context(rivals.peer(stage))
         runs = {
-            "Greenroom": partial(flat_out, stage, listening=False),
-            "boardgame.io in memory": partial(in_memory, 1),
-            "boardgame.io in flat files": partial(in_files, 1),
-            "Greenroom, four listening": partial(flat_out, stage, listening=True),
-            "boardgame.io in memory, four listening": partial(in_memory, 4),
-            "boardgame.io in flat files, four listening": partial(in_files, 4),
-            "Bare handler": bare,
+            WORDY: Tables(stage, WORDS).flat_out,
+            MOVE: Tables(stage, VIEWS).flat_out,
+            PEER: partial(in_memory, 4),
+            PEER_ALONE: partial(in_memory, 1),
+            ALONE: Tables(stage).flat_out,
         }
-        for run in runs.values():
-            await run()  # warms caches, and Node's compiler
-        for _ in range(rounds):
-            each = {}
-            for name, run in runs.items():
-                moves, cost = await run()
-                each[name] = cost.cpu / moves
-                yield f"{name}: CPU µs a command", 1e6 * each[name]
-                yield f"{name}: commands a second", moves / cost.seconds
-            for name in (name for name in runs if name.startswith("boardgame.io")):
-                ours = "Greenroom" + "".join(name.partition(",")[1:])
-                yield f"Greenroom's CPU against {name}", each[ours] / each[name]
+        if stage.baseline:
+            old = await stack.enter_async_context(stage.baseline())
+            runs |= {OLD_ALONE: Tables(old).flat_out, OLD_MOVE: Tables(old, FETCHING).flat_out}
+        async for figure in _by_turns(runs, rounds):
+            yield figure
+
+
+async def stores(stage, rounds):
+    """Beside the rivals that write to a disk."""
+    with rivals.peer(stage, stage.folder / "matches") as in_files, rivals.bare(stage) as bare:
+        runs = {
+            FILES: partial(in_files, 4),
+            MOVE: Tables(stage, VIEWS).flat_out,
+            ALONE: Tables(stage).flat_out,
+            BARE: bare,
+        }
+        async for figure in _by_turns(runs, rounds):
+            yield figure
+
+
+async def _by_turns(runs, rounds):
+    """Every other round goes backwards, so that a drift in the machine's speed favours nobody."""
+    for run in runs.values():
+        await run()  # warms caches, and Node's compiler
+    for number in range(rounds):
+        done = {name: await runs[name]() for name in list(runs)[:: -1 if number % 2 else 1]}
+        each = {name: cost.cpu / moves for name, (moves, cost) in done.items()}
+        for name, (moves, cost) in done.items():
+            yield f"{name}: CPU µs", 1e6 * each[name]
+            yield f"{name}: moves a second", moves / cost.seconds
+            if cost.bytes:
+                yield f"{name}: KB on the wire", cost.bytes / moves / 1000
+        for ours, theirs in RATIOS:
+            if ours in each and theirs in each:
+                yield f"CPU of [{ours}] against [{theirs}]", each[ours] / each[theirs]
 
 
 async def latency(stage, rounds):
-    for _ in range(rounds):
-        moves, cost = await flat_out(stage, listening=False)
-        waits = await paced(stage, moves / cost.seconds / 2)
-        yield "Half of full load: commands a second", moves / cost.seconds / 2
-        yield "Half of full load: median ms", 1000 * sorted(waits)[len(waits) // 2]
-        yield "Half of full load: p99 ms", 1000 * p99(waits)
+    """Each server at half of what it has just managed flat out."""
+    async with AsyncExitStack() as stack:
+        servers = {"Half of full load": Tables(stage)}
+        if stage.baseline:
+            old = await stack.enter_async_context(stage.baseline())
+            servers["The baseline at half of its full load"] = Tables(old)
+        for _ in range(rounds):
+            for name, tables in servers.items():
+                moves, cost = await tables.flat_out()
+                waits = await paced(tables, moves / cost.seconds / 2)
+                yield f"{name}: commands a second", moves / cost.seconds / 2
+                yield f"{name}: median ms", 1000 * sorted(waits)[len(waits) // 2]
+                yield f"{name}: p99 ms", 1000 * p99(waits)
 
 
-async def flat_out(stage, listening):
-    """With listeners, the next command waits until all four have the last entry."""
-
-    async def work(client, lane):
-        for request, streams, position in lane:
-            await client.send(request)
-            for stream in streams:
-                if stream.position < position:
-                    await stream.reach(position)
-
-    lanes = await rehearse(stage, listening)
-    async with metered(stage.pids) as cost:
-        await on_lanes(stage.port, lanes, work)
-    for stream in {stream for lane in lanes for _, streams, _ in lane for stream in streams}:
-        stream.close()
-    return LANES * COMMANDS, cost
-
-
-async def paced(stage, rate, commands=COMMANDS):
-    lanes = await rehearse(stage, False, commands)
-    await quiet(stage.pids)
-    return await timed(stage, lanes, rate)
-
-
-async def timed(stage, lanes, rate):
-    """Commands arrive at random, and each is timed from when it was due, however late it went."""
-    waits, whim = [], random.Random(0)
-
-    async def work(client, lane):
-        due = time.perf_counter()
-        for request, _, _ in lane:
-            due += whim.expovariate(rate / LANES)
-            await asyncio.sleep(due - time.perf_counter())
-            began = min(due, time.perf_counter())  # a timer can be a little early
-            await client.send(request)
-            waits.append(time.perf_counter() - began)
-
-    await on_lanes(stage.port, lanes, work)
-    return waits
-
-
-async def rehearse(stage, listening, commands=COMMANDS):
-    lanes = [[] for _ in range(LANES)]
-    while short := [n for n, lane in enumerate(lanes) if len(lane) < commands]:
-        games = await stage.games(len(short), [RULESETS[n % 2] for n in short])
-        await stage.show(games)
-        for n, game in zip(short, games, strict=True):
-            streams = await stage.streams(game) if listening else ()
-            first = game.state.position + 1
-            requests = game.commands(commands - len(lanes[n]))
-            lanes[n] += [(request, streams, at) for at, request in enumerate(requests, first)]
-    return lanes
+async def paced(tables, rate, commands=COMMANDS):
+    lanes = await tables.rehearse(commands)
+    await quiet(tables.stage.pids)
+    return await tables.timed(lanes, rate)

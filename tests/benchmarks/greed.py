@@ -14,9 +14,9 @@ from greenroom_events.log.values import Narration
 from greenroom_service.store import effects, packing
 from tests.api.tables import app_key, operator
 from tests.benchmarks import timers, wire
-from tests.benchmarks.commands import rehearse, timed
 from tests.benchmarks.meters import p99, peak_bytes, quiet
 from tests.benchmarks.stage import dealt, play
+from tests.benchmarks.tables import Tables
 
 COMMANDS_A_SECOND, COMMANDS_A_LANE = 400, 20
 DEADLINES = 10
@@ -45,12 +45,13 @@ async def greed(stage, rounds):
         "Beside 500 games of bots": lambda caller: [caller.start_bots(key)],
     }
     for number, (company, deeds) in enumerate(callers.items(), 2):
-        lanes = await rehearse(stage, False, COMMANDS_A_LANE)
+        tables = Tables(stage)
+        lanes = await tables.rehearse(COMMANDS_A_LANE)
         await quiet(stage.pids)
         caller = Greedy(stage.port, f"127.0.0.{number}")
         tasks = [asyncio.create_task(deed) for deed in deeds(caller)]
         await (tasks[0] if len(tasks) == 1 else asyncio.sleep(0.5))  # the bots go on by themselves
-        waits = await timed(stage, lanes, COMMANDS_A_SECOND)
+        waits = await tables.timed(lanes, COMMANDS_A_SECOND)
         late = await timers.staggered(stage, DEADLINES)
         for task in tasks:
             task.cancel()

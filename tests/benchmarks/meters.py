@@ -40,6 +40,7 @@ async def quiet(pids):
 class Cost:
     seconds: float = 0
     cpu: float = 0
+    bytes: int = 0  # both ways, above TCP
 
 
 @asynccontextmanager

@@ -7,6 +7,7 @@ from tests.apps.backend import Backend
 from tests.benchmarks import timers, wire
 from tests.benchmarks.commands import paced
 from tests.benchmarks.meters import p99
+from tests.benchmarks.tables import Tables
 from tests.support.receiver import Receiver
 from tests.support.signals import frozen
 
@@ -28,7 +29,7 @@ async def noise(stage, rounds):
         for connections, company in ((0, "alone"), (NOISY_CONNECTIONS, "beside a noisy client")):
             clients = [await wire.connect(wire.Client, stage.port) for _ in range(connections)]
             pests = [asyncio.create_task(pester(client)) for client in clients]
-            waits = await paced(stage, COMMANDS_A_SECOND, 100)
+            waits = await paced(Tables(stage), COMMANDS_A_SECOND)
             for pest, client in zip(pests, clients, strict=True):
                 pest.cancel()
                 client.close()

@@ -22,6 +22,8 @@ class Game:
         self.id, self.path, self.tokens = stored.id, f"/v1/games/{stored.id}", tokens
         self.presenter, self.state, self.seed = stored.presenter, stored.state, stored.seed
         self.whim = random.Random(number)
+        self.headers = ""  # for its commands
+        self.mover = None  # the seat that sent the last of them
 
     def view(self, seat=0):
         return request("GET", self.path, self.tokens[seat])
@@ -53,7 +55,8 @@ class Game:
         _, self.state = records.write(
             ruleset, self.state, By("player", seat), typed, words, self.state.at, self.seed
         )
-        return request("POST", f"{self.path}/commands", self.tokens[seat], body)
+        self.mover = seat
+        return request("POST", f"{self.path}/commands", self.tokens[seat], body, self.headers)
 
     def _next(self, policy, narrate):
         game, presenter = self.state.game, self.presenter

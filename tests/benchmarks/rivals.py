@@ -14,7 +14,7 @@ from tests.benchmarks.stage import LANES, play
 from tests.support.waiting import eventually, free_port
 
 PEER_MOVES = 100  # a match, which so is 50 moves old on average
-BARE_REQUESTS = 300  # a lane
+BARE_REQUESTS = 200  # a lane
 
 
 @contextmanager
@@ -32,15 +32,16 @@ def _running(*command, **options):
             process.kill()
 
 
-def install_peer(folder):
+def _install_peer(folder):
     shutil.copytree(Path(__file__).parent / "peer", folder)
     command = ["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
     subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
 
 @contextmanager
-def peer(folder, *store):
+def peer(stage, *store):
     """Yields a way to measure it: given the sockets a match, the moves made and their cost."""
+    _install_peer(folder := stage.folder / "peer")
     options = {"cwd": folder, "env": os.environ | {"NODE_ENV": "production"}}
 
     async def measure(sockets):
@@ -49,7 +50,7 @@ def peer(folder, *store):
             assert driver.stdout.readline() == "seated\n"
             async with metered([server.pid]) as cost:
                 print(file=driver.stdin, flush=True)
-                assert driver.stdout.readline() == "played\n"
+                cost.bytes = int(driver.stdout.readline().removeprefix("played "))
         return LANES * PEER_MOVES, cost
 
     with _running("node", "server.js", *store, **options) as server:

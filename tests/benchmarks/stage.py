@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import sys
 import tempfile
 from contextlib import AsyncExitStack, asynccontextmanager
 from itertools import count
@@ -13,7 +14,7 @@ from greenroom_service.service import open_service
 from greenroom_service.settings import Settings
 from tests.benchmarks import wire
 from tests.benchmarks.rehearsal import Game
-from tests.support.server import SECRET, Server
+from tests.support.server import GREENROOM, SECRET, Server
 
 LANES = 64
 RULESETS = ("quest", "tragedy")
@@ -22,13 +23,16 @@ TERMS = {"seats": 4, "pace": "daily"}
 
 
 @asynccontextmanager
-async def staged(**settings):
+async def staged(python=sys.executable, **settings):
+    """`python` may be another checkout's, whose games today's code can still rehearse."""
     async with AsyncExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-"))).resolve()
         server = Server(folder / "server", rate_limits="on", private_webhooks="on", **settings)
+        server.command = [python, *GREENROOM[1:]]
         stack.enter_context(server)
         url = private_url(server.settings["data_dir"])
         stagehand = Server(folder / "stagehand", url, workers=0, private_webhooks="on")
+        stagehand.command = server.command
         stack.enter_context(stagehand)
         service = await stack.enter_async_context(
             open_service(Settings(redis_url=url, secret=SECRET))
@@ -37,6 +41,8 @@ async def staged(**settings):
 
 
 class Stage:
+    baseline = None  # stages another checkout's server, if one was named
+
     def __init__(self, folder, server, stagehand, service):
         self.folder, self.stagehand, self.service = folder, stagehand, service
         self.port, self.backstage = server.settings["port"], stagehand.settings["port"]
@@ -64,9 +70,9 @@ class Stage:
         """Have the measured process load the games, as it would have if they had begun there."""
         await play(self.port, dealt([game.view() for game in games]))
 
-    async def streams(self, game):
+    async def streams(self, game, extras=""):
         streams = [await wire.connect(wire.Stream, self.port) for _ in game.tokens]
-        return await asyncio.gather(*(s.open(game, seat) for seat, s in enumerate(streams)))
+        return await asyncio.gather(*(s.open(game, n, extras) for n, s in enumerate(streams)))
 
     async def _game(self, client, asked):
         async def post(path, body):

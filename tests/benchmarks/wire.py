@@ -5,7 +5,7 @@ import time
 import uuid
 
 
-def request(method, path, token=None, body=b""):
+def request(method, path, token=None, body=b"", headers=""):
     """The bytes that a careful client would send, which include a key with each POST."""
     head = f"{method} {path} HTTP/1.1\r\nHost: localhost\r\nAccept: application/json\r\n"
     if token:
@@ -13,7 +13,7 @@ def request(method, path, token=None, body=b""):
     if method == "POST":
         head += f"Idempotency-Key: {uuid.uuid4()}\r\nContent-Type: application/json\r\n"
         head += f"Content-Length: {len(body)}\r\n"
-    return f"{head}\r\n".encode() + body
+    return f"{head}{headers}\r\n".encode() + body
 
 
 async def connect(kind, port):
@@ -21,7 +21,8 @@ async def connect(kind, port):
     return (await loop.create_connection(kind, "127.0.0.1", int(port)))[1]
 
 
-class _Connection(asyncio.Protocol):
+class Connection(asyncio.Protocol):
+    carried = 0  # the bytes of all connections, both ways
     waiter = None
 
     def connection_made(self, transport):
@@ -42,14 +43,16 @@ class _Connection(asyncio.Protocol):
         self.transport.abort()
 
 
-class Client(_Connection):
+class Client(Connection):
     """One request at a time. Any status but 2xx raises, so a refusal can't pass for speed."""
 
     def send(self, request):
+        Connection.carried += len(request)
         self.transport.write(request)
         return self.wait()
 
     def data_received(self, data):
+        Connection.carried += len(data)
         self.buffer += data
         head, ended, body = self.buffer.partition(b"\r\n\r\n")
         if ended and len(body) == int(head.partition(b"content-length: ")[2].partition(b"\r")[0]):
@@ -60,17 +63,16 @@ class Client(_Connection):
                 self.fail(head[:12] + body)
 
 
-class Stream(_Connection):
+class Stream(Connection):
     """Follows server-sent events, and keeps only how far they have got, and when."""
 
     position = None
     arrived = 0.0
 
-    async def open(self, game, seat):
+    async def open(self, game, seat, extras=""):
         self.after = game.state.position
-        self.transport.write(
-            request("GET", f"{game.path}/stream?after={self.after}", game.tokens[seat])
-        )
+        path = f"{game.path}/stream?after={self.after}" + (extras and f"&with={extras}")
+        self.transport.write(request("GET", path, game.tokens[seat]))
         await self.wait()
         return self
 
@@ -83,6 +85,7 @@ class Stream(_Connection):
             if not data.startswith(b"HTTP/1.1 200"):
                 return self.fail(data)
             self.position = self.after
+        Connection.carried += len(data)
         self.buffer += data
         whole, ended, self.buffer = self.buffer.rpartition(b"\n\n")
         if ended and (start := whole.rfind(b"\nid: ")) >= 0:

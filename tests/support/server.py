@@ -29,6 +29,8 @@ class Server:
     Rate limits are off and bots don't wait, unless the settings say otherwise.
     """
 
+    command = GREENROOM
+
     def __init__(self, folder, redis_url=None, **settings):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -48,7 +50,7 @@ class Server:
         already = len(self.output)
         with (self.folder / "output").open("a") as output:
             self.process = subprocess.Popen(
-                [*GREENROOM, "serve"],
+                [*self.command, "serve"],
                 env=environment(**self.settings),
                 stdin=subprocess.DEVNULL,
                 stdout=output,
@@ -95,7 +97,7 @@ class Server:
     def run(self, *arguments, check=True):
         """Another `greenroom` command, with this server's settings."""
         done = subprocess.run(
-            [*GREENROOM, *map(str, arguments)],
+            [*self.command, *map(str, arguments)],
             env=environment(**self.settings),
             capture_output=True,
             text=True,

@@ -1,9 +1,17 @@
 // node driver.js PORT MATCHES SOCKETS MOVES: seats the matches, says so, and plays on a line of input.
+// It then says how many bytes the moves took, both ways.
 const { once } = require("events");
+const { Agent } = require("http");
+const { connect } = require("net");
 const { io } = require("socket.io-client");
 
 const [port, matches, sockets, moves] = process.argv.slice(2).map(Number);
 const base = `http://127.0.0.1:${port}`;
+
+const connections = [];
+const agent = new Agent();
+agent.createConnection = (options) => connections[connections.push(connect(options.port, options.host)) - 1];
+const carried = () => connections.reduce((bytes, c) => bytes + c.bytesRead + c.bytesWritten, 0);
 
 async function post(path, body) {
   const reply = await fetch(`${base}/games/wager/${path}`, {
@@ -23,7 +31,7 @@ async function seat() {
     match.credentials.push(playerCredentials);
   }
   for (let player = 0; player < sockets; player++) {
-    const socket = io(`${base}/wager`, { transports: ["websocket"], forceNew: true });
+    const socket = io(`${base}/wager`, { transports: ["websocket"], forceNew: true, agent });
     for (const failure of ["connect_error", "disconnect"]) socket.on(failure, () => process.exit(1));
     socket.emit("sync", id, `${player}`, match.credentials[player], 4);
     match.state = await new Promise((got) => socket.once("sync", (_, { state }) => got(state)));
@@ -47,6 +55,7 @@ async function play({ id, credentials, sockets, state }) {
   const seated = await Promise.all(Array.from({ length: matches }, seat));
   console.log("seated");
   await once(process.stdin, "data");
+  const before = carried();
   await Promise.all(seated.map(play));
-  console.log("played");
+  console.log(`played ${carried() - before}`);
 })();
