@@ -1,4 +1,4 @@
-"""docs/disputes.md, run as it is written, and the rewrite that it says a receipt exposes."""
+"""The pages on disputes, run as they are written, and the rewrite that a receipt exposes."""
 
 import json
 
@@ -11,7 +11,8 @@ SLOWER = {'"bid": 2}': '"bid": 3}', "sleep 2": "sleep 3"}
 
 
 def test_the_examples_print_what_the_page_shows(server, tmp_path):
-    run_page("disputes.md", server, tmp_path, replace=SLOWER)
+    after = ["disputes.md", *(f"auditing/{page}.md" for page in ("refusals", "arbiter", "erasure"))]
+    run_page("auditing/who-moved.md", server, tmp_path, replace=SLOWER, after=after)
 
 
 def test_a_log_that_the_operator_rewinds_is_exposed_by_a_receipt(strict, tmp_path):

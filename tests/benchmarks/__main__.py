@@ -18,7 +18,14 @@ PARTS = {
         *(commands.compare, commands.stores, commands.latency),
         *(scale.length, scale.cold, scale.crowd),
         *(timers.burst, timers.lone, footprint.streams, footprint.storage, footprint.idle),
-        *(neighbours.noise, neighbours.webhooks, greed.greed, offline.verify, offline.simulate),
+        *(
+            neighbours.noise,
+            neighbours.webhooks,
+            greed.greed,
+            offline.verify,
+            offline.simulate,
+            offline.signing,
+        ),
     )
 }
 

@@ -1,11 +1,18 @@
 """A refusal's receipt and an export show whether the refusal was just."""
 
 import json
+from random import Random
 
 import pytest
 from msgspec.structs import replace
 
+from greenroom_events import records
+from greenroom_events.game.commands import Pause
+from greenroom_events.game.orders.kinds import plain
+from greenroom_events.game.versions import VERSION_2
 from greenroom_events.log.entry import By
+from greenroom_events.refusals import Refused
+from greenroom_projections.presenters import PRESENTERS
 from greenroom_projections.proof.reading import read_kept, read_receipts
 from greenroom_projections.proof.signatures import RefusalReceipt
 from greenroom_projections.proof.verdict import Unreadable
@@ -13,6 +20,7 @@ from greenroom_projections.proof.verify import verify
 from tests.api import tables
 from tests.api.tables import bid, operator
 from tests.apps.backend import Backend
+from tests.conformance.walk import holders, walks
 from tests.proof.forgery import assert_caught
 from tests.proof.games import QUEST, bidding
 from tests.support.client import ok
@@ -131,6 +139,36 @@ def test_a_refusal_vouches_for_the_log_as_a_receipt_does():
     for seat in range(3):
         other.send(seat, "bid", amount=2)
     assert_caught(verify(exported(other), refusals=[receipt]), 10, "History was rewritten")
+
+
+def honest_refusals(game, whim, position):
+    """Commands from all over the game, sent again by anyone, at one position."""
+    state, written = game.states[position - 1], VERSION_2.written
+    sent = [r.entry.command or r.secrets[0].command for r in game.records]
+    senders = [By("host"), *(by for by in holders(state) if by.role == "player")]
+    for command in whim.sample([one for one in sent if type(one) not in written], 10):
+        by = whim.choice(senders)
+        if hasattr(command, "prompt") and state.game.prompt and whim.random() < 0.8:
+            command = replace(command, prompt=state.game.prompt.id)
+        try:
+            records.write(game.ruleset, state, by, command, (), state.at, game.seed)
+        except Refused as refused:
+            if type(refused) is Refused and refused.code != "overdue":
+                named = None if type(command) is Pause else by
+                yield refusal(game, state.at, plain(command), refused.code, position, named)
+
+
+@pytest.mark.parametrize("ruleset", PRESENTERS)
+def test_no_honest_refusal_is_called_unjust(ruleset):
+    whim, codes = Random(0), set()
+    for walk in walks(ruleset, 4):
+        positions = whim.sample(range(1, walk.state.position + 1), 20)
+        receipts = [one for at in positions for one in honest_refusals(walk, whim, at)]
+        verdict = verify(exported(walk), refusals=receipts)
+        assert verdict.sound, verdict.reason
+        assert {one.finding for one in verdict.refusals if one.command != "pause"} == {"just"}
+        codes |= {one.code for one in receipts}
+    assert len(codes) > 12
 
 
 def test_an_honest_servers_refusals_are_all_just(server, tmp_path):

@@ -43,9 +43,10 @@ def blocks(page):
 def run_page(page, server, folder, language="sh", replace=None, after=None, **variables):
     """What each example printed. `replace` swaps more text, and keywords go in the environment.
 
-    `after` is a page whose examples this one carries on from.
+    `after` is a page whose examples this one carries on from, or a list of them.
     """
-    found = [*(blocks(after) if after else ()), *blocks(page), Block("", "")]
+    pages = [*([after] if isinstance(after, str) else after or ()), page]
+    found = [*(block for one in pages for block in blocks(one)), Block("", "")]
     examples = [(b, found[n + 1]) for n, b in enumerate(found) if b.language == language]
     assert examples, f"{page} has no {language} examples"
     program, name, mark = _RUNNERS[language]

@@ -129,8 +129,14 @@ class RefusalCheck:
 
     def _answer(self, state: AnyState, receipt: RefusalReceipt, command: Command) -> str:
         """The code with which the rules refuse it in this state, before any deadline passes."""
-        by: By = receipt.by or HOST  # only a pause names nobody
-        at, due = max(receipt.received, state.at), state.game.due
+        # A pause names nobody, so the server has the benefit of the doubt.
+        anyone = [*(By("player", seat.seat) for seat in state.game.seats if seat.token), HOST]
+        senders = [receipt.by] if receipt.by else anyone
+        codes = [self._try(state, by, command, receipt.received) for by in senders]
+        return receipt.code if receipt.code in codes else codes[0]
+
+    def _try(self, state: AnyState, by: By, command: Command, received: int) -> str:
+        at, due = max(received, state.at), state.game.due
         trial = _Trial(self._ruleset, state, at if due is None else min(at, due - 1), _no_dice)
         if self._hidden and self._ruleset.whispers:
             trial.hands = cast(Any, Hands(state.hands, self._hidden))

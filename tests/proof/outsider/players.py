@@ -21,6 +21,8 @@ def check_players(export):
                 place["command"]["type"] in ("join", "offer_rematch") or by.get("via") == "order"
             )
             require(("signed" in place) == ("public_key" in holder and not exempt), "signed")
+            told = "narration" in place["command"] and "public_key" in holder | place["command"]
+            require(not told or "signed" in place or by.get("via") == "order", "signed")
         if "signed" in place:
             signed, seat = place["signed"], by["seat"]
             parts = export["game"], seat, holder["player"], challenges[seat]
