@@ -8,6 +8,7 @@ import pytest
 from tests.api.sweep import GUARDED, everything, sweep
 from tests.api.tables import app_key, appoint, bid, choose_objectives
 from tests.support.client import NAMES, Table, bearer, ok
+from tests.support.signing import SigningTable
 
 KEEPER, RIVAL = 1, 0
 OTHERS = [RIVAL, "host", "spectator", "arbiter", "app", "invite", None]
@@ -155,6 +156,16 @@ def test_nobody_else_can_tell_apart_games_that_differ_in_a_seats(server, differ,
     for route in ("", "/log", "/export"):
         one, other = (disguised(table.get(KEEPER, route)) for table in twins)
         assert one != other
+
+
+def test_a_signature_tells_nobody_else_of_a_sealed_bid(server):
+    key, twins = [app_key(server) for _ in range(2)], []
+    for twin in range(2):
+        table = SigningTable(server, "quest", 3, key=key[twin], dice=[2] * 20, pace="untimed")
+        table.tokens |= {"app": key[twin], "invite": table.invite}
+        objectives_bids_and_refusals(table, twin)
+        twins.append(table)
+    assert_alike(server, twins, [RIVAL, "spectator"])
 
 
 def test_nobody_else_can_tell_which_pairs_two_rivals_were_dealt(server):

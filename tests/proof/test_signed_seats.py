@@ -246,3 +246,12 @@ def test_a_rematch_keeps_a_key_unless_told_otherwise(server):
     keys = [seat.get("public_key") for seat in view["seats"]]
     assert keys == [public_key(key_of("North")), other, None]
     sound(table)
+
+
+def test_a_match_takes_a_key_and_makes_no_lobby_for_a_weak_one(server):
+    app, key = Backend(server), public_key(key_of("ann"))
+    asked = {"user": "ann", "name": "Ann", "game": {"ruleset": "quest", "seats": 3}}
+    weak = app.post("/v1/app/matches", asked | {"public_key": "00" * 32})
+    assert (problem(weak, 400), app.listed()) == ("unusable_key", [])
+    found = ok(app.post("/v1/app/matches", asked | {"public_key": key}), 201)
+    assert ok(app.get(f"/v1/games/{found['id']}"))["seats"][0]["public_key"] == key

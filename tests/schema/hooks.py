@@ -23,6 +23,7 @@ BEYOND_THE_SCHEMA = {
     "dice_not_rising": "a list must be in order",
     "field_conflict": "which fields are needed depends on who is calling",
     "invalid_idempotency_key": "three commands need a longer key than the others",
+    "unusable_key": "a public key must be a point of prime order",
     "invalid_cursor": "a cursor must be one that the server gave out",
 }
 

@@ -28,7 +28,7 @@ def require_sound_key(key: str) -> None:
     """Anyone could sign for a key of small order."""
     if not (_KEY.fullmatch(key) and crypto_core_ed25519_is_valid_point(bytes.fromhex(key))):
         detail = "`public_key` is no Ed25519 public key, or a weak one. Generate a new pair."
-        raise Malformed("public_key", detail)
+        raise Malformed("public_key", detail, "unusable_key")
 
 
 def signer(game: AnyGame, by: By, kind: type[Command]) -> Seat | None:

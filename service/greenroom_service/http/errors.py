@@ -137,6 +137,10 @@ ERRORS: dict[int, dict[str, Code]] = {
             "A list has the same name twice, leaving aside case and Unicode form.",
             "The same name is given twice, so change one of them.",
         ),
+        "unusable_key": Code(
+            "The `public_key` is no Ed25519 public key, or is one that anyone could sign for.",
+            "Your device made a key that can't be used, so try joining again.",
+        ),
         "setup_mismatch": Code(
             "The set-up needs one pair and one Ability for each seat.",
             "The quest needs one pair of Keys and one Ability for each player.",

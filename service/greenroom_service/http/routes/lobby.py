@@ -127,6 +127,7 @@ async def create_game(call: Call) -> Reply:
     status=201,
     errors=(
         "field_conflict",
+        "unusable_key",
         "invalid_invite",
         "game_full",
         "name_taken",

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from greenroom_events import limits
 from greenroom_events.game.seats import require_ended, taken
+from greenroom_events.game.signatures import require_sound_key
 from greenroom_events.log.entry import HOST
 from greenroom_events.log.messages import Request, Value
 from greenroom_events.log.values import Name
@@ -96,6 +97,7 @@ _rematch_request: Reader[RematchRequest] = Reader(RematchRequest)
     reply=SeatFound,
     status=201,
     errors=(
+        "unusable_key",
         "forbidden",
         "not_seated",
         "field_conflict",
@@ -127,6 +129,8 @@ async def ask_for_rematch(call: Call) -> Reply:
         advice = " With an app key, add `?user=`." if caller.app and not caller.user else ""
         raise Forbidden(f"Only the game's players may ask for a rematch.{advice}")
     require_ended(game)
+    if asked.public_key:  # before a game is made for them
+        require_sound_key(asked.public_key.lower())
     await call.spend(4)
     by_app, bots = caller.issued is None, rematches.bots_for(old)
     payer = call.payer(game.created.app, by_key=by_app)
@@ -152,7 +156,7 @@ async def ask_for_rematch(call: Call) -> Reply:
     body=MatchRequest,
     reply=SeatFound,
     status=201,
-    errors=("duplicate_name", "setup_mismatch", "dice_not_rising"),
+    errors=("duplicate_name", "setup_mismatch", "dice_not_rising", "unusable_key"),
 )
 async def find_match(call: Call) -> Reply:
     """Seat a user with strangers.
@@ -164,6 +168,8 @@ async def find_match(call: Call) -> Reply:
     service, app = call.service, await app_of(call)
     key, body = call.idempotency_key(), await call.content()
     asked, words = _match_request(service.catalog).read(body)
+    if asked.public_key:  # before a lobby is made for them
+        require_sound_key(asked.public_key.lower())
     game, texts = _among_strangers(service.catalog, asked.game, words)
     own = metadata.packed(game.metadata)
     pool = _pool(asked.pool, service.catalog, game, texts)
