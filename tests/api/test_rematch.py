@@ -8,6 +8,7 @@ import pytest
 from greenroom_projections.proof.verify import verify
 from tests.apps.backend import USERS, Backend
 from tests.support.client import Table, at_once, events, ok, problem
+from tests.support.server import Server
 
 TERMS = ("ruleset", "title", "seat_count", "sandbox", "preset", "options", "pace", "timers")
 TERMS += ("reserve", "notice", "company", "longest_pause")
@@ -130,3 +131,10 @@ def test_a_rematch_that_was_purged_gives_way_to_another(server):
     assert server.run("purge", "--game", first["id"], "--force").returncode == 0
     second, third = (ok(ask(old, seat), 201) for seat in (1, 0))
     assert first["id"] != second["id"] == third["id"] == old.view()["rematch"]
+
+
+def test_a_server_for_apps_alone_makes_a_rematch_only_of_an_apps_game(server, store, tmp_path):
+    plain, apps = ended(server), ended(server, key=Backend(server).key)
+    with Server(tmp_path, store.url, workers=0, require_app_key="on") as strict:
+        assert problem(ask(plain.via(strict), 0), 401) == "app_key_required"
+        assert ok(ask(apps.via(strict), 0), 201)["id"] == apps.view()["rematch"]

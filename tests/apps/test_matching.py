@@ -148,6 +148,7 @@ def test_a_bad_request_names_its_field_and_makes_nothing(app):
         ({"game": STRANGERS | {"metadata": "x" * 2047}}, "metadata"),
         ({"avoid": ["x"] * 501}, "avoid"),
         ({"name": " "}, "name"),
+        ({"public_key": "0" * 64}, "public_key"),
     ):
         assert ok(app.post("/v1/app/matches", body | change), 400)["field"] == field
     assert app.listed() == []

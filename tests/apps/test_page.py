@@ -1,25 +1,44 @@
-"""The examples in docs/mobile-backend.md."""
+"""The examples in docs/mobile-backend.md, and the pages that carry on from it."""
 
-from tests.apps.backend import USERS
+import pytest
+
+from tests.apps.backend import USERS, Backend
 from tests.support.pages import blocks, run_page
 from tests.support.receiver import Receiver
 from tests.support.waiting import eventually
 
-PAGE = "mobile-backend.md"
+PAGES = "matching home-screen feed webhooks moderation rematches records user-data erasure"
 
 
-def test_the_shell_examples_print_what_the_page_shows(server, tmp_path):
+def run(name, server, folder, receiver):
+    swaps = {"https://example.com/hooks": receiver.url}
+    swaps['$(greenroom apps create "Pocket Quest")'] = Backend(server).key
+    run_page(f"backends/{name}.md", server, folder, replace=swaps, after="mobile-backend.md")
+
+
+def test_the_first_page_makes_a_key_and_plays(server, tmp_path):
+    run_page("mobile-backend.md", server, tmp_path)
+
+
+@pytest.mark.parametrize("name", PAGES.split())
+def test_the_shell_examples_print_what_the_page_shows(name, server, tmp_path):
     with Receiver() as receiver:
-        run_page(PAGE, server, tmp_path, replace={"https://example.com/hooks": receiver.url})
-        (ended,) = receiver.wait_for("game.ended")
+        run(name, server, tmp_path, receiver)
+
+
+def test_the_delivery_on_the_page_is_sent_twice(server, tmp_path):
+    with Receiver() as receiver:
+        run("webhook-delivery", server, tmp_path, receiver)
         eventually(lambda: len(receiver.received) == 2)
-    assert receiver.received[1].id == ended.id
+    assert receiver.received[0].id == receiver.received[1].id
 
 
 def test_the_receiver_on_the_page_reads_a_real_webhook(app, receiver, capsys):
     secret = app.hook(receiver.url, "your_move")["secret"]
     app.game()
-    (example,) = [block.text for block in blocks(PAGE) if block.language == "python"]
+    (example,) = [
+        block.text for block in blocks("backends/webhooks.md") if block.language == "python"
+    ]
     defined = {}
     exec(example, defined)
     for received in receiver.wait_for("game.your_move", count=3):

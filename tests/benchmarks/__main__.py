@@ -10,13 +10,14 @@ import click
 import uvloop
 
 from tests.benchmarks import commands, footprint, greed, neighbours, offline, scale, timers
+from tests.benchmarks.matching import matching
 from tests.benchmarks.stage import staged
 
 PARTS = {
     part.__name__: part
     for part in (
         *(commands.compare, commands.stores, commands.latency),
-        *(scale.length, scale.cold, scale.crowd),
+        *(scale.length, scale.cold, scale.crowd, matching),
         *(timers.burst, timers.lone, footprint.streams, footprint.storage, footprint.idle),
         *(
             neighbours.noise,

@@ -151,7 +151,10 @@ def filter_failure(context, failure, case, response):
         return True
     # A text's `pattern` knows only the commoner characters that can't be seen.
     blank = code == "invalid_request" and b"got a blank" in response.content
-    return not (isinstance(failure, RejectedPositiveData) and (code in BEYOND_THE_SCHEMA or blank))
+    # Nor can a key's `pattern` say that it is a point on the curve.
+    weak = code == "invalid_request" and b"or a weak one" in response.content
+    beyond = code in BEYOND_THE_SCHEMA or blank or weak
+    return not (isinstance(failure, RejectedPositiveData) and beyond)
 
 
 @schemathesis.check

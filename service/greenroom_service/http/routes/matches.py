@@ -171,6 +171,8 @@ async def find_match(call: Call) -> Reply:
     if asked.public_key:  # before a lobby is made for them
         require_sound_key(asked.public_key.lower())
     game, texts = _among_strangers(service.catalog, asked.game, words)
+    if asked.public_key:  # before a lobby is made or a seat is claimed for it
+        require_sound_key(asked.public_key.lower())
     own = metadata.packed(game.metadata)
     pool = _pool(asked.pool, service.catalog, game, texts)
 
