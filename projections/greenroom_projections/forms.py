@@ -204,6 +204,12 @@ def _offered(item: Legal, one: mi.Field) -> Schema:
     return schema
 
 
+def _member_title(kind: mi.Type, kinds: Sequence[mi.Type], title: str) -> str:
+    """Among several, each goes by its tag. One alone keeps its field's title."""
+    tagged = isinstance(kind, mi.StructType) and kind.tag is not None and len(kinds) > 1
+    return plain_title(str(getattr(kind, "tag", ""))) if tagged else title
+
+
 def _typed(info: mi.Type, title: str, nullable: bool = True) -> Schema:
     match info:
         case mi.Metadata():
@@ -211,7 +217,7 @@ def _typed(info: mi.Type, title: str, nullable: bool = True) -> Schema:
             return _typed(info.type, given or title, nullable)
         case mi.UnionType():
             kinds = [kind for kind in info.types if nullable or type(kind) is not mi.NoneType]
-            members = [_typed(kind, title) for kind in kinds]
+            members = [_typed(kind, _member_title(kind, kinds, title)) for kind in kinds]
             return members[0] if len(members) == 1 else {"title": title, "anyOf": members}
         case mi.NoneType():
             return {"title": "None", "type": "null"}
@@ -238,7 +244,6 @@ def _typed(info: mi.Type, title: str, nullable: bool = True) -> Schema:
             needed = [one.encode_name for one in info.fields if one.required]
             if info.tag_field is None:
                 return group(title, fields, needed)
-            title = plain_title(str(info.tag))  # it is one of a union's members
             tag = {info.tag_field: {"title": plain_title(info.tag_field), "const": info.tag}}
             return group(title, tag | fields, [*tag, *needed])
     raise TypeError(
