@@ -11,6 +11,7 @@ from greenroom_service.settings import StartupError
 COMMANDS = {
     "serve": "greenroom_service.cli.serve:serve",
     "worker": "greenroom_service.cli.worker:worker",
+    "play": "greenroom_service.cli.play:play",
     "verify": "greenroom_service.cli.verify:verify",
     "replay": "greenroom_service.cli.replay:replay",
     "simulate": "greenroom_service.cli.simulate:simulate",

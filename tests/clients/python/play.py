@@ -4,13 +4,14 @@ import json
 import sys
 from uuid import uuid4
 
-from greenroom_client import AuthenticatedClient, Client
-from greenroom_client import models as m
 from greenroom_client.api.about import list_rulesets
 from greenroom_client.api.commands import send_command
 from greenroom_client.api.disputes import get_explanation, get_export, get_transcript
 from greenroom_client.api.lobby import create_game, take_seat
 from greenroom_client.api.reading import get_log, get_view
+
+from greenroom_client import AuthenticatedClient, Client
+from greenroom_client import models as m
 
 URL = sys.argv[1]
 DIRECT = {"trust_env": False}

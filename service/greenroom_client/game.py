@@ -1,0 +1,191 @@
+"""One game, as one token or one of an app's users sees it."""
+
+import json
+import os
+import re
+import uuid
+from collections.abc import Iterator, Mapping
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+from threading import Lock
+from typing import Any, cast
+
+from greenroom_client.connection import Connection
+from greenroom_client.errors import ApiError, TokenRevoked, WrongKey, api_error
+from greenroom_client.replies import CommandReply, Entry, Json, Moves, Secret, View
+from greenroom_events.log import signing
+
+SIGNINGS = 5  # of one command, while the game keeps moving on under it
+_DIVERGED = {
+    "code": "log_diverged",
+    "message": "The server's record of this game has changed.",
+    "detail": "The log was replaced while it was being followed.",
+}
+
+
+def game_path(id: str) -> str:
+    if not re.fullmatch("[0-9a-f]{24}", id):
+        raise ValueError("A game's id is 24 hex digits.")
+    return f"/games/{id}"
+
+
+def entropy_for(idempotency_key: str) -> str:
+    """A request that is repeated must have the same body."""
+    return sha256(f"entropy {idempotency_key}".encode()).hexdigest()
+
+
+class Game:
+    """Made by `Client.join` and `Client.game`.
+
+    `receipts` holds those of this object's commands, and `receipts_file` all that the client's
+    folder has for the game. `entropy` is what a join mixed into the dice, and `host_token` comes
+    to whoever opens a rematch.
+    """
+
+    def __init__(
+        self,
+        connection: Connection,
+        id: str,
+        token: str | None,
+        key: bytes | None,
+        user: str | None,
+        folder: Path | None,
+    ) -> None:
+        if key is not None and len(key) != 32:
+            raise ValueError("A signing key is 32 bytes.")
+        self._connection, self._path, self._folder = connection, game_path(id), folder
+        self.id, self.key, self.user = id, key, user
+        self.token: str | None = None if token is None else Secret(token)
+        self.entropy: str | None = None
+        self.host_token: str | None = None
+        self.receipts: list[Json] = []
+        self.receipts_file = folder and folder / f"{id}.receipts"
+        self._seen: View | None = None
+        self._sending = Lock()
+
+    def view(self) -> View:
+        seen = self._seen = cast(View, self.request("GET", ""))
+        return seen
+
+    def moves(self) -> Moves:
+        return cast(Moves, self.request("GET", "/moves"))
+
+    def export(self) -> Json:
+        return cast(Json, self.request("GET", "/export"))
+
+    def send(
+        self,
+        command: Mapping[str, Any],
+        *,
+        signature: str | None = None,
+        idempotency_key: str | None = None,
+    ) -> CommandReply:
+        """It is signed if the seat has a key. An app gives the `signature` that a device made."""
+        once = idempotency_key or str(uuid.uuid4())
+        if self.key is None or signature or command.get("type") == "pause":
+            return self._post(command, {signing.HEADER: signature} if signature else {}, once)
+        view, left = self._seen, SIGNINGS
+        if not (view and view["prompt"] and view["prompt"]["id"] == command.get("prompt")):
+            view = self.view()
+        while True:
+            try:
+                return self._post(*_signed(self.key, view, command), once)
+            except ApiError as error:
+                left -= 1
+                if error.code != "bad_signature" or not left:
+                    raise
+                # A move names its prompt, so signing it again can't make it mean something else.
+                before, view = view, self.view()
+                if view.get("challenge") == before.get("challenge"):
+                    raise
+
+    def log(self, after: int = 0, hash: str | None = None) -> Iterator[Entry]:
+        """The entries after position `after`, whose `hash` is checked if given, with `lines`."""
+        while True:
+            page = self.request(
+                "GET", "/log", query={"after": after, "hash": hash, "with": "words"}
+            )
+            for entry in page["entries"]:
+                after, hash = entry["position"], entry["hash"]
+                yield entry
+            if not page["more"]:
+                return
+
+    def follow(self, after: int = 0, hash: str | None = None) -> Iterator[Entry]:
+        """`log`, and then each entry as it comes, for ever. The newest has the `view` too."""
+        query = {"after": after, "hash": hash, "user": self.user, "with": "words,view,heartbeat"}
+        while True:
+            token = self.token
+            try:
+                for name, entry in self._connection.events(f"{self._path}/stream", token, query):
+                    if name == "log_diverged":
+                        raise api_error(409, _DIVERGED)
+                    if name == "message" and entry["position"] > after:
+                        after = entry["position"]
+                        query |= {"after": after, "hash": entry["hash"]}
+                        self._seen = entry.get("view", self._seen)
+                        yield entry
+            except TokenRevoked:
+                with self._sending:  # a reply with the new token may be on its way
+                    if token == self.token:
+                        raise
+
+    def rematch(self) -> "Game":
+        """A seat in the game that follows this one, which signs with the same key."""
+        found = self.request("POST", "/rematch", {"entropy": (entropy := os.urandom(32).hex())})
+        game = Game(self._connection, found["id"], found["token"], self.key, None, self._folder)
+        game.entropy, game.host_token = entropy, found.get("host_token")
+        game.keep({"receipt": found["receipt"]})
+        return game
+
+    def request(
+        self,
+        method: str,
+        path: str,
+        body: Mapping[str, Any] | None = None,
+        *,
+        query: Mapping[str, Any] | None = None,
+        idempotency_key: str | None = None,
+    ) -> Any:
+        """Any other route of this game, such as `/transcript`."""
+        asked = {"user": self.user, **(query or {})}
+        return self._connection.request(
+            method, self._path + path, self.token, body, asked, idempotency_key=idempotency_key
+        )
+
+    def keep(self, receipt: Json) -> None:
+        """Add to the receipts, in a form that `greenroom verify --receipt` reads."""
+        self.receipts.append(receipt)
+        if self.receipts_file:
+            private = partial(os.open, mode=0o600)
+            with open(self.receipts_file, "a", opener=private) as file:
+                file.write(json.dumps(receipt) + "\n")
+
+    def _post(self, body: Mapping[str, Any], headers: Mapping[str, str], once: str) -> CommandReply:
+        path, query = f"{self._path}/commands", {"user": self.user}
+        try:
+            with self._sending:
+                reply: CommandReply = self._connection.request(
+                    "POST", path, self.token, body, query, headers, once
+                )
+                if (token := reply.get("token")) and self.user is None:
+                    self.token = token
+        except ApiError as error:
+            if refusal := error.problem.get("refusal_receipt"):
+                self.keep({"refusal_receipt": refusal})
+            raise
+        self._seen = reply["view"]
+        self.keep({"receipt": reply["receipt"], "secrets": reply["secrets"]})
+        return reply
+
+    def __repr__(self) -> str:
+        return f"Game({self.id!r})"
+
+
+def _signed(key: bytes, view: View, command: Mapping[str, Any]) -> tuple[Json, dict[str, str]]:
+    own = [seat.get("public_key") for seat in view["seats"] if seat["seat"] == view["you"]]
+    if own and own != [signing.public_key(key)]:
+        said = "This seat's key is not the one that you hold."
+        raise WrongKey("wrong_key", said, f"{said} If you joined with it, somebody changed it.")
+    return signing.sign(key, view, command, os.urandom(signing.SALT_BYTES))

@@ -1,0 +1,71 @@
+"""`greenroom play`: a game in the terminal."""
+
+import shlex
+
+import click
+
+from greenroom_client import GreenroomError, TokenRevoked
+from greenroom_service.terminal.arrival import Arrival, connect
+from greenroom_service.terminal.links import CannotPlay
+from greenroom_service.terminal.saved import Saved
+from greenroom_service.terminal.screen import Screen, one_line
+from greenroom_service.terminal.sitting import Rematch, Sitting
+
+
+@click.command()
+@click.argument("target", metavar="[LINK | GAME | ID]", required=False)
+@click.option(
+    "--server",
+    metavar="URL",
+    default="http://127.0.0.1:8000",
+    show_default=True,
+    help="Where to start a game against bots. A link names its own server.",
+)
+@click.option("--name", help="Your name at the table. It is asked for if it is needed.")
+@click.option("--seats", type=int, help="Against bots: how many play. By default the fewest.")
+@click.option("--preset", help="Against bots: a named set of the game's options.")
+@click.option("--pace", default="untimed", show_default=True, help="Against bots: the timers.")
+def play(
+    target: str | None,
+    server: str,
+    name: str | None,
+    seats: int | None,
+    preset: str | None,
+    pace: str,
+) -> None:
+    """Play a game in this terminal.
+
+    Give a LINK from the table, in quotes, to join, take over a seat or watch. Give the name of a
+    GAME to play it against bots, or the ID of one that you stopped, to come back. With none of
+    these, it lists your games and the server's.
+    """
+    screen, saved = Screen(), None
+    terms = {"pace": pace} | ({"preset": preset} if preset else {})
+    try:
+        saved = Arrival(screen, server, name, seats, terms).arrive(target)
+        while following := _sit(saved, screen):
+            saved = following
+    except (KeyboardInterrupt, EOFError):
+        if saved:
+            screen.say("Your place is kept, and any timer runs on. To come back:")
+            screen.to_copy(shlex.join(["greenroom", "play", saved.short_id]))
+    except GreenroomError as error:
+        if saved and isinstance(error, TokenRevoked):
+            saved.set_aside()
+        raise click.ClickException(one_line(error.message)) from None
+    except (CannotPlay, OSError) as error:
+        raise click.ClickException(one_line(str(error))) from None
+
+
+def _sit(saved: Saved, screen: Screen) -> Saved | None:
+    """The next game, if the player asks for one."""
+    with connect(saved.server) as client:
+        try:
+            Sitting(client, saved, screen).play()
+        except Rematch as rematch:
+            game = rematch.game
+            seat = Saved(saved.server, game.id, saved.name, saved.about, game.token, saved.key)
+            seat.entropy = game.entropy
+            seat.save()
+            return seat
+    return None

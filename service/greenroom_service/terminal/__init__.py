@@ -1,0 +1,1 @@
+"""`greenroom play`: any game in a terminal, drawn from the API's words and forms."""

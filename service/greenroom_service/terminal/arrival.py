@@ -1,0 +1,205 @@
+"""From what was typed after `greenroom play` to a place at a game."""
+
+import os
+import re
+import uuid
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from greenroom_client import ApiError, Client, Unreachable
+from greenroom_client.replies import Ruleset
+from greenroom_events.log.signing import public_key
+from greenroom_service.terminal.forms import Filler, match
+from greenroom_service.terminal.links import CannotPlay, Link, read_link
+from greenroom_service.terminal.saved import Saved, all_saved, folder
+from greenroom_service.terminal.screen import BOLD, WARNING, Screen
+
+PATIENCE = 15  # seconds of retrying, before the player is told
+LISTED = 9
+
+
+def connect(server: str, patience: float = PATIENCE) -> Client:
+    try:
+        address = server if "://" in server else f"http://{server}"
+        return Client(address, receipts=folder(), patience=patience)
+    except ValueError as error:
+        raise CannotPlay(str(error)) from None
+
+
+@dataclass
+class Arrival:
+    """`terms` are those of a game against bots."""
+
+    screen: Screen
+    server: str
+    name: str | None
+    seats: int | None
+    terms: dict[str, Any]
+
+    def arrive(self, target: str | None) -> Saved:
+        saved = self._find(target.strip() if target else self._ask_which())
+        with connect(saved.server) as client:
+            if saved.token is None:
+                self._join(client, saved)
+            if saved.host_token:
+                host = client.game(saved.game, saved.host_token)
+                while (view := host.view())["status"] == "lobby" and len(view["seats"]) < view[
+                    "seat_count"
+                ]:
+                    host.send({"type": "add_bot"})
+        return saved
+
+    def _find(self, target: str) -> Saved:
+        if "#" in target:
+            return self._follow(read_link(target))
+        if "://" in target:
+            self.server = target
+            return self._find(self._ask_which())
+        if re.fullmatch("[0-9a-f]{8,24}", target := target.lower()):
+            if held := self._own([one for one in all_saved() if one.game.startswith(target)]):
+                return held
+            raise CannotPlay("No seat in that game is saved here. Give its link instead.")
+        return self._start(target)
+
+    def _rulesets(self, server: str) -> list[Ruleset]:
+        with connect(server, patience=0) as client:
+            try:
+                return client.rulesets()
+            except (Unreachable, ApiError) as error:
+                if error.code in ("unreachable", "unexpected_reply", "not_found"):
+                    raise CannotPlay(
+                        f"No Greenroom server answers at {client.url}. Start one in another "
+                        "terminal with `greenroom serve`, or give the right address."
+                    ) from None
+                raise
+
+    def _ask_which(self) -> str:
+        games = {one.short_id: one for one in reversed(all_saved()[:LISTED])}
+        choices = {f"Go back to {one.about} ({id})": id for id, one in reversed(games.items())}
+        try:
+            found = self._rulesets(self.server)
+            choices |= {
+                f"{one['title']} against bots. {one['summary']}": one["id"] for one in found
+            }
+        except CannotPlay as error:
+            self.screen.say(str(error), WARNING)
+        for n, title in enumerate(choices, 1):
+            self.screen.say(f"{n:>2}  {title}", margin=" ")
+        while "#" not in (
+            typed := self.screen.read("Choose, or paste a link: " if choices else "Paste a link: ")
+        ):
+            names = [title.partition(" against bots")[0] for title in choices]
+            if (chosen := match(typed, names)) is not None:
+                return list(choices.values())[chosen]
+        return typed
+
+    def _own(self, held: list[Saved]) -> Saved | None:
+        """One user may hold several places at a game, and tells them apart by name."""
+        if self.name:
+            held = [one for one in held if one.name.casefold() == self.name.casefold()]
+        if len(held) < 2:
+            return held[0] if held else None
+        filler = Filler(self.screen, lambda label, draft: self.screen.read(label))
+        return held[filler.choose("Come back as", [one.name for one in held]) or 0]
+
+    def _follow(self, link: Link) -> Saved:
+        with connect(link.server) as client:
+            # By server too, or a link could have a saved token sent to another.
+            held = [one for one in all_saved() if (one.server, one.game) == (client.url, link.game)]
+            fitting = [one for one in held if one.invite == link.invite or not link.invite]
+            if not link.token and (own := self._own(fitting)):
+                return own
+            if not (link.token or link.invite):
+                raise CannotPlay(
+                    "That link has no invite or token. If you gave it without quotes, the shell "
+                    "cut it at the &. Otherwise copy the link for another device from the table."
+                )
+            titles = {one["id"]: one["title"] for one in self._rulesets(link.server)}
+            if link.invite and not link.token:
+                offer = client.invitation(link.game, link.invite)
+                if len(offer["names"]) < offer["seat_count"] or offer["seat"] is not None:
+                    about = offer["title"] or titles.get(offer["ruleset"], "a game")
+                    self.screen.say(about, BOLD)
+                    self.screen.say(offer["content_note"])
+                    return Saved(client.url, link.game, about=about, invite=link.invite)
+                if not link.watch:
+                    raise CannotPlay("Every seat is taken. Ask the host for a link for watching.")
+                self.screen.say("Every seat is taken, so you are watching.", WARNING)
+
+            def place(token: str | None, key: bytes | None) -> Saved:
+                view = client.game(link.game, token).view()
+                new = Saved(client.url, link.game, token=token)
+                saved = next((one for one in held if one.token == token), new)
+                seat = next((one for one in view["seats"] if one["seat"] == view["you"]), None)
+                if seat and (wanted := seat.get("public_key")):
+                    keys = [key, saved.signing_key, *(one.signing_key for one in held)]
+                    if not (key := next((k for k in keys if k and public_key(k) == wanted), None)):
+                        raise CannotPlay("This seat signs its moves, and the link lacks its key.")
+                    saved.key = key.hex()
+                saved.name = seat["name"] if seat else view["role"]
+                saved.about = view["title"] or titles.get(view["ruleset"], "a game")
+                saved.save()
+                return saved
+
+            saved = place(link.token or link.watch, link.key)
+            if link.host and link.host != link.token:
+                with suppress(ApiError):
+                    place(link.host, None)
+                    self.screen.say("The link makes you the host too. To act as the host:")
+                    self.screen.to_copy(f"greenroom play {saved.short_id} --name host")
+            return saved
+
+    def _start(self, name: str) -> Saved:
+        rulesets = self._rulesets(self.server)
+        ruleset = next((one for one in rulesets if name in (one["id"], one["title"].lower())), None)
+        if ruleset is None:
+            names = ", ".join(one["id"] for one in rulesets)
+            raise CannotPlay(
+                f"That is no link, saved game or game of this server, which has: {names}."
+            )
+        with connect(self.server) as client:
+            try:
+                made = client.create(
+                    ruleset["id"], self.seats or ruleset["seats"]["min"], **self.terms
+                )
+            except ApiError as error:
+                raise CannotPlay(error.detail) from None
+        self.screen.say(ruleset["title"], BOLD)
+        self.screen.say(f"{ruleset['summary']} {ruleset['content_note']}")
+        saved = Saved(client.url, made["id"], about=ruleset["title"])
+        saved.invite, saved.host_token = made["invite"], made["host_token"]
+        return saved
+
+    def _join(self, client: Client, saved: Saved) -> None:
+        """It is saved first, so that a seat whose reply is lost can still be collected."""
+        while saved.token is None:
+            if saved.joining is None:
+                saved.name, self.name = self.name or self._ask_name(), None
+                saved.key, saved.joining = os.urandom(32).hex(), str(uuid.uuid4())
+                saved.save()
+            try:
+                game = client.join(
+                    saved.game,
+                    saved.name,
+                    saved.invite,
+                    key=saved.signing_key,
+                    idempotency_key=saved.joining,
+                )
+            except ApiError as error:
+                saved.joining = None
+                saved.forget()
+                if error.code != "name_taken" and error.field != "name":
+                    raise
+                self.screen.say(error.message, WARNING)
+                continue
+            if game.key is None:
+                self.screen.say("This game's rules have no signed moves.", WARNING)
+            saved.token, saved.key = game.token, game.key.hex() if game.key else None
+            saved.entropy, saved.joining = game.entropy, None
+            saved.save()
+
+    def _ask_name(self) -> str:
+        while not (name := self.screen.read("Your name: ").strip()):
+            self.screen.say("The others need something to call you.", WARNING)
+        return name

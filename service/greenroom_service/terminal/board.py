@@ -1,0 +1,101 @@
+"""A view in words, with no knowledge of what its table and hand mean."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from greenroom_client.replies import Json, View
+from greenroom_service.terminal.screen import one_line
+
+_MARKS = {"left": "gone", "absent": "away", "resigned": "resigned", "muted": "muted"}
+
+
+def name_of(view: View, seat: int) -> str:
+    names = (one["name"] for one in view["seats"] if one["seat"] == seat)
+    return one_line(next(names, f"Seat {seat}"))
+
+
+def company(view: View) -> str:
+    told = []
+    for seat in view["seats"]:
+        marks = ["you"] * (seat["seat"] == view["you"])
+        marks += [word for mark, word in _MARKS.items() if seat.get(mark)]
+        told.append(one_line(seat["name"]) + (f" ({', '.join(marks)})" if marks else ""))
+    return ", ".join(told) or "nobody yet"
+
+
+def standing(view: View) -> str:
+    """Why nothing is asked of the player."""
+    if result := view["result"]:
+        winners = " and ".join(name_of(view, seat) for seat in result["winners"])
+        return f"The game is over. {f'Won by {winners}.' if winners else 'Nobody won.'}"
+    if view["pause"]:
+        return "The game is paused."
+    if view["prompt"]:
+        names = ", ".join(name_of(view, seat) for seat in view["prompt"]["waiting_on"])
+        return f"Waiting for {names or 'the game'}."
+    if empty := view["seat_count"] - len(view["seats"]):
+        return f"Waiting for {empty} more to join."
+    return "Waiting for the game to start."
+
+
+def time_left(view: View, now: datetime) -> str:
+    if not (prompt := view["prompt"]) or view["pause"]:
+        return ""
+    own = [seat.get("deadline") for seat in view["seats"] if seat["seat"] == view["you"]]
+    if not (deadline := (own and own[0]) or prompt["deadline"]):
+        return ""
+    minutes, seconds = divmod(
+        max(0, int((datetime.fromisoformat(deadline) - now).total_seconds())), 60
+    )
+    hours, minutes = divmod(minutes, 60)
+    if hours >= 48:
+        return f"{hours // 24} days left"
+    return f"{hours} h {minutes} min left" if hours else f"{minutes}:{seconds:02} left"
+
+
+def outline(view: View, fields: Json, depth: int = 0) -> Iterator[tuple[int, str]]:
+    """Each line with its depth. Only an item that holds a list of its own starts a line."""
+    shown = {name: value for name, value in fields.items() if value not in (None, [], {})}
+    lists = {n: v for n, v in shown.items() if isinstance(v, list) and isinstance(v[0], dict)}
+    if short := _inline(view, {n: v for n, v in shown.items() if n not in lists}):
+        yield depth, short
+    for name, items in lists.items():
+        rows = [row for item in items for row in outline(view, _as_fields(name, item), depth + 1)]
+        if all(level == depth + 1 for level, _ in rows):
+            yield depth, f"{_words(name)}: {' · '.join(text for _, text in rows)}"
+        else:
+            yield depth, f"{_words(name)}:"
+            yield from rows
+
+
+def _as_fields(name: str, item: Any) -> Json:
+    return item if isinstance(item, dict) else {name: item}
+
+
+def _inline(view: View, value: Any, name: str = "") -> str:
+    match value:
+        case dict():
+            told = ", ".join(
+                _field(view, *item) for item in value.items() if item[1] not in (None, [])
+            )
+            return f"({told})" if name else told
+        case list():
+            return f"[{', '.join(_inline(view, item, name) for item in value)}]"
+        case bool():
+            return "yes" if value else "no"
+    return one_line(str(value))
+
+
+def _field(view: View, name: str, value: Any) -> str:
+    if name == "seat" and isinstance(value, int):
+        return name_of(view, value)
+    if name == "id":
+        return f"#{_inline(view, value, name)}"
+    if name in ("name", "title"):
+        return _inline(view, value, name)
+    return f"{_words(name)} {_inline(view, value, name)}"
+
+
+def _words(name: str) -> str:
+    return one_line(name).replace("_", " ")

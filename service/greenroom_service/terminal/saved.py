@@ -1,0 +1,69 @@
+"""The seats that this user holds, in files that nobody else can read."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+import click
+import msgspec
+
+
+class Saved(msgspec.Struct, omit_defaults=True):
+    """A seat, or a host's or spectator's place. It has no `token` while it is being taken."""
+
+    server: str
+    game: str
+    name: str = ""
+    about: str = ""
+    token: str | None = None
+    key: str | None = None
+    entropy: str | None = None
+    invite: str | None = None
+    joining: str | None = None  # the idempotency key, with which a lost reply can be collected
+    host_token: str | None = None  # of a game against bots
+    drafts: dict[str, str] = {}
+    file: str = msgspec.field(default_factory=lambda: os.urandom(4).hex())
+
+    @property
+    def short_id(self) -> str:
+        return self.game[:8]
+
+    @property
+    def signing_key(self) -> bytes | None:
+        return bytes.fromhex(self.key) if self.key else None
+
+    def save(self) -> None:
+        with NamedTemporaryFile(dir=folder(), delete=False) as file:
+            file.write(msgspec.json.encode(self, enc_hook=str.__str__))
+            file.flush()
+            os.fsync(file.fileno())
+        Path(file.name).replace(self._path())
+
+    def forget(self) -> None:
+        self._path().unlink(missing_ok=True)
+
+    def set_aside(self) -> None:
+        """Its token is dead, but its key and entropy may yet settle a dispute."""
+        self._path().replace(self._path().with_suffix(".ended"))
+
+    def _path(self) -> Path:
+        return folder() / f"{self.game}-{self.file}.seat"
+
+    def __repr__(self) -> str:
+        return f"Saved({self.game!r})"
+
+
+def folder() -> Path:
+    path = Path(click.get_app_dir("greenroom")) / "play"
+    path.mkdir(0o700, parents=True, exist_ok=True)
+    return path
+
+
+def all_saved() -> list[Saved]:
+    """The latest first. A damaged file is left for its owner, and doesn't hide the others."""
+    found = []
+    for path in sorted(folder().glob("*.seat"), key=lambda path: -path.stat().st_mtime):
+        with suppress(ValueError):
+            found.append(msgspec.json.decode(path.read_bytes(), type=Saved))
+    return found

@@ -1,0 +1,94 @@
+"""The one way to the terminal, so that nobody's text can drive it."""
+
+import asyncio
+import os
+import re
+import textwrap
+from collections.abc import Callable
+
+from prompt_toolkit import PromptSession, print_formatted_text
+from prompt_toolkit.application import run_in_terminal
+from prompt_toolkit.formatted_text import FormattedText
+from prompt_toolkit.history import DummyHistory
+from prompt_toolkit.key_binding import KeyBindings
+from prompt_toolkit.output import create_output
+
+WIDEST = 100
+LOOK_SECONDS = 0.05
+BOLD, FAINT, ASKED, WARNING = "bold", "ansibrightblack", "bold ansicyan", "ansiyellow"
+
+_DIRECTION = re.compile("[\u202a-\u202e\u2066-\u2069]")
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+
+
+class Interrupted(Exception):
+    """What was being asked no longer matters."""
+
+
+def one_line(text: str) -> str:
+    return _CONTROL.sub("\ufffd", re.sub("[\t\n]", " ", _DIRECTION.sub("", text)))
+
+
+class Screen:
+    def __init__(self) -> None:
+        # Nothing is drawn below the line being typed, so the cursor's place need not be asked.
+        os.environ["PROMPT_TOOLKIT_NO_CPR"] = "1"
+        self._output, keys = create_output(), KeyBindings()
+        keys.add("escape", "enter")(lambda event: event.current_buffer.insert_text("\n"))
+        self._session = PromptSession[str](
+            output=self._output, history=DummyHistory(), key_bindings=keys, refresh_interval=1
+        )
+
+    @property
+    def typed(self) -> str:
+        """What was on the line when it was last seen, even if Ctrl-C ended it."""
+        return self._session.default_buffer.text
+
+    def say(self, text: str = "", style: str = "", margin: str = "") -> None:
+        """Later lines are indented, so that a player's text can't pose as the game's."""
+        width = max(20, min(self._output.get_size().columns - 1, WIDEST))
+        rest = margin + "  " * (not margin.strip())
+        lines: list[str] = []
+        for part in re.split("\n+", text):
+            first = rest if lines else margin
+            lines += textwrap.wrap(
+                one_line(part), width, initial_indent=first, subsequent_indent=rest
+            )
+        print_formatted_text(FormattedText([(style, "\n".join(lines))]), output=self._output)
+
+    def to_copy(self, text: str) -> None:
+        """A link or a command, which must not be broken across lines."""
+        print_formatted_text(f"  {one_line(text)}", output=self._output)
+
+    def read(
+        self,
+        label: str,
+        start: str = "",
+        *,
+        clock: Callable[[], str] = str,
+        has_news: Callable[[], bool] = bool,
+        tell_news: Callable[[], object] = bool,
+    ) -> str:
+        """A line, edited from `start`. News is told above it, and may raise to end the reading."""
+        app = self._session.app
+        app.erase_when_done = False
+
+        async def watch() -> None:
+            try:
+                while not app.is_done:
+                    if has_news():
+                        await run_in_terminal(tell_news)
+                    await asyncio.sleep(LOOK_SECONDS)
+            except Exception as error:
+                if not app.is_done:
+                    app.erase_when_done = True
+                    app.exit(exception=error)
+
+        def begin() -> None:
+            app.create_background_task(watch())
+
+        return self._session.prompt(
+            lambda: FormattedText([(FAINT, clock()), (BOLD, one_line(label))]),
+            default=start,
+            pre_run=begin,
+        )

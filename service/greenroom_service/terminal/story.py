@@ -1,0 +1,129 @@
+"""Following a game in the background, and telling it when the screen is free."""
+
+from queue import SimpleQueue
+from threading import Thread
+from typing import NamedTuple
+
+from greenroom_client import Game, LogDiverged, Unreachable
+from greenroom_client.replies import Line, Moves, View
+from greenroom_service.terminal.screen import BOLD, FAINT, WARNING, Screen
+
+RECALLED = 30  # lines of what happened before the player came
+_STYLES = {"heading": BOLD, "notice": FAINT, "narration": "italic", "warning": WARNING}
+
+
+class Moment(NamedTuple):
+    view: View
+    moves: Moves
+
+
+class Failure(NamedTuple):
+    error: Exception
+    token: str | None
+
+
+class Story:
+    """`now` is as of the last line told. `secrets` has the latest whisper of each kind."""
+
+    def __init__(self, game: Game, screen: Screen) -> None:
+        self._game, self._screen = game, screen
+        self._news = SimpleQueue[Line | Moment | Failure | None]()  # None: it is all told afresh
+        self._earlier: list[Line] = []
+        self.secrets: dict[str, str] = {}
+        self.headings = 0
+        self.now = Moment(game.view(), game.moves())
+        self._position = 0
+        self._hash: str | None = None
+        self._caught_up = False
+        self._start()
+
+    def _start(self) -> None:
+        Thread(target=self._follow, daemon=True).start()
+
+    def has_news(self) -> bool:
+        return not self._news.empty()
+
+    def tell(self, until: int = 0) -> None:
+        """Show what has come, waiting if need be for position `until`, or for the link to fail."""
+        while self.has_news() or not self._caught_up or self.now.view["position"] < until:
+            news = self._news.get()
+            if isinstance(news, Failure):
+                if news.token == self._game.token:
+                    raise news.error
+                self._start()  # the player has replaced their token
+            elif news is None:
+                self._earlier, self.secrets, self._caught_up = [], {}, False
+            elif isinstance(news, Moment):
+                self.now = news
+                if not self._caught_up:
+                    self._caught_up = True
+                    self._recall()
+            elif news["kind"] == "warning":
+                self.show(news)
+                until = 0
+            else:
+                self.headings += news["kind"] == "heading"
+                if news.get("secret"):
+                    self.secrets[news.get("event", "")] = news["text"]
+                if self._caught_up:
+                    self.show(news)
+                else:
+                    self._earlier.append(news)
+
+    def retell(self) -> None:
+        """It is read again, since a text may have been erased."""
+        for entry in self._game.log():
+            for line in entry.get("lines", ()):
+                self.show(line)
+
+    def _recall(self) -> None:
+        if len(self._earlier) > RECALLED:
+            self._screen.say("… /story shows how it began.", FAINT)
+        for line in self._earlier[-RECALLED:]:
+            self.show(line)
+
+    def show(self, line: Line) -> None:
+        if line["kind"] == "heading":
+            self._screen.say()
+        margin = "│ " if line["kind"] == "narration" else ""
+        self._screen.say(line["text"], _STYLES.get(line["kind"], ""), margin)
+
+    def _follow(self) -> None:
+        lost = False
+        while True:
+            token = self._game.token
+            try:
+                view = self._game.view()
+                if lost:
+                    self._warn("The server is back.")
+                    lost = False
+                if view["position"] == self._position:  # its lines were told, but not its forms
+                    self._pass_on_moment(view)
+                self._pass_on()
+            except Unreachable:
+                if not lost:
+                    self._warn("The server can't be reached. Still trying…")
+                lost = True
+            except LogDiverged:
+                self._warn("The server's record of this game has changed. Keep your receipts.")
+                self._position, self._hash = 0, None
+                self._news.put(None)
+            except Exception as error:
+                self._news.put(Failure(error, token))
+                return
+
+    def _pass_on(self) -> None:
+        for entry in self._game.follow(self._position, self._hash):
+            self._position, self._hash = entry["position"], entry["hash"]
+            for line in entry.get("lines", ()):
+                self._news.put(line)
+            if "view" in entry:
+                self._pass_on_moment(entry["view"])
+
+    def _pass_on_moment(self, view: View) -> None:
+        # If the game has moved on again, the entry that says so is on its way.
+        if (moves := self._game.moves())["position"] == view["position"]:
+            self._news.put(Moment(view, moves))
+
+    def _warn(self, text: str) -> None:
+        self._news.put(Line(kind="warning", text=text))
