@@ -23,7 +23,7 @@ def requests(table, length, operations=GUARDED, user="nobody"):
         "after": [length - 1, length + 1],
         "seat": range(4),
         "user": [user],
-        "with": ["words", "words,view,heartbeat"],
+        "with": ["words", "words,view,heartbeat", "patch"],
         "hash": ["0" * 64, "1" * 64],
     }
     for operation in operations:

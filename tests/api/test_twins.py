@@ -1,8 +1,10 @@
 """Two games that differ in one secret give everyone else the same bytes, on every route."""
 
 import re
-from itertools import count
+from contextlib import ExitStack
+from itertools import count, islice
 
+import httpx
 import pytest
 
 from tests.api.sweep import GUARDED, everything, sweep
@@ -166,6 +168,26 @@ def test_a_signature_tells_nobody_else_of_a_sealed_bid(server):
         objectives_bids_and_refusals(table, twin)
         twins.append(table)
     assert_alike(server, twins, [RIVAL, "spectator"])
+
+
+@pytest.mark.parametrize("differ", [objectives, bids, orders, a_sealed_move_by_an_order])
+def test_nobody_else_can_tell_them_apart_by_a_stream_of_patches(server, differ):
+    """Patches come only to those who listen as the game goes on."""
+    heard = {RIVAL: [], "spectator": [], KEEPER: []}
+    for twin in range(2):
+        table = new_table(server, app_key(server), dice=[2] * 20)
+        with ExitStack() as stack:
+            streams = [stack.enter_context(table.stream(who, **{"with": "patch"})) for who in heard]
+            start = table.view()["position"]
+            for stream in streams:
+                assert "view" in [*islice(stream, start)][-1]
+            differ(table, twin)
+            moves = table.view()["position"] - start
+            for who, stream in zip(heard, streams, strict=True):
+                entries = [*islice(stream, moves)]
+                assert "patch" in entries[-1]
+                heard[who].append(disguised(httpx.Response(200, json=entries)))
+    assert [one == other for one, other in heard.values()] == [True, True, False]
 
 
 def test_nobody_else_can_tell_which_pairs_two_rivals_were_dealt(server):

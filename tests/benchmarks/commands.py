@@ -5,7 +5,7 @@ from functools import partial
 
 from tests.benchmarks import rivals
 from tests.benchmarks.meters import p99, quiet
-from tests.benchmarks.tables import COMMANDS, FETCHING, VIEWS, WORDS, Tables
+from tests.benchmarks.tables import COMMANDS, FETCHING, PATCHES, VIEWS, WORDS, Tables
 
 MOVE, LESS = "A move and four views", "A move and four patches"
 WORDY, ALONE = "A move, with words and views", "A command alone"
@@ -27,6 +27,7 @@ async def compare(stage, rounds):
             WORDY: Tables(stage, WORDS).flat_out,
             MOVE: Tables(stage, VIEWS).flat_out,
             PEER: partial(in_memory, 4),
+            LESS: Tables(stage, PATCHES).flat_out,
             PEER_ALONE: partial(in_memory, 1),
             ALONE: Tables(stage).flat_out,
         }

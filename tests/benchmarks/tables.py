@@ -23,6 +23,7 @@ class Manner(NamedTuple):
 ALONE = Manner()
 VIEWS = Manner("view")
 WORDS = Manner("words,view")
+PATCHES = Manner("patch", headers="Prefer: return=minimal\r\n")
 FETCHING = Manner("", fetches=True)
 
 

@@ -11,6 +11,7 @@ from greenroom_events.log.entry import By, secret_salt
 from greenroom_events.log.messages import Value
 from greenroom_events.log.values import Instant, Text
 from greenroom_events.records import Record
+from greenroom_projections.game.patches import PatchOperation
 from greenroom_projections.game.view import View
 
 EVERY_SEAT = range(256)
@@ -58,6 +59,7 @@ class EntryShown(Value):
     """`events` has the caller's own whispers first, then the public events in order.
 
     `lines` come with `with=words`, and `view` on a stream's newest entry with `with=view`.
+    With `with=patch`, each view after a connection's first comes as a `patch` to the one before.
     """
 
     position: int
@@ -69,6 +71,7 @@ class EntryShown(Value):
     texts: list[TextShown]
     lines: list[LineShown] | UnsetType = UNSET
     view: View | UnsetType = UNSET
+    patch: list[PatchOperation] | UnsetType = UNSET
 
 
 def own_seat(by: By) -> Container[int]:

@@ -1,15 +1,15 @@
 """A game as one caller sees it, built up from what they may know."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 from msgspec import UNSET, UnsetType
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from greenroom_events.game.clock import longest_pause
 from greenroom_events.game.play import AnyGame, AnyState
 from greenroom_events.game.reserve import own_deadline, waited_for
-from greenroom_events.game.state import Hold, Prompt, Result, Seat
+from greenroom_events.game.state import Hold, Prompt, Result
 from greenroom_events.log.entry import By
 from greenroom_events.log.messages import Value
 from greenroom_events.log.values import Instant, Text
@@ -80,22 +80,61 @@ class View(Value):
     challenge: str | UnsetType = UNSET
 
 
-class Common(Value):
-    """The bulk of a view, which is the same for every caller, as JSON that is ready to send."""
+class OwnPart(Value):
+    """The fields of a `View` that depend on who is looking."""
 
-    seats: Any
-    table: Any
+    role: str
+    you: int | None
+    legal: list[Legal]
+    hand: Any
+    orders: dict[str, Any] | None
+    dropped_orders: Sequence[DroppedOrder]
+    challenge: str | UnsetType
 
 
-def view(
-    presenter: AnyPresenter,
-    state: AnyState,
-    by: By,
-    out_of_pauses: bool = False,
-    common: Common | None = None,
-) -> View:
+def view(presenter: AnyPresenter, state: AnyState, by: By, out_of_pauses: bool = False) -> View:
     """Only the caller's own present view may be `out_of_pauses`, since that tells who paused."""
-    game, terms, seat = state.game, state.game.terms, by.seat
+    own = own_part(presenter, state, by, out_of_pauses)
+    return with_own_part(common_part(presenter, state), own)
+
+
+def common_part(presenter: AnyPresenter, state: AnyState) -> View:
+    """Nobody's view: it is told of no caller, and reads no hand."""
+    game = state.game
+    created, terms, prompt = game.created, game.terms, prompt_shown(game)
+    return View(
+        created.game,
+        created.ruleset,
+        game.title,
+        game.status,
+        state.position,
+        created.script is not None,
+        "",
+        None,
+        created.seats,
+        _seats_shown(game, prompt.waiting_on if prompt else ()),
+        created.start,
+        terms.preset,
+        terms.options,
+        terms.pace,
+        terms.timers,
+        prompt,
+        game.hold,
+        [],
+        presenter.table(game, state.table),
+        None,
+        game.result,
+        terms.reserve,
+        terms.notice,
+        terms.company,
+        longest_pause(terms),
+        game.starts_at,
+        game.rematch,
+    )
+
+
+def own_part(presenter: AnyPresenter, state: AnyState, by: By, out_of_pauses: bool) -> OwnPart:
+    game, seat = state.game, by.seat
     hand, orders, legal, dropped = None, None, list[Legal](), list[DroppedOrder]()
     # In a past view the caller's seat may not have been taken yet.
     if seat is None or game.seat(seat):
@@ -109,40 +148,12 @@ def view(
     legal = within_bounds(legal, presenter.ruleset, state, by)
     if out_of_pauses:
         legal = [item for item in legal if type(item) is not MayPause]
-    prompt = prompt_shown(game)
-    awaited = prompt.waiting_on if prompt else ()
-    return View(
-        game.created.game,
-        game.created.ruleset,
-        game.title,
-        game.status,
-        state.position,
-        game.created.script is not None,
-        by.role,
-        seat,
-        game.created.seats,
-        common.seats if common else [_seat_shown(game, s, s.seat in awaited) for s in game.seats],
-        game.created.start,
-        terms.preset,
-        terms.options,
-        terms.pace,
-        terms.timers,
-        prompt,
-        game.hold,
-        legal,
-        common.table if common else presenter.table(game, state.table),
-        hand,
-        game.result,
-        terms.reserve,
-        terms.notice,
-        terms.company,
-        longest_pause(terms),
-        game.starts_at,
-        game.rematch,
-        orders=orders,
-        dropped_orders=dropped,
-        challenge=UNSET if seat is None else state.challenges.get(seat, UNSET),
-    )
+    challenge = UNSET if seat is None else state.challenges.get(seat, UNSET)
+    return OwnPart(by.role, seat, legal, hand, orders, dropped, challenge)
+
+
+def with_own_part(common: View, own: OwnPart) -> View:
+    return replace(common, **asdict(own))
 
 
 def prompt_shown(game: AnyGame) -> Prompt | None:
@@ -152,22 +163,25 @@ def prompt_shown(game: AnyGame) -> Prompt | None:
     return replace(game.prompt, waiting_on=tuple([seat.seat for seat in waited_for(game)]))
 
 
-def _seat_shown(game: AnyGame, seat: Seat, awaited: bool) -> SeatShown:
-    return SeatShown(
-        seat.seat,
-        seat.name,
-        seat.player,
-        seat.bot,
-        seat.left,
-        seat.missed,
-        seat.abandons,
-        game.reserve_left(seat) // 1000,
-        own_deadline(game, seat) if awaited else None,
-        seat.absent,
-        seat.resigned,
-        seat.muted_by is not None,
-        seat.public_key or UNSET,
-    )
+def _seats_shown(game: AnyGame, awaited: Container[int]) -> list[SeatShown]:
+    return [
+        SeatShown(
+            seat.seat,
+            seat.name,
+            seat.player,
+            seat.bot,
+            seat.left,
+            seat.missed,
+            seat.abandons,
+            game.reserve_left(seat) // 1000 if game.terms.reserve else 0,
+            own_deadline(game, seat) if seat.seat in awaited else None,
+            seat.absent,
+            seat.resigned,
+            seat.muted_by is not None,
+            seat.public_key or UNSET,
+        )
+        for seat in game.seats
+    ]
 
 
 def owed_scenes(game: AnyGame) -> list[SceneShown]:

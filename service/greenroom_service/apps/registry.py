@@ -74,14 +74,16 @@ class Apps:
     async def save(self, app: App) -> None:
         await self._redis.call("HSET", APPS, app.id, msgspec.json.encode(app))
 
+    def is_known_to_stand(self, caller: Caller) -> bool:
+        """False if Redis would have to be asked."""
+        until, app = self._known.get(caller.app or "", (0.0, None))
+        return monotonic() < until and _stands(app, caller)
+
     async def require_current(self, caller: Caller) -> None:
         """Raises unless the app key behind this caller, if there is one, still stands."""
-        if caller.app is None:
+        if caller.app is None or self.is_known_to_stand(caller):
             return
-        until, app = self._known.get(caller.app, (0.0, None))
-        if monotonic() >= until or not _stands(app, caller):
-            app = await self.get(caller.app)
-        if not _stands(app, caller):
+        if not _stands(await self.get(caller.app), caller):
             raise Unauthorized("That app key has been replaced or revoked.", "token_revoked")
 
 

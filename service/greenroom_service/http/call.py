@@ -35,6 +35,8 @@ KEY_LENGTH = 255
 CREDENTIAL_KEY_LENGTH = 16
 # The Idempotency-Key draft has it as a String of RFC 8941. Most clients send it bare.
 _QUOTED = re.compile(r'"((?:[^"\\]|\\["\\])+)"')
+# RFC 7240. Of several preferences with one name, the first counts.
+_RETURN = re.compile(rb'(?:^|,)\s*return\s*=\s*"?([\w-]*)', re.IGNORECASE)
 GAME_ID = re.compile("[0-9a-f]{24}")
 # A client that ignores 429 is slowed by waiting for it, which keeps the CPU for everyone else.
 TARPIT_SECONDS = 0.25
@@ -119,6 +121,12 @@ class Call:
         if key and key[0] == '"' and (quoted := _QUOTED.fullmatch(key)):
             return re.sub(r"\\(.)", r"\1", quoted[1])
         return key
+
+    def prefers_minimal(self) -> bool:
+        if b"prefer" not in self.sent:
+            return False
+        every = b",".join([value for name, value in self.scope["headers"] if name == b"prefer"])
+        return bool((asked := _RETURN.search(every)) and asked[1] == b"minimal")
 
     def request_hash(self, sender: str, key: str | None, body: bytes) -> bytes:
         """Keyed hashes of who sent what under which key. Neither can be read back."""

@@ -20,9 +20,10 @@ def configure(settings: Settings) -> CORSConfig | None:
             "Idempotency-Key",
             "If-None-Match",
             "Last-Event-ID",
+            "Prefer",
             "X-Request-Id",
         ],
-        expose_headers=["ETag", "Retry-After", "Server-Time", "X-Request-Id"],
+        expose_headers=["ETag", "Preference-Applied", "Retry-After", "Server-Time", "X-Request-Id"],
     )
 
 

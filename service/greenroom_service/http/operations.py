@@ -27,6 +27,7 @@ class Operation:
     query: type | None = None  # a struct, with a field for each parameter
     body: Any = None
     reply: Any = None
+    minimal_reply: Any = None  # with 201, for `Prefer: return=minimal`
     status: int = 200
     media_type: str = "application/json"
     errors: tuple[int | str, ...] = ()  # statuses or codes, besides those that follow from the rest

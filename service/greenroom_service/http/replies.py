@@ -9,6 +9,7 @@ JSON = b"application/json"
 # A view is one caller's own, so no shared cache may keep it, and a browser must ask again.
 PRIVATE = (b"cache-control", b"private, no-cache")
 NO_STORE = (b"cache-control", b"no-store")
+MINIMAL = (b"preference-applied", b"return=minimal")
 
 Header = tuple[bytes, bytes]
 

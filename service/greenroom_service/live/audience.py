@@ -2,21 +2,18 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import NamedTuple
-
-from msgspec import Raw
-from msgspec.structs import replace
 
 from greenroom_events.game.events import PlayerJoined, TextErased
 from greenroom_events.game.play import AnyState
 from greenroom_events.log.entry import By
 from greenroom_events.records import Record
 from greenroom_projections.game.entries import own_seat
-from greenroom_projections.game.texts import Lexicon
-from greenroom_projections.game.view import Common, view
+from greenroom_projections.game.texts import Lexicon, texts_in
+from greenroom_projections.game.view import common_part, view
 from greenroom_service.live import pages
 from greenroom_service.live.pages import Cursor, Diverged, Page
+from greenroom_service.live.views import Views
 from greenroom_service.store.game import StoredGame
 
 RECENT = 4
@@ -76,14 +73,14 @@ class Audience:
         self.game = game
         self.listeners: set[Listener] = set()
         self._recent: dict[int, _Recent] = {}
-        self._common: Common | None = None  # of the views at the head
-        self._views: dict[By, bytes] = {}
+        self._views: Views | None = None
+        self._long: dict[int, str] = {}  # texts on the table that the game does not keep
 
     def advanced(self, before: AnyState, record: Record, words: Mapping[int, str] | None) -> None:
         for event in record.entry.events:
             if type(event) in (TextErased, PlayerJoined):  # a substitute sees no old orders
-                self._recent.clear()
-        self._common, self._views = None, {}
+                self._forget()
+        self._views = None
         position = record.entry.position
         self._recent[position] = _Recent(record, (before, self.game.state), words or {}, {})
         self._recent.pop(position - RECENT, None)
@@ -136,40 +133,46 @@ class Audience:
 
     async def view_at(self, state: AnyState, by: By, own: bool = True) -> bytes:
         """One who only sees as a seat did, so that the view is not their `own`, is told less."""
-        game = self.game
-        if own and state is game.state:
-            with suppress(KeyError):
-                return self.view(by)
-        seen = view(game.presenter, state, by, own and game.out_of_pauses(by, state))
-        return await game.render(seen, keep=True)
+        if own:
+            return (await self.views_at(state, by)).whole(by)
+        return await self.game.render(view(self.game.presenter, state, by), keep=True)
 
-    def view(self, by: By) -> bytes:
-        """A caller's own, at the head. Raises `KeyError` if a text would have to be fetched."""
-        if by not in self._views:
-            presenter, state = self.game.presenter, self.game.state
-            render = self._words(self._recent.get(state.position)).render
-            seen = view(presenter, state, by, self.game.out_of_pauses(by, state), self._common)
-            if self._common is None:
-                self._common = Common(Raw(render(seen.seats)), Raw(render(seen.table)))
-                seen = replace(seen, seats=self._common.seats, table=self._common.table)
-            self._views[by] = render(seen)
-        return self._views[by]
+    async def views_at(self, state: AnyState, by: By) -> Views:
+        """With every text that this caller's needs."""
+        game = self.game
+        views = self.views() if state is game.state else Views(game, state, game.words)
+        try:
+            views.whole(by)
+        except KeyError:
+            common = texts_in(common_part(game.presenter, state))
+            words = await game.words_for(common | texts_in(views.own(by)), keep=True)
+            views.words = Lexicon(views.words | words)
+            if views is self._views:  # so nothing has been erased meanwhile
+                self._long = {text: words[text] for text in common if text not in game.words}
+        return views
+
+    def views(self) -> Views:
+        """At the head."""
+        state = self.game.state
+        if self._views is None or self._views.state is not state:
+            self._views = Views(self.game, state, self._words(self._recent.get(state.position)))
+        return self._views
 
     def view_if_begun(self, state: AnyState, by: By) -> bytes | None:
         """For a command's reply, if a listener has been sent a view of the same state."""
-        if self._common is not None and state is self.game.state:
-            with suppress(KeyError):
-                return self.view(by)
-        return None
+        try:
+            return self._views.whole(by) if self._views and self._views.state is state else None
+        except KeyError:
+            return None
 
     def _words(self, recent: _Recent | None) -> Lexicon:
-        if recent and recent.written:
-            return Lexicon({**self.game.words, **recent.written})
+        if (written := recent.written if recent else {}) or self._long:
+            return Lexicon({**self.game.words, **self._long, **written})
         return self.game.words
 
     def _forget(self) -> None:
         self._recent.clear()
-        self._common, self._views = None, {}
+        self._views, self._long = None, {}
 
 
 def _following(recent: _Recent, after: Cursor) -> Record:

@@ -28,7 +28,7 @@ from greenroom_service.access.quotas import Payer
 from greenroom_service.http.call import AsUser, Call
 from greenroom_service.http.operations import operation
 from greenroom_service.http.problems import SignedRefusal, status_of
-from greenroom_service.http.replies import Reply
+from greenroom_service.http.replies import MINIMAL, NO_STORE, Reply
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.store import refusals
 from greenroom_service.store.drafts import Draft, Outcome, Rejection
@@ -58,12 +58,23 @@ class CommandReply(Value, omit_defaults=True):
     spectator_token: str | None = None
 
 
+class Acknowledgement(Value, omit_defaults=True):
+    """A command's reply without its events and view, for a client that has them from a stream."""
+
+    position: int
+    receipt: Receipt
+    token: str | None = None
+    invite: str | None = None
+    spectator_token: str | None = None
+
+
 @operation(
     "POST",
     "/v1/games/{id}/commands",
     query=AsUser,
     body=Command,
     reply=CommandReply,
+    minimal_reply=Acknowledgement,
     errors=(
         "field_conflict",
         "duplicate_name",
@@ -102,9 +113,15 @@ async def send_command(call: Call) -> Reply:
     if draft := result.draft:
         call.api.quotas.charge(_payer(call, caller, game), draft.command, draft.texts)
     by = result.draft.by if result.draft else await _repeater(game, caller, result)
-    reply = _reply(call, game, by, result)
-    if reply.token:
-        call.api.limits.copy_bucket(caller, service.tokens.read(game.id, reply.token))
+    receipt = service.signer.receipt(game.id, result.record)
+    issued = _issued(call, game, by, result)
+    if "token" in issued:
+        call.api.limits.copy_bucket(caller, service.tokens.read(game.id, issued["token"]))
+    if call.prefers_minimal():
+        brief = Acknowledgement(receipt.position, receipt, **issued)
+        return Reply(msgspec.json.encode(brief), 201, headers=(NO_STORE, MINIMAL))
+    shown, seen = narrow(result.record, own_seat(by), game.seed), _view(call, game, by, result)
+    reply = CommandReply(receipt.position, shown.events, seen, receipt, shown.secrets, **issued)
     return Reply(await game.render(reply, result.words, keep=True))
 
 
@@ -172,25 +189,24 @@ def _read(catalog: Catalog, game: StoredGame, body: bytes) -> tuple[Command, lis
         raise
 
 
-def _reply(call: Call, game: StoredGame, by: By, outcome: Outcome) -> CommandReply:
-    service, record, state = call.service, outcome.record, outcome.state
-    shown = narrow(record, own_seat(by), game.seed)
-    token = invite = spectator = None
-    if (tag := _tag(record.entry.command)) == "rotate_token":
+def _issued(call: Call, game: StoredGame, by: By, outcome: Outcome) -> dict[str, str]:
+    """The credential that the command asked for, if any, under its name in the reply."""
+    tokens, state = call.service.tokens, outcome.state
+    if (tag := _tag(outcome.record.entry.command)) == "rotate_token":
         seat = state.game.seat(by.seat)
-        token = service.tokens.token(game, by.role, state.position, seat.player if seat else 0)
-    elif tag in ("replace_invite", "open_seat"):
-        invite = service.tokens.invite(game, state.position)
-    elif tag == "replace_spectator_token":
-        spectator = service.tokens.token(game, "spectator", state.position)
-    receipt = service.signer.receipt(game.id, record)
-    audience = call.api.hub.audience(game)
-    encoded = audience and audience.view_if_begun(state, by)
-    seen: Any = encoded and msgspec.Raw(encoded)
-    seen = seen or view(game.presenter, state, by, game.out_of_pauses(by, state))
-    return CommandReply(
-        state.position, shown.events, seen, receipt, shown.secrets, token, invite, spectator
-    )
+        return {"token": tokens.token(game, by.role, state.position, seat.player if seat else 0)}
+    if tag in ("replace_invite", "open_seat"):
+        return {"invite": tokens.invite(game, state.position)}
+    if tag == "replace_spectator_token":
+        return {"spectator_token": tokens.token(game, "spectator", state.position)}
+    return {}
+
+
+def _view(call: Call, game: StoredGame, by: By, outcome: Outcome) -> Any:
+    audience, state = call.api.hub.audience(game), outcome.state
+    if audience and (encoded := audience.view_if_begun(state, by)):
+        return msgspec.Raw(encoded)
+    return view(game.presenter, state, by, game.out_of_pauses(by, state))
 
 
 async def _repeater(game: StoredGame, caller: Caller, outcome: Outcome) -> By:

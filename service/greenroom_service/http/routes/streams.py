@@ -15,14 +15,13 @@ from greenroom_service.access.tokens import TICKET_SECONDS
 from greenroom_service.http.call import AsUser, Call
 from greenroom_service.http.downloads import Meter
 from greenroom_service.http.exchange import Exchange
-from greenroom_service.http.extras import extras
+from greenroom_service.http.extras import described, extras
 from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import NO_STORE, Reply
 from greenroom_service.http.routes.reading import (
     WITH,
     After,
     Hash,
-    With,
     reading_cost,
 )
 from greenroom_service.live import frames
@@ -37,13 +36,14 @@ _HEADERS = (
     NO_STORE,
     (b"x-accel-buffering", b"no"),  # or nginx holds entries back
 )
+_WITH = "patch", *WITH
 
 
 class StreamQuery(AsUser, frozen=True, kw_only=True):
     after: After = 0
     ticket: Annotated[str, Meta(description="In place of a token.")] | UnsetType = UNSET
     hash: Hash | UnsetType = UNSET
-    with_: With = field(default="", name="with")
+    with_: Annotated[str, described(*_WITH)] = field(default="", name="with")
 
 
 class Ticket(Value):
@@ -93,7 +93,7 @@ async def get_stream(call: Call) -> ASGIApp:
     """
     query = call.parameters(StreamQuery)
     caller = await (call.caller() if query.ticket is UNSET else _ticket_holder(call, query.ticket))
-    asked, position = extras(query.with_, *WITH), _last_event_id(call, query.after)
+    asked, position = extras(query.with_, *_WITH), _last_event_id(call, query.after)
     game = await call.service.games.open(call.game_id)
     recognise(game, caller)
     after = await _cursor(game, query, position)
@@ -151,12 +151,13 @@ async def _send_entries(
     def keep_up() -> bool:
         """Pass the newest entry on there and then, if that needs no waiting."""
         try:
+            if caller.app and not call.service.apps.is_known_to_stand(caller):
+                return False
             return follower.push(recognise(game, caller), to.push)
         except Exception:  # this is in a command's path, and the stream's own task will try again
             return False
 
-    if not caller.app:  # whose key must be checked, which may need Redis
-        listener.keep_up = keep_up
+    listener.keep_up = keep_up
     while not listener.dismissed:
         if follower.after.hash == game.state.hash and not listener.beat:
             await listener.wait()

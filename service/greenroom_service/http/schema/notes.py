@@ -8,7 +8,7 @@ from greenroom_projections.game.entries import EntryShown
 from greenroom_projections.game.view import SeatShown, View
 from greenroom_projections.proof.signatures import Receipt, RefusalReceipt
 from greenroom_service.http.problems import Problem
-from greenroom_service.http.routes.commands import CommandReply
+from greenroom_service.http.routes.commands import Acknowledgement, CommandReply
 from greenroom_service.http.routes.lobby import GameMade, SeatRequest
 
 _TERMS = {
@@ -91,6 +91,7 @@ _NOTES: dict[type, dict[str, str]] = {
         "view": "The game just after it.",
         "secrets": _SECRETS,
     },
+    Acknowledgement: {"position": "That of the entry that the command became."},
     Receipt: {
         "key_id": "One of those under `GET /v1/signing-keys`.",
         "signature": "Ed25519, in hex.",

@@ -35,6 +35,7 @@ HEADERS: dict[str, Schema] = {
         "required": True,
         "schema": _STRING,
     },
+    "Preference-Applied": {"description": "`return=minimal`.", "required": True, "schema": _STRING},
     "Retry-After": {
         "description": "The seconds to wait before trying again.",
         "required": True,
@@ -120,6 +121,9 @@ def _request_headers(operation: Operation) -> dict[str, Schema]:
             "in hex. It is ignored on a `pause`, and from anyone else."
         )
         headers[signing.HEADER] = {"description": about, **_STRING}
+    if operation.minimal_reply:
+        about = "With `return=minimal` (RFC 7240) the reply is a 201, and has no events or view."
+        headers["Prefer"] = {"description": about, **_STRING}
     if 304 in operation.errors:
         headers["If-None-Match"] = {"description": "The ETag of the copy that you hold.", **_STRING}
     if operation.media_type == EVENT_STREAM:
@@ -140,8 +144,13 @@ def _replies(operation: Operation, parts: Components) -> dict[str, Schema]:
         reply["content"] = {EVENT_STREAM: {"schema": either} | example}
     elif operation.status != 204:
         reply["content"] = {operation.media_type: {"schema": schema} | example}
-    unchanged = {"304": _reply("Nothing has changed.", tagged)} if tagged else {}
-    return {str(operation.status): reply} | unchanged
+    replies = {str(operation.status): reply}
+    if operation.minimal_reply:
+        example = examples.reply(f"{operation.handler.__name__}_minimal")
+        content = {operation.media_type: {"schema": parts.of(operation.minimal_reply)} | example}
+        about = "Only with `Prefer: return=minimal`."
+        replies["201"] = _reply(about, ["Preference-Applied"]) | {"content": content}
+    return replies | ({"304": _reply("Nothing has changed.", tagged)} if tagged else {})
 
 
 def _stream_event(entry: Schema) -> Schema:

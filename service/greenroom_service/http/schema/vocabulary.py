@@ -19,6 +19,7 @@ from greenroom_projections.catalog import Catalog
 from greenroom_projections.contract import AnyPresenter, Legal
 from greenroom_projections.game.entries import LineShown, Opening, TextShown
 from greenroom_projections.game.orders import DroppedOrder
+from greenroom_projections.game.patches import PatchOperation
 from greenroom_projections.game.view import SceneShown, View
 from greenroom_projections.proof.export import ExportedEntry
 from greenroom_projections.story.changes import Change
@@ -89,6 +90,8 @@ _BY_TYPE: dict[tuple[type, str], Schema] = {
     (Invitation, "status"): ref("GameStatus"),
     (GameSummary, "status"): ref("GameStatus"),
     (LineShown, "kind"): open_set(("heading", "narration", "play", "notice"), "How to set it."),
+    (PatchOperation, "op"): open_set(("add", "remove", "replace")),
+    (PatchOperation, "value"): {"description": "Any JSON value."},
     (Health, "status"): open_set(("alive", "ready")),
     (Result, "reason"): ref("EndReason"),
     (events.GameEnded, "reason"): ref("EndReason"),
