@@ -141,14 +141,16 @@ def eject(play: AnyPlay, by: By, command: c.Eject) -> None:
 
 def ejectable_seats(game: AnyGame, by: By) -> list[int]:
     """A player votes once, or again if so many have since gone that the votes cast would carry."""
-    held = [seat for seat in game.seats if seat.token is not None and seat.seat != by.seat]
     if by.role != "player":
-        return [] if moderator(by) == "host" else [seat.seat for seat in held]
+        held = [seat.seat for seat in game.seats if seat.token is not None]
+        return [] if moderator(by) == "host" else held
     voter, voters = seats.taken(game, by.seat), len(seats.people(game))
     return [
         seat.seat
-        for seat in held
-        if voters - (not seat.resigned) >= 2
+        for seat in game.seats
+        if seat.token is not None
+        and seat is not voter
+        and voters - (not seat.resigned) >= 2
         and (voter.player not in seat.ejectors or _would_carry(game, voter, seat))
     ]
 

@@ -26,17 +26,21 @@ _OPERATORS: Kinds = frozenset({c.AppointArbiter})
 
 
 def log_is_full(state: AnyState) -> bool:
-    return state.position >= limits.ENTRIES or _holds(state, limits.TEXT_LENGTH)
+    return state.position >= limits.ENTRIES or (
+        state.text_length >= limits.TEXT_LENGTH and _holds(state, limits.TEXT_LENGTH)
+    )
 
 
 def lacks_room(state: AnyState, by: By, kind: type[Command] = c.Narrate) -> bool:
     """Whether the log is full, or the share that this kind of command's text would come from."""
     if log_is_full(state):
         return True
+    most = share(state)
+    if state.position < most.entries and state.text_length < most.written:
+        return False  # the whole log is within one share, as nearly every game's is
     if not _has_share(state, by):
         return False
     used = used_by(state, BY_NOBODY if kind is c.Pause else author(state.game, by))
-    most = share(state)
     return used.entries >= most.entries or used.written - used.erased >= most.written
 
 

@@ -26,6 +26,9 @@ def timestamp(instant: int) -> str:
     return f"{_second(seconds)}.{milliseconds:03}Z"
 
 
+_recent_timestamp = lru_cache(maxsize=1024)(timestamp)  # a view gives one deadline many times
+
+
 def render(value: Any, words: Mapping[int, str]) -> bytes:
     """JSON as the API shows it. Raises `KeyError` for a text that `words` lacks."""
     return msgspec.json.encode(
@@ -43,7 +46,7 @@ class Lexicon(dict[int, str]):
 
     def __missing__(self, number: int) -> str:
         if type(number) is Instant:
-            return timestamp(number)
+            return _recent_timestamp(number)
         raise KeyError(number)
 
     def render(self, value: Any) -> bytes:

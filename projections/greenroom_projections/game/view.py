@@ -135,7 +135,9 @@ def common_part(presenter: AnyPresenter, state: AnyState) -> View:
 
 def own_part(presenter: AnyPresenter, state: AnyState, by: By, out_of_pauses: bool) -> OwnPart:
     game, seat = state.game, by.seat
-    hand, orders, legal, dropped = None, None, list[Legal](), list[DroppedOrder]()
+    hand = orders = None
+    legal: list[Legal] = []
+    dropped: Sequence[DroppedOrder] = []
     # In a past view the caller's seat may not have been taken yet.
     if seat is None or game.seat(seat):
         legal = shared_legal(state, by)

@@ -1,7 +1,6 @@
 """What an address or an app may store and run. A move is counted, but never refused."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from greenroom_events import limits
 from greenroom_events.game import commands as c
@@ -11,7 +10,7 @@ from greenroom_events.game.shares import used_by
 from greenroom_events.game.story import author
 from greenroom_events.game.versions import SHARED_RULES
 from greenroom_events.log.entry import By
-from greenroom_events.log.messages import Command
+from greenroom_events.log.messages import Command, Value
 from greenroom_events.refusals import Refused
 from greenroom_service.access.rate_limits import Rate, RateLimits
 from greenroom_service.settings import Settings
@@ -33,7 +32,7 @@ class OverQuota(Refused):
         self.seconds = seconds
 
 
-class Payer(NamedTuple):
+class Payer(Value):
     """An app or an address. With both, it is someone who holds a token for that app's game."""
 
     app: str | None

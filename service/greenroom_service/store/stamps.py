@@ -8,16 +8,25 @@ credentials carry none.
 
 import os
 
-from greenroom_events.game.play import AnyGame
+from greenroom_events.game.play import AnyGame, AnyState
 
 
 def new() -> str:
     return os.urandom(8).hex()
 
 
+def is_due(state: AnyState) -> bool:
+    """Whether the latest entry issued a credential."""
+    return state.position > 1 and state.position in _positions(state.game)
+
+
 def issued(game: AnyGame) -> set[int]:
     """The positions, after the first, of the entries that issued the credentials in force."""
+    return {position for position in _positions(game) if position and position > 1}
+
+
+def _positions(game: AnyGame) -> list[int | None]:
     positions = [game.host_token, game.invite, game.arbiter_token, game.spectator_token]
     for seat in game.seats:
         positions += (seat.token, seat.invite)
-    return {position for position in positions if position and position > 1}
+    return positions
