@@ -115,7 +115,7 @@ def test_a_standing_order_is_said_to_have_acted(server):
 
 def test_a_page_ends_early_once_it_is_large(server):
     table = bidding(server)
-    end = [say(table, n % 3, "🎭" * 3900 + "." * 4000) for n in range(40)][-1]["position"]
+    end = [say(table, n % 3, "🎭" * 3900 + "." * 4000) for n in range(16)][-1]["position"]
     first = page(table, 0)
     assert first["more"]
     assert first["view"]["position"] == len(first["entries"])

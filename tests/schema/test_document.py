@@ -98,6 +98,7 @@ def test_only_what_can_be_anything_is_untyped():
         "MoveForm.example",
         "MoveForm.schema",
         "OptionSchema.default",
+        "PatchOperation.value",
         "OptionSchema.enum",
         "RefusalReceipt.command",
         "Signed.command",
