@@ -101,7 +101,7 @@ async def send_command(call: Call) -> Reply:
     result = await service.games.decide(game, drafter, call.request_hash(name, key, body))
     if isinstance(result, Rejection):
         # Before anything is awaited, while the game is still as it was judged.
-        receipt = _refusal_receipt(call, caller, game, result, received)
+        signed = _refusal_receipt(call, caller, game, result, received)
         # A record of a refused pause would say who had asked for one.
         if result.by and not _is_pause(result.command, body):
             call.api.quotas.charge(_payer(call, caller, game), None)
@@ -109,7 +109,7 @@ async def send_command(call: Call) -> Reply:
                 await _keep_refusal(call, game, result.by, result, received)
         if result.refused.code == "forbidden" and caller.app and caller.user is None:
             result.refused.detail += " An app key acts as the host, unless you add `?user=`."
-        raise SignedRefusal(result.refused, receipt) if receipt else result.refused
+        raise SignedRefusal(result.refused, signed) if signed else result.refused
     if draft := result.draft:
         call.api.quotas.charge(_payer(call, caller, game), draft.command, draft.texts)
     by = result.draft.by if result.draft else await _repeater(game, caller, result)
