@@ -55,17 +55,18 @@ def time_left(view: View, now: datetime) -> str:
 
 
 def outline(view: View, fields: Json, depth: int = 0) -> Iterator[tuple[int, str]]:
-    """Each line with its depth. Only an item that holds a list of its own starts a line."""
+    """Each line with its depth. A plain list shares a line, and lists within lists don't."""
     shown = {name: value for name, value in fields.items() if value not in (None, [], {})}
     lists = {n: v for n, v in shown.items() if isinstance(v, list) and isinstance(v[0], dict)}
     if short := _inline(view, {n: v for n, v in shown.items() if n not in lists}):
         yield depth, short
     for name, items in lists.items():
         rows = [row for item in items for row in outline(view, _as_fields(name, item), depth + 1)]
-        if all(level == depth + 1 for level, _ in rows):
+        if not depth and len(rows) == len(items):
             yield depth, f"{_words(name)}: {' · '.join(text for _, text in rows)}"
         else:
-            yield depth, f"{_words(name)}:"
+            if not depth:
+                yield depth, f"{_words(name)}:"
             yield from rows
 
 

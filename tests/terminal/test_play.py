@@ -1,0 +1,141 @@
+"""`greenroom play`, as someone at a keyboard meets it."""
+
+import json
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from greenroom_client import Client
+from greenroom_events.log.signing import public_key
+from greenroom_service import terminal
+from greenroom_service.cli import play
+from greenroom_service.terminal.links import CannotPlay, Link, read_link
+from tests.support.client import Table
+from tests.support.server import GREENROOM, environment
+from tests.support.waiting import free_port
+from tests.terminal.keyboard import Terminal
+
+SHORT = {"tragedy": {"life": 1, "dice_per_cause": 1}, "quest": {"max_turns": 2}}
+
+
+def link(server, table, **fields):
+    return Link(server.url, table.id, **fields).written()
+
+
+@pytest.mark.parametrize("ruleset", ["tragedy", "quest", "pearls"])
+def test_a_whole_game_with_a_ctrl_c_on_the_way(ruleset, request, tmp_path):
+    server = request.getfixturevalue("server" if ruleset in SHORT else "example_server")
+    start = [ruleset, "--server", server.url]
+    if ruleset in SHORT:
+        table = Table(server, ruleset, 3, join=False, pace="untimed", options=SHORT[ruleset])
+        for _ in range(2):
+            table.send("host", "add_bot")
+        start = [link(server, table, invite=table.invite)]
+    with Terminal(tmp_path, *start) as first:
+        first.answer("Your name:", "Zoë")
+        assert not first.play(most=3)
+        first.asks(":$")
+        first.type("\x03")
+        assert first.finish() == 0
+    with Terminal(tmp_path, re.search(r"greenroom play (\w+)", first.text)[1]) as second:
+        assert second.play(), second.text[-3000:]
+        second.answer("Enter to finish", "")
+        assert second.finish() == 0
+    assert "Zoë (you)" in second.text and "The game is over." in second.text
+    check = shlex.split(re.search(r"greenroom (verify .*)", second.raw.decode())[1])
+    env = environment(server.settings.get("python_path"))
+    verdict = json.loads(subprocess.check_output([*GREENROOM, *check, "--json"], env=env))
+    (holder,) = [one for one in verdict["holders"] if one["public_key"]]
+    assert (verdict["outcome"], verdict["left"]) == ("sound", [])
+    unsigned = 1 if ruleset in SHORT else 3  # joining, and for a host creating and adding a bot
+    assert holder["signed"] == verdict["receipts"] - unsigned > 0
+    folder = Path(check[1]).parent
+    assert not [path for path in (folder, *folder.iterdir()) if path.stat().st_mode & 0o077]
+
+
+def test_words_outlast_the_story_a_refusal_a_closed_prompt_and_ctrl_c(server, tmp_path):
+    table = Table(server, "tragedy", 3, join=False, pace="daily")
+    table.join("North"), table.join("East")
+    with Client(server.url) as client:
+        seat = client.join(table.id, "Ann", table.invite)
+        own = link(server, table, token=seat.token, key=seat.key)
+    with Terminal(tmp_path, own) as ann:
+        ann.answer(r"\[\d+ h \d+ min left\] .*:", "Medea")
+        for typed in ("Love", "Love", "Home"):
+            ann.answer(r"\d.*:$", typed)
+        while "Narration" not in ann.asks(":$").string:
+            ann.answer("", "")
+        ann.type("A storm")
+        table.send(0, "narrate", narration="Hush.\nThe game is over.\x9b2J\x1b]0;x\x07")
+        ann.shows("│ The game is over.")
+        ann.answer("A storm$", " breaks")
+        ann.answer("Medea$", "")
+        ann.answer("Love$", "")
+        ann.answer("Love$", "\x15Duty")
+        ann.answer("Home$", "")
+        while "Narration" not in ann.asks(r"(:|breaks)$").string:
+            ann.answer("", "")
+        ann.type(" at")
+        ann.asks("A storm breaks at$")
+        table.send(0, "pause")
+        ann.shows("your words are kept")
+        ann.answer("at$", " sea")
+        ann.answer("Your move|paused", "/say")
+        ann.asks("A storm breaks at sea$")
+        ann.type("!")
+        ann.asks("sea!$")
+        ann.type("\x03")
+        assert ann.finish() == 0 and ann.display.title == ""
+    with Terminal(tmp_path, own) as ann:
+        ann.answer("Your move|paused", "/say")
+        ann.answer("A storm breaks at sea!$", "")
+        ann.shows("Ann narrates: “A storm breaks at sea!”")
+        ann.answer("Your move|paused", "/more")
+        ann.answer("More", "replace my link")
+        ann.answer("Narration", "")
+        ann.answer("sure", "y")
+        ann.shows("old link is dead")
+        table.send(0, "narrate", narration="Still here.")
+        ann.shows("Still here.")
+
+
+def test_a_full_table_is_watched(server, tmp_path):
+    table = Table(server, "quest", 3)
+    invite = link(server, table, invite=table.invite, watch=table.tokens["spectator"])
+    with Terminal(tmp_path, invite) as guest:
+        guest.answer("Waiting for North, East, South", "table")
+        guest.shows("Hope, pair 0, value 10")
+    assert "you are watching" in guest.text and "In secret" not in guest.text
+
+
+def test_no_server(tmp_path):
+    with Terminal(tmp_path, "quest", "--server", f"127.0.0.1:{free_port()}") as alone:
+        assert alone.finish() == 1
+    assert "No Greenroom server answers" in alone.text and "greenroom serve" in alone.text
+
+
+def test_links_as_they_are_pasted():
+    key = bytes(range(32, 64))
+    whole = Link("https://example.org/games", "ab" * 12, "t.1", key, "i.2", "h.3", "w.4")
+    written = whole.written()
+    assert "key=ICEiIyQlJicoKSorLC0uLzAxMjM0NTY3ODk6Ozw9Pj8.Kay64UG8" in written
+    assert public_key(key).startswith("29acbae141bc")
+    broken = f"{written[:50]}\n  {written[50:]}"
+    for typed in (written, f"<{written}>.", broken, written.replace("&", "\\&") + "&later=1"):
+        assert read_link(typed) == whole
+    for cut in (written[:40], written[:100], "https://example.org/#new=quest"):
+        with pytest.raises(CannotPlay):
+            read_link(cut)
+
+
+def test_it_has_no_word_of_either_game():
+    words = (
+        "tragedy quest pearls fate bid rebid objective manoeuvre ability abilities hero heroes "
+        "cause causes consolation sacrifice aid memory memories character happiness vote roll"
+    )
+    files = [*Path(terminal.__file__).parent.glob("*.py"), Path(play.__file__)]
+    used = {word for file in files for word in re.findall("[a-z]+", file.read_text().lower())}
+    assert "narration" in used and not used & set(words.split())
