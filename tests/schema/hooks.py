@@ -105,6 +105,10 @@ def cast(name, case):
         return stagehand.in_play(), stagehand.key
     if name == "ask_for_rematch":
         return stagehand.ended(), 0
+    if name == "erase_after_leaving":
+        table = stagehand.table("tragedy")
+        table.send(0, "leave")
+        return table, 0
     table = stagehand.in_play()
     if {"token"} in credentials:
         return table, next(readers)
