@@ -2,7 +2,6 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.playing import host_a_table
 from tests.browser.visitor import PHONE, saying
 from tests.support.client import Table
 
@@ -13,7 +12,7 @@ def test_one_press_starts_a_game_with_bots_and_the_front_page_remembers_it(visit
     player = visitor(viewport=PHONE).open()
     player.page.get_by_role("article", name="Quest").get_by_text("Play with bots").click()
     expect(player.cue).to_contain_text("Choose your secret objective.")
-    expect(player.page.locator(".bids li", has_text="(bot)sealed")).to_have_count(2)
+    expect(player.page.locator(".bids li", has_text=saying("(bot)sealed"))).to_have_count(2)
 
     player.new_tab().open().page.get_by_role("link", name="A game of Quest").click()
     expect(player.cue).to_contain_text("Choose your secret objective.")
@@ -49,55 +48,12 @@ def test_a_game_can_be_started_and_played_by_keyboard_alone(visitor):
         keys.press("ArrowRight")
     expect(page.get_by_role("slider")).to_have_attribute("aria-valuetext", "4 Fate buys a D6")
     tab_to(player.button("Seal a bid of 4"))
+    expect(player.button("Seal a bid of 4")).to_be_enabled()
     keys.press("Enter")
-    expect(player.story).to_contain_text(saying("The bids are opened: North 4,"))
+    expect(player.story).to_contain_text("The bids are shown: North bid 4,")
     unnamed = ("- button", "- textbox", "- radio", "- slider", "- link", "- img")
     lines = page.locator("body").aria_snapshot().splitlines()
     assert [line for line in lines if line.strip().rstrip(":") in unnamed] == []
-
-
-def test_the_host_amends_removes_and_replaces_the_invite(visitor):
-    host, guest = visitor(), visitor(failures=True)
-    link = host_a_table(host, "Quest", "North")
-    guest.join(link, "East")
-    host.unfold("Change the set-up")
-    host.unfold("Your own heroes")
-    host.field("Pair 2, second Key").fill("Spite")
-    host.press("Save the set-up")
-    expect(guest.stage).to_contain_text("Spite")
-
-    host.press("Remove East")
-    expect(guest.page.get_by_role("heading", name="Stage door")).to_be_visible()
-    host.press("Replace the link")
-    expect(host.field("Invite link")).not_to_have_value(link)
-    expect(guest.open(link).page.get_by_role("alert")).to_contain_text("replaced")
-    guest.join(host.field("Invite link").input_value(), "West")
-    host.press("Add a bot in seat 2")
-    expect(guest.cue).to_contain_text("Choose your secret objective.")
-
-
-def test_a_pause_names_nobody_and_a_substitute_takes_a_seat_that_was_left(visitor, server):
-    table = Table(server, "quest", 3)
-    host, east = visitor().sit(table, "host"), visitor(failures=True).sit(table, 1)
-    east.press("Pause")
-    expect(host.cue).to_contain_text("Someone has paused the game.")
-    expect(east.move).to_have_count(0)
-    assert table.log()[-1]["by"] is None
-    host.press("Resume")
-
-    east.unfold("Links and tokens")
-    old_link = east.field("Link for your other device").input_value()
-    east.press("Cancel that link")
-    expect(east.field("Link for your other device")).not_to_have_value(old_link)
-    table.send(0, "narrate", narration="Still with us?")
-    expect(east.story).to_contain_text("Still with us?")
-
-    east.unfold("Leaving")
-    east.press("Leave my seat")
-    host.press("Invite a substitute")
-    east.join(host.field("Substitute's link").input_value(), "Understudy")
-    expect(east.cue).to_contain_text("Choose your secret objective.")
-    expect(host.story).to_contain_text(saying("Enter Understudy."))
 
 
 def test_a_host_comes_in_by_token_seats_a_bot_for_a_leaver_and_abandons(visitor, server):
@@ -130,7 +86,7 @@ def test_hostile_and_very_long_text_stays_text_until_it_is_erased(visitor, serve
 
     def assert_harmless():
         expect(reader.page.locator("main")).to_contain_text("<script>alert(2)</script>")
-        assert reader.page.locator("#house :is(img, script)").count() == 0
+        assert reader.page.locator("#page :is(img, script)").count() == 0
         assert not reader.overflows()
 
     for table in (quest, tragedy):
@@ -152,6 +108,6 @@ def test_hostile_and_very_long_text_stays_text_until_it_is_erased(visitor, serve
     reader.sit(tragedy, 1).open().sit(tragedy, 0)  # so the browser has saved that name too
     expect(reader.story).to_contain_text(names[1])
     tragedy.send(1, "erase_player")
-    expect(reader.story).to_contain_text("Some words are erased.")
+    expect(reader.story).to_contain_text("The name and words of the player in seat 1 are erased.")
     expect(reader.page.locator("main")).not_to_contain_text(names[1])
     expect(reader.story).not_to_contain_text("W" * 7000)

@@ -11,7 +11,7 @@ from tests.support.waiting import eventually
 def test_every_file_that_the_page_needs_is_served_under_the_policy(server):
     page = server.http.get("/")
     named = set(re.findall(r'(?:src|href)="(/web/[^"]+)"', page.text))
-    named |= set(re.findall(r'url\("(.+?)"\)', server.http.get("/web/styles/house.css").text))
+    named |= set(re.findall(r'url\("(.+?)"\)', server.http.get("/web/styles/base.css").text))
     assert {"/web/main.js", "/web/quest/board.js", "/web/fonts/alegreya.woff2"} <= named
     for reply in [page, *map(server.http.get, named)]:
         assert reply.status_code == 200, reply.url

@@ -10,32 +10,20 @@ from tests.support.client import Table
 from tests.support.server import Server
 
 COMMANDS = "**/commands"
+# A headless browser shows none, and has no prompt to allow them.
+NOTIFICATIONS = """
+window.raised = [];
+window.Notification = class {
+  static permission = "default";
+  static requestPermission = async () => (this.permission = "granted");
+  constructor(title, { body }) { raised.push([title, body]); }
+};
+"""
 
 
 def narrations(table):
     events = [event for entry in table.log() for event in entry["events"]]
     return [event["narration"] for event in events if event["type"] == "narrated"]
-
-
-def test_half_typed_narration_keeps_its_caret_through_updates_and_outlasts_a_reload(
-    visitor, server
-):
-    table = Table(server, "quest", 3)
-    north = visitor().sit(table, 0)
-    box, keys = north.field("Narration"), north.page.keyboard
-    box.click()
-    keys.type("The falls")
-    for _ in " falls":
-        keys.press("ArrowLeft")
-    north.reach(table.play(lambda view: view["table"]["turn"] == 2)["position"])
-    keys.type(" night")
-    expect(box).to_have_value("The night falls")
-
-    north.page.reload()
-    expect(box).to_have_value("The night falls")
-    north.press("Narrate")
-    expect(box).to_have_value("")
-    assert narrations(table) == ["The night falls"]
 
 
 def test_the_story_follows_its_end_unless_someone_is_reading_further_up(visitor, server):
@@ -53,15 +41,6 @@ def test_the_story_follows_its_end_unless_someone_is_reading_further_up(visitor,
     expect(watcher.story.get_by_text("Speech 2.")).to_be_in_viewport()
     say(*range(8, 12))
     expect(watcher.story.get_by_text("Speech 2.")).to_be_in_viewport()
-
-
-def test_words_for_a_move_that_has_passed_go_to_the_narration_box(visitor, server):
-    table = Table(server, "quest", 3)
-    view = table.play(lambda view: view["prompt"]["phase"] == "manoeuvre")
-    winner = visitor().sit(table, view["table"]["scene"]["winner"])
-    winner.field("Tell the challenge").fill("A dragon, and")
-    table.play(lambda view: view["prompt"]["phase"] == "vote")
-    expect(winner.field("Narration")).to_have_value("A dragon, and")
 
 
 def test_a_command_whose_reply_is_lost_counts_once(visitor, server):
@@ -134,18 +113,6 @@ def test_joining_whose_reply_is_lost_takes_one_seat(visitor, server):
     assert guest.page.url == f"{server.url}/#game={table.id}"
 
 
-def test_a_refusal_is_shown_and_keeps_what_was_typed(visitor, server):
-    north = visitor(failures=True).sit(Table(server, "tragedy", 2), 0)
-    north.field("Character's name").fill("The Heir")
-    for number, cause in enumerate(["Crown", "crown", "Sister"], 1):
-        north.field(f"Cause {number}").fill(cause)
-    north.press("Take the stage")
-    expect(north.page.locator(".notices")).to_contain_text("causes")
-    north.field("Cause 2").fill("Honour")
-    north.press("Take the stage")
-    expect(north.page.get_by_role("article", name="The Heir")).to_contain_text("Crown")
-
-
 def test_it_reconnects_to_a_restarted_server_and_misses_nothing(visitor, server, store, tmp_path):
     table = Table(server, "quest", 3)
     with Server(tmp_path, store.url, workers=0) as mortal:
@@ -178,26 +145,28 @@ def test_a_tab_out_of_sight_holds_no_stream_but_still_calls_its_player(visitor, 
     table.join("North")
     north = visitor()
     north.page.add_init_script("Object.defineProperty(document, 'hidden', {value: true})")
+    north.page.add_init_script(NOTIFICATIONS)
     north.page.clock.install()
-    north.sit(table, 0)
+    north.sit(table, 0).press("Notify me of my move")
     table.join("East")
     table.join("South")
     north.page.clock.fast_forward(5000)
     expect(north.page).to_have_title(saying("Your move · A game of Quest · Greenroom"))
     assert not [url for url in north.asked if "/stream" in url]
+    assert north.page.evaluate("raised") == [["Your move", "A game of Quest"]]
 
 
 def test_a_failure_is_brought_into_sight_on_a_phone(visitor):
     guest = visitor(viewport=PHONE, failures=True).open()
-    refusal = {"code": "app_key_required", "detail": "Only for an app key."}
+    refusal = {"code": "app_key_required", "detail": "Send a `key`.", "message": "Only by app."}
     guest.page.route("**/v1/games", lambda route: route.fulfill(status=401, json=refusal))
     guest.button("Play with bots").last.click()
-    expect(guest.page.get_by_text(refusal["detail"])).to_be_in_viewport(ratio=1)
+    expect(guest.page.get_by_text(refusal["message"])).to_be_in_viewport(ratio=1)
 
 
 def test_a_tap_leaves_no_glow_that_could_pass_for_a_choice(visitor, server):
     guest = visitor(viewport=PHONE, has_touch=True, is_mobile=True)
-    button = guest.sit(Table(server, "quest", 3), 0).button("Narrate")
+    button = guest.sit(Table(server, "quest", 3), 0).show("Story").button("Narrate")
     colour = "(button) => getComputedStyle(button).backgroundColor"
     plain = button.evaluate(colour)
     button.hover()  # a phone keeps the pointer where the last tap was

@@ -83,7 +83,7 @@ def test_two_browsers_and_a_bot_play_to_the_end_and_keep_their_secrets(visitor, 
     phases = play_to_the_end([host, guest], move)
     assert phases >= {"objective", "bid", "rebid", "vote"}
     for one, seat in ((host, 0), (guest, 1), (watcher, None)):
-        expect(one.cue).to_contain_text("The last turn is over")
+        expect(one.cue).to_contain_text("That was the last turn")
         expect(one.stage).to_contain_text("winner")
         assert_hears_only_its_own_secrets(one, seat)
 
@@ -104,13 +104,18 @@ def test_a_scene_from_sealed_bids_to_the_closing_words(visitor, server):
     expect(north.move).to_contain_text("5 Fate buys a D8")
     north.press("Seal a bid of 5")
     envelopes = east.page.locator(".bids li")
-    expect(envelopes).to_have_text(["Northsealed", "Eastthinking", "Souththinking"])
+    expect(envelopes).to_have_text(
+        [saying("Northsealed"), saying("Eastthinking"), saying("Souththinking")]
+    )
     table.move(1, "bid", amount=4)
     table.move(2, "bid", amount=0)
     expect(east.move).to_contain_text("4 in all buys a D6")
+    expect(east.move).to_contain_text(saying("You have bid 4, against North 5."))
     east.press("Stand at 4")
     north.press("Stand at 5")
-    expect(envelopes).to_contain_text(["bid 5North", "bid 4East", "passSouth"])
+    expect(envelopes).to_contain_text(
+        [saying("bid 5North"), saying("bid 4East"), saying("passSouth")]
+    )
 
     north.pick("Attack a Key", "Hope")
     north.field("Tell the challenge").fill("The bridge is out.")
@@ -120,14 +125,14 @@ def test_a_scene_from_sealed_bids_to_the_closing_words(visitor, server):
     table.move(2, "vote", ability=0)
     south = north.new_tab().sit(table, 2)
     south.press("Roll the dice")
-    expect(east.stage.get_by_role("img", name="D8 showing 1")).to_be_visible()
+    expect(east.recent.get_by_role("img", name="D8 showing 1")).to_be_in_viewport()
     expect(east.stage).to_contain_text(saying("Hope rises to 12."))
-    expect(east.page.locator(".tug").first).to_have_text(re.compile("12Hope.*8Despair"))
+    expect(east.page.locator(".tug").first).to_have_text(re.compile("12.Hope.*8.Despair"))
 
     east.pick("Attack a Key", "Love")
     east.press("Attack")
     expect(south.stage).to_contain_text(saying("Love rises to 12."))
     expect(south.cue).to_contain_text(saying("North and East share the win."))
-    east.page.get_by_label("Tell how the quest ends").fill("And so home.")
+    east.show("Scenes").page.get_by_label("Tell how the quest ends").fill("And so home.")
     east.press("Tell the scene")
     expect(south.story).to_contain_text("And so home.")

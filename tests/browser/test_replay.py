@@ -45,7 +45,7 @@ def test_the_timeline_eyes_chart_and_link_of_a_finished_quest(visitor, server):
     expect(watcher.page.locator(".explanation")).to_contain_text(roll)
     expect(watcher.page.locator(".hand")).to_contain_text(objective)
     watcher.press("Previous turn")
-    began = max(p for p in positions_of(table, "turn_opened") if p < position)
+    began = max(p + 1 for p in positions_of(table, "turn_opened") if p + 1 < position)
     expect(watcher.field("Timeline")).to_have_value(str(began))
 
 
@@ -82,15 +82,17 @@ def test_an_arbiter_follows_a_link_pastes_a_token_and_rules_on_a_refused_bid(vis
     arbiter = visitor(failures=True).open(f"#game={table.id}&at={disputed}")
     arbiter.field("Token").fill(token[:-5])
     arbiter.press("Enter")
-    expect(arbiter.page.get_by_role("alert")).to_contain_text("token")
+    expect(arbiter.page.locator("form [role=alert]")).to_contain_text("doesn't open this game")
     arbiter.field("Token").fill(f" {token.strip()} ")
     arbiter.press("Enter")
     explanation = arbiter.page.locator(".explanation")
     expect(explanation).to_contain_text("East, the player in seat 1, made a secret move")
 
-    def use(power, reason):
+    def use(power, reason, fill_in=lambda form: None):
         arbiter.unfold(power)
-        arbiter.page.get_by_role("form", name=power).get_by_label("Reason").fill(reason)
+        form = arbiter.page.get_by_role("form", name=power)
+        fill_in(form)
+        form.get_by_label("Reason").fill(reason)
         arbiter.press(power)
 
     use("Look at the secrets", "East says a bid went missing.")
@@ -99,13 +101,20 @@ def test_an_arbiter_follows_a_link_pastes_a_token_and_rules_on_a_refused_bid(vis
     expect(refused).to_contain_text(saying("East sent “bid”"))
     expect(refused).to_contain_text("amount 11")
     arbiter.pick("Through whose eyes", "East")
-    expect(arbiter.stage).to_contain_text("Eastsealed: 7")
+    expect(arbiter.stage).to_contain_text(saying("Eastsealed: 7"))
 
     use("Add a ruling", "The bid of 7 stands.")
+    expect(arbiter.page.locator(".ruling")).to_contain_text("The bid of 7 stands.")
     arbiter.page.get_by_role("link", name="Table").click()
-    expect(arbiter.story).to_contain_text(saying(f"on step {disputed}: “The bid of 7 stands.”"))
-    use("Extend the deadline", "For the delay.")
-    expect(arbiter.story).to_contain_text("adds 1:00")
+    expect(arbiter.story).to_contain_text(saying(f"on entry {disputed}: “The bid of 7 stands.”"))
+    use(
+        "Extend the deadline",
+        "For the delay.",
+        lambda form: form.get_by_label("Seconds").fill("60"),
+    )
+    expect(arbiter.story).to_contain_text("adds 1 minute")
+    use("Erase a player's words", "On request.", lambda form: form.get_by_label("South").check())
+    expect(arbiter.stage).to_contain_text("[erased] in seat 2")
     use("Void the game", "By agreement.")
     expect(arbiter.cue).to_contain_text("The game is void")
 
@@ -121,4 +130,12 @@ def test_a_player_erases_their_own_words_and_nobody_elses(visitor, server):
     expect(north.page.locator("main")).not_to_contain_text("I regret this.")
     north.press("Previous step")
     expect(north.page.locator(".explanation")).to_contain_text("Mine to keep.")
-    expect(north.page.get_by_text("Erase words")).to_have_count(0)
+    expect(north.page.get_by_text("Erase words from")).to_have_count(0)
+
+    table.send(1, "leave")
+    table.join("Understudy", table.send("host", "open_seat", seat=1)["invite"])
+    north.sit(table, 1).open(f"#game={table.id}&at={regretted - 1}")
+    expect(north.page.locator(".explanation")).to_contain_text("Mine to keep.")
+    expect(north.page.get_by_text("Erase words from")).to_have_count(0)
+    seek(north, table.view()["position"])
+    expect(north.page.get_by_text("Erase words from")).to_have_count(1)

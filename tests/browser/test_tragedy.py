@@ -3,15 +3,11 @@
 from playwright.sync_api import expect
 
 from tests.browser.playing import host_a_table, pick_first, play_to_the_end, submit
+from tests.browser.screens import cast
 from tests.browser.visitor import PHONE, saying
 from tests.support.client import Table
 
 CAUSES = ["Crown", "Sister", "Honour"]
-
-
-def cast(table):
-    for seat, name in enumerate(["The Heir", "The General"]):
-        table.move(seat, "create_character", name=name, causes=CAUSES)
 
 
 def warning(player):
@@ -42,8 +38,9 @@ def test_two_browsers_play_to_the_end(visitor):
         return submit(player)
 
     assert play_to_the_end([host, guest], move) >= {"character", "sacrifice", "aid"}
-    expect(host.stage).to_contain_text("Every Cause has met its fate.")
+    expect(host.stage).to_contain_text("Curtain")
     expect(guest.cue).to_contain_text("you owe 4 scenes")
+    guest.press("you owe 4 scenes")
     guest.unfold("Epilogue")
     guest.page.get_by_label("Tell what remains").fill("The rest is quiet.")
     guest.page.keyboard.press("Control+Enter")
@@ -54,7 +51,7 @@ def test_two_browsers_play_to_the_end(visitor):
 def test_grave_moves_are_warned_of_and_the_dead_are_remembered(visitor, server):
     options = {"life": 1, "dice_per_cause": 2, "consolation_at": 20}
     table = Table(server, "tragedy", 2, dice=[4] * 6 + [1, 2], options=options)
-    cast(table)
+    cast(table, CAUSES)
     heir, general = visitor().sit(table, 0), visitor(viewport=PHONE).sit(table, 1)
 
     heir.pick("What will you do?", "Sacrifice")
@@ -66,8 +63,8 @@ def test_grave_moves_are_warned_of_and_the_dead_are_remembered(visitor, server):
     heir.field("What do you give up?").fill("Let him keep it.")
     heir.press("Sacrifice, and suffer Tragedy")
     expect(general.story).to_contain_text("Let him keep it.")
-    sheet = general.page.get_by_role("article", name="The Heir")
-    expect(sheet).to_contain_text("Crowntragic")
+    sheet = general.show("Stage").page.get_by_role("article", name="The Heir", include_hidden=True)
+    expect(sheet).to_contain_text(saying("Crowntragic"))
     life, player = (sheet.locator(part).bounding_box() for part in (".life", "header small"))
     assert life["y"] + life["height"] <= player["y"]  # on a phone, Life is beside the name
     expect(sheet.get_by_role("img", name="4 dice")).to_be_visible()
@@ -79,6 +76,7 @@ def test_grave_moves_are_warned_of_and_the_dead_are_remembered(visitor, server):
     heir.press("Roll the dice")
     expect(sheet.get_by_role("img", name="rolled 4, 4, 4, 4 and 6")).to_be_visible()
 
+    general.show("Move")
     for _ in range(2):
         general.page.get_by_role("button", name=saying("More: Honour")).click()
     expect(warning(general)).to_have_text(saying("This brings Tragedy on “Honour”."))
@@ -101,13 +99,13 @@ def test_grave_moves_are_warned_of_and_the_dead_are_remembered(visitor, server):
     general.pick("The story has ruled out", "Sister")
     expect(general.page.get_by_text("gone for good")).to_contain_text("brings Tragedy")
     general.press("Give it up")
-    expect(heir.story).to_contain_text(saying("“Sister” has become impossible."))
+    expect(heir.story).to_contain_text(saying("“Sister” has become impossible"))
 
 
 def test_a_happy_causes_dice_are_shared_out_in_full(visitor, server):
     options = {"dice_per_cause": 2, "consolation_at": 12, "happiness_at": 1}
     table = Table(server, "tragedy", 2, dice=[6, 6, 1, 1, 2, 2], options=options)
-    cast(table)
+    cast(table, CAUSES)
     table.move(0, "roll")
     table.move(1, "pass")
     heir = visitor().sit(table, 0)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect, sync_playwright
 
 PATIENCE = 30_000
-PHONE = {"width": 375, "height": 740}
+PHONE = {"width": 390, "height": 720}
 DESKTOP = {"width": 1366, "height": 860}
 FLAGS = [
     "--disable-gpu",
@@ -60,7 +60,7 @@ class Visitor:
 
     def __init__(self, browser, url, viewport=DESKTOP, failures=False, **options):
         self.url, self.failures = url, failures
-        self.errors, self.asked = [], []
+        self.errors, self.asked, self.questions, self.agrees = [], [], [], True
         self.context = browser.new_context(viewport=viewport, reduced_motion="reduce", **options)
         self.context.set_default_timeout(PATIENCE)
         self.context.add_init_script(WIRETAP)
@@ -71,12 +71,18 @@ class Visitor:
 
     def new_tab(self):
         self.page = self.context.new_page()
-        self.page.on("dialog", lambda dialog: dialog.accept())
+        self.page.on("dialog", self._answer)
         self.cue = self.page.get_by_role("status")
         self.move = self.page.get_by_role("form", name="Your move")
-        self.story = self.page.get_by_role("log")
-        self.stage = self.page.get_by_role("region", name="The stage")
+        self.story = self.page.get_by_role("log", include_hidden=True)
+        self.stage = self.page.get_by_role("region", name="The stage", include_hidden=True)
+        self.recent = self.page.locator(".recent")
+        self.notices = self.page.locator(".notices")
         return self
+
+    def _answer(self, dialog):
+        self.questions.append(plain(dialog.message))
+        return dialog.accept() if self.agrees else dialog.dismiss()
 
     def faults(self):
         errors = [e for e in self.errors if not (self.failures and "Failed to load resource" in e)]
@@ -94,11 +100,17 @@ class Visitor:
     def sit(self, table, who):
         """Enters a game that was made through the API, by the link for another device."""
         self.open(f"#game={table.id}&token={table.tokens[who]}")
-        self.stage.wait_for()
+        self.page.wait_for_url(f"**/#game={table.id}")
+        self.reach(table.view(who)["position"])
+        return self
+
+    def show(self, pane):
+        """On a phone, which has one pane at a time."""
+        self.page.locator(".tabs").get_by_role("button", name=pane).click()
         return self
 
     def button(self, name):
-        return self.page.get_by_role("button", name=name, exact=True)
+        return self.page.get_by_role("button", name=re.compile(f"^{saying(name).pattern}\u2069?$"))
 
     def press(self, name):
         self.button(name).click()
@@ -115,7 +127,7 @@ class Visitor:
     def join(self, link, name):
         self.open(link).field("Your name").fill(name)
         self.press("Take a seat")
-        self.stage.wait_for()
+        self.stage.wait_for(state="attached")
         return self
 
     def download(self, name):
@@ -137,6 +149,9 @@ class Visitor:
 
     def heard(self):
         return self.page.evaluate("heard")
+
+    def saved(self):
+        return self.page.evaluate("JSON.stringify([localStorage, sessionStorage])")
 
     def overflows(self):
         return self.page.evaluate("document.documentElement.scrollWidth > innerWidth")

@@ -1,9 +1,31 @@
 // Pages are described afresh on every change, and the document is patched to match. An element
 // that stays is never rebuilt, so it keeps its focus, caret and scroll position. A string only
 // ever becomes a text node or an attribute's value.
+//
+// Nothing is removed from under the caret. It is marked `data-withdrawn`, and goes when the
+// typist does.
 
 const SVG = "http://www.w3.org/2000/svg";
+const TEXT_FIELD = "textarea, input:is([type=text], [type=number]):not([readonly])";
 const described = new WeakMap();
+let typingIn = null;
+
+/** The field that has the caret, unless its form has been sent since the last keystroke. */
+export const fieldInUse = () => typingIn;
+
+function setTyping(field) {
+  if (field === typingIn) return;
+  typingIn = field;
+  // Not at once: drawing would undo a keystroke or a tick that has yet to reach its handler.
+  setTimeout(() => redraw(dispatchEvent(new Event("typingchange"))));
+}
+
+for (const type of ["focusin", "input"])
+  addEventListener(type, ({ target }) => target.matches?.(TEXT_FIELD) && setTyping(target), true);
+// Not on `focusout`, when the page would shift between a press and its release.
+for (const type of ["click", "keyup"])
+  addEventListener(type, () => document.activeElement !== typingIn && setTyping(null));
+addEventListener("submit", ({ target }) => target.closest("[data-withdrawn]") || setTyping(null));
 
 /** `h("p.hint", {id: "x"}, "text", [more])`. Attributes are optional; null and false are skipped. */
 export function h(selector, ...children) {
@@ -29,15 +51,17 @@ function patchChildren(parent, children) {
   for (const node of [...parent.childNodes]) {
     const id = described.get(node)?.id;
     if (children.has(id)) kept.set(id, node);
-    else if (id) node.remove(); // what a browser extension added is left alone
+    else if (id && !node.contains(typingIn)) node.remove(); // an extension's nodes have no id
+    if (id) node.toggleAttribute?.("data-withdrawn", !children.has(id));
   }
   let next = parent.firstChild;
   for (const [id, child] of children) {
-    while (next && !described.has(next)) next = next.nextSibling;
+    while (next && !kept.has(described.get(next)?.id)) next = next.nextSibling;
     const node = kept.get(id) ?? create(parent, child);
     patch(node, described.get(node)?.child, child);
     described.set(node, { id, child });
-    if (node === next) next = next.nextSibling;
+    if (node === next || node.contains(typingIn))
+      next = node.nextSibling; // a move would blur it
     else parent.insertBefore(node, next);
   }
 }
@@ -62,8 +86,16 @@ function patch(node, old, child) {
   // The content security policy forbids a style attribute, but not this.
   for (const name in style) node.style.setProperty(name, style[name]);
   patchChildren(node, child.children);
-  if (value !== undefined && node.value !== String(value)) node.value = value;
+  if (value !== undefined && node.value !== String(value)) setValue(node, value);
   if (checked !== undefined) node.checked = checked;
+}
+
+/** Words that have been sent are taken from the start, so the caret is kept from the end. */
+function setValue(node, value) {
+  const held = node === typingIn && node.selectionEnd !== null;
+  const after = node.value.length - node.selectionEnd;
+  node.value = value;
+  if (held) node.selectionStart = node.selectionEnd = Math.max(0, node.value.length - after);
 }
 
 function setAttribute(node, name, value) {
@@ -78,6 +110,7 @@ let scheduled = false;
 
 export function show(page) {
   describe = page;
+  typingIn = null;
   redraw();
 }
 
@@ -89,7 +122,7 @@ export function redraw() {
 function draw() {
   scheduled = false;
   const focused = document.activeElement;
-  patchChildren(document.getElementById("house"), flatten([describe()], "", new Map()));
+  patchChildren(document.getElementById("page"), flatten([describe()], "", new Map()));
   // When a control goes, the keyboard carries on from where the next one will appear.
-  if (!focused.isConnected) document.querySelector("[data-focus]")?.focus({ preventScroll: true });
+  if (!focused?.isConnected) document.querySelector("[data-focus]")?.focus({ preventScroll: true });
 }

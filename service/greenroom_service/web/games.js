@@ -1,16 +1,18 @@
-// The games that this table can show. Each supplies its stage, its moves and its story's lines.
+// The games that have a stage and controls of their own. Any other gets the plain table, which
+// also shows what a game can supply.
 
 import { get } from "./client/api.js";
+import { plain } from "./plain/game.js";
 import { quest } from "./quest/game.js";
 import { tragedy } from "./tragedy/game.js";
 
-export const GAMES = { tragedy, quest };
+export const GAMES = { tragedy: { ...plain, ...tragedy }, quest: { ...plain, ...quest } };
+
+export const gameOf = (ruleset) => (Object.hasOwn(GAMES, ruleset) ? GAMES[ruleset] : plain);
 
 /** What the server says of each game, by id. */
 export const rulesets = {};
 
 export async function loadRulesets() {
-  for (const ruleset of (await get("/v1/rulesets")).rulesets) {
-    if (ruleset.id in GAMES) rulesets[ruleset.id] = ruleset;
-  }
+  for (const ruleset of (await get("/v1/rulesets")).rulesets) rulesets[ruleset.id] = ruleset;
 }

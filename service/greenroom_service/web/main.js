@@ -1,76 +1,94 @@
 // Turns the address's fragment into a page.
 
-import { isGameId, presentToken } from "./client/admission.js";
+import { isGameId, presentLink } from "./client/admission.js";
 import { delayAfter, describeFailure } from "./client/api.js";
 import { readLink, replaceLink } from "./client/links.js";
-import { choosePart, chosenPart } from "./client/saved.js";
-import { Sitting } from "./client/sitting.js";
-import { h, redraw, show } from "./dom.js";
+import { chooseCredential, chosenCredential } from "./client/saved.js";
+import { Session } from "./client/session.js";
+import { fieldInUse, h, redraw, show } from "./dom.js";
 import { doorPage } from "./foyer/door.js";
 import { foyerPage } from "./foyer/foyer.js";
+import { Inbox } from "./foyer/inbox.js";
 import { invitationPage } from "./foyer/invitation.js";
 import { newGamePage } from "./foyer/new-game.js";
 import { loadRulesets, rulesets } from "./games.js";
-import { house } from "./props/house.js";
 import { replayPage } from "./replay/replay.js";
 import { tablePage } from "./table/table.js";
+import { page } from "./ui/page.js";
+import { clearProblem } from "./ui/problem.js";
 
-let sitting = null;
+const UNREACHABLE = "The server can't be reached. Still trying…";
 
-const waiting = (text) => house(null, {}, h("main.lone", h("p.hint", { role: "status" }, text)));
+let session = null;
+let inbox = null;
+
+const waiting = (text) => page(null, {}, h("main.lone", h("p.hint", { role: "status" }, text)));
 
 async function route() {
   const address = location.hash;
-  const { token, ...place } = readLink(address);
+  let place = readLink(address);
   let failure = null;
-  if (token) {
+  if (place.token) {
     try {
       // A link for watching doesn't take anyone out of their seat.
-      if ((await presentToken(place.game, token)) !== "spectator") choosePart(place.game, token);
+      if ((await presentLink(place)) !== "spectator") chooseCredential(place.game, place.token);
     } catch (error) {
       failure = describeFailure(error);
     }
     if (location.hash !== address) return;
+    place = { game: place.game, at: place.at, seat: place.seat };
     if (!failure) replaceLink(place);
   }
-  const part = isGameId(place.game) && !place.invite && !failure ? chosenPart(place.game) : null;
-  if (!part || sitting?.part.token !== part.token || sitting.shutOut) {
-    sitting?.close();
-    sitting = part ? new Sitting(place.game, part) : null;
-  }
-  if (sitting) {
-    choosePart(place.game, part.token);
-    show(seatedPage(sitting, place));
+  const credential =
+    isGameId(place.game) && !place.invite && !failure && chosenCredential(place.game);
+  if (!credential || session?.token !== credential.token || session.shutOut) {
+    session?.feed.close();
+    session?.draft.keep();
+    session = credential ? new Session(place.game, credential) : null;
+  } else session.credential = credential; // a link may have brought its key
+  inbox?.close();
+  clearProblem();
+  if (session) {
+    chooseCredential(place.game, credential.token);
+    show(seatedPage(session, place));
   } else if (place.invite) show(invitationPage(place));
   else if (place.game) show(doorPage(place, () => failure));
-  else show(Object.hasOwn(rulesets, place.new) ? newGamePage(rulesets[place.new]) : foyerPage());
+  else if (Object.hasOwn(rulesets, place.new)) show(newGamePage(rulesets[place.new]));
+  else show(foyerPage((inbox = new Inbox())));
   scrollTo(0, 0);
 }
 
-function seatedPage(sitting, place) {
-  const page = "at" in place ? replayPage(sitting, place) : tablePage(sitting);
-  const door = doorPage(place, () => sitting.shutOut, sitting.part);
+function seatedPage(session, place) {
+  const seated = place.at === undefined ? tablePage(session) : replayPage(session, place);
+  const door = doorPage(place, () => session.shutOut, session);
+  let shown = false;
   return () => {
-    if (sitting.shutOut) return door();
-    if (sitting.view) return page();
-    return waiting(
-      sitting.connected ? "Finding your seat…" : "The server can't be reached. Still trying…",
-    );
+    shown ||= session.shutOut && !(session.view && fieldInUse());
+    if (shown) return door();
+    if (session.view) return seated();
+    return waiting(session.connected ? "Finding your seat…" : UNREACHABLE);
   };
+}
+
+function wake() {
+  session?.feed.reconnect();
+  inbox?.refresh();
 }
 
 async function open(failures = 0) {
   try {
     await loadRulesets();
   } catch (error) {
-    show(() => waiting("The server can't be reached. Still trying…"));
+    show(() => waiting(UNREACHABLE));
     setTimeout(open, delayAfter(failures, error), failures + 1);
     return;
   }
   addEventListener("hashchange", route);
-  addEventListener("online", () => sitting?.reconnect());
-  document.addEventListener("visibilitychange", () => sitting?.reconnect());
-  setInterval(() => sitting?.view?.prompt?.deadline && redraw(), 1000);
+  addEventListener("online", wake);
+  addEventListener("pagehide", () => session?.draft.keep());
+  addEventListener("typingchange", () => session?.rescueWords());
+  document.addEventListener("visibilitychange", wake);
+  setInterval(() => document.querySelector("[role=timer]") && redraw(), 1000);
   route();
 }
 

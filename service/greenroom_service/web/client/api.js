@@ -8,9 +8,9 @@ const LONGEST_DELAY_MS = 5_000;
 
 /** The server's own refusal, as opposed to a request whose outcome is unknown. */
 export class Problem extends Error {
-  constructor(status, { code, detail }) {
-    super(detail ?? `The server answered ${status}.`);
-    Object.assign(this, { status, code });
+  constructor(status, { code, message, field }) {
+    super(message ?? "The server could not do that. Try again.");
+    Object.assign(this, { status, code, field });
   }
 
   get final() {
@@ -24,10 +24,10 @@ let clockLead = 0;
 export const serverNow = () => Date.now() + clockLead;
 
 /** `crypto.randomUUID` is missing over plain HTTP, which is how friends on one network connect. */
-export function randomText() {
-  const bytes = crypto.getRandomValues(new Uint8Array(16));
-  return [...bytes].map((byte) => byte.toString(16).padStart(2, "0")).join("");
-}
+export const randomText = () => hex(crypto.getRandomValues(new Uint8Array(16)));
+
+export const hex = (bytes) =>
+  [...new Uint8Array(bytes)].map((byte) => byte.toString(16).padStart(2, "0")).join("");
 
 /** One attempt. */
 export async function request(path, token, { headers = {}, ...options } = {}) {
@@ -53,8 +53,9 @@ export function delayAfter(failures, error) {
 }
 
 /** Sends until it is accepted or refused, or `goOn` says no. The key makes repeats harmless. */
-export async function post(path, token, body, key, goOn = (failures) => failures < RETRIES) {
-  const headers = { "Content-Type": "application/json", "Idempotency-Key": key };
+export async function post(path, { token, body, key, signature }, goOn = (n) => n < RETRIES) {
+  const headers = { "Content-Type": "application/json", "Idempotency-Key": key ?? randomText() };
+  if (signature) headers["Greenroom-Signature"] = signature;
   for (let failures = 0; ; failures++) {
     try {
       const reply = await request(path, token, {
@@ -62,7 +63,7 @@ export async function post(path, token, body, key, goOn = (failures) => failures
         headers,
         body: JSON.stringify(body),
       });
-      return await reply.json();
+      return reply.status === 204 ? null : await reply.json();
     } catch (error) {
       if (error.final || !goOn(failures)) throw error;
       await new Promise((resolve) => setTimeout(resolve, delayAfter(failures, error)));
@@ -70,22 +71,25 @@ export async function post(path, token, body, key, goOn = (failures) => failures
   }
 }
 
-/** For creating and joining: asked again after a failure or a reload, it gets the first reply. */
-export async function postOnce(path, body, unrepeatable = {}) {
+/**
+ * For creating and joining: asked again after a failure or a reload, it gets the first reply.
+ * `unrepeatable` adds to the body, and `kept` to the reply, as they were the first time.
+ */
+export async function postOnce(path, body, unrepeatable, kept) {
   const name = `asking ${path} ${JSON.stringify(body)}`;
-  const asked = tab.get(name) ?? { key: randomText(), body: { ...body, ...unrepeatable } };
+  const asked = tab.get(name) ?? { key: randomText(), body: { ...body, ...unrepeatable }, kept };
   tab.set(name, asked);
   try {
-    const reply = await post(path, null, asked.body, asked.key);
+    const reply = await post(path, asked);
     tab.set(name, null);
-    return reply;
+    return { ...reply, ...asked.kept };
   } catch (error) {
     if (error.final) tab.set(name, null);
     throw error;
   }
 }
 
-/** Calls `onEntry` until the stream ends. Unlike EventSource, fetch can send the token as a header. */
+/** Calls `onEntry` until the stream ends. Unlike EventSource, fetch can send a header. */
 export async function stream(path, token, signal, onEntry) {
   const silence = new AbortController();
   let watchdog;
@@ -99,9 +103,13 @@ export async function stream(path, token, signal, onEntry) {
     const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();
     let unfinished = "";
     for (let chunk; !(chunk = await reader.read()).done; heard()) {
-      const lines = (unfinished + chunk.value).split("\n");
-      unfinished = lines.pop();
-      for (const line of lines) if (line.startsWith("data: ")) onEntry(JSON.parse(line.slice(6)));
+      const events = (unfinished + chunk.value).split("\n\n");
+      unfinished = events.pop();
+      // A named event is a heartbeat, or says that the log has changed, as the next request will.
+      for (const event of events) {
+        const [, data] = event.match(/^id: \d+\ndata: ([^]*)/) ?? [];
+        if (data) onEntry(JSON.parse(data));
+      }
     }
   } finally {
     clearTimeout(watchdog);

@@ -1,51 +1,74 @@
-// The games that this browser holds tokens for. A "part" is one token, with its role.
+// The games that this browser holds tokens for. A credential is one token, with its `role`, and
+// for a player their `player` number, `name` and signing `key`. It is `dead` once refused.
 
 import { browser, tab } from "./storage.js";
 
 const ROLES = ["arbiter", "player", "host", "spectator"];
 
+/** Its credentials are stored as `parts`. `substitutes` has an invite for each seat on offer. */
 export const savedGame = (id) => browser.get(`game ${id}`) ?? { id, parts: [] };
 
-export function savedGames() {
-  const games = browser.names("game ").map((name) => browser.get(name));
-  return games.filter((game) => game?.parts.length).sort((a, b) => b.seen - a.seen);
-}
+export const savedGames = () =>
+  browser
+    .names("game ")
+    .map((name) => browser.get(name))
+    .filter((game) => game?.parts.length);
 
 export function saveGame(id, facts) {
-  browser.set(`game ${id}`, { ...savedGame(id), ...facts, seen: Date.now() });
+  browser.set(`game ${id}`, { ...savedGame(id), ...facts });
 }
 
 /** Names are taken afresh each time, since one may have been erased. */
 export function saveView({ id, title, ruleset, status, seats }) {
-  const parts = savedGame(id).parts.map((part) => ({
-    ...part,
-    name: seats.find((seat) => seat.player === part.player)?.name ?? part.name,
+  const parts = savedGame(id).parts.map((held) => ({
+    ...held,
+    name: seats.find((seat) => seat.player === held.player)?.name ?? held.name,
   }));
-  saveGame(id, { title, ruleset, status, parts });
+  if (parts.length) saveGame(id, { title, ruleset, status, parts });
 }
 
 export function forgetGame(id) {
-  for (const name of [`game ${id}`, ...browser.names(`draft ${id}`)]) browser.set(name, null);
+  browser.set(`game ${id}`, null);
+  forgetDrafts(id);
 }
 
-export function addPart(id, part) {
-  dropPart(id, part.token);
-  saveGame(id, { parts: [part, ...savedGame(id).parts] });
+export function forgetDrafts(start) {
+  for (const store of [browser, tab])
+    for (const name of store.names(`draft ${start}`)) store.set(name, null);
 }
 
-export function dropPart(id, token) {
-  saveGame(id, { parts: savedGame(id).parts.filter((part) => part.token !== token) });
+/** The strongest role comes first. */
+export const liveCredentials = (id) =>
+  savedGame(id)
+    .parts.filter(({ dead }) => !dead)
+    .sort((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role));
+
+export const tokenFor = (id, role) => liveCredentials(id).find((held) => held.role === role)?.token;
+
+export function addCredential(id, credential) {
+  const { parts } = savedGame(id);
+  const known = parts.find(({ token }) => token === credential.token);
+  const added = { ...credential, key: credential.key ?? known?.key };
+  saveGame(id, { parts: [added, ...parts.filter((held) => held !== known)] });
 }
 
-export const tokenFor = (id, role) => savedGame(id).parts.find((part) => part.role === role)?.token;
+/** Null removes it. */
+export function changeCredential(id, token, changes) {
+  const { parts } = savedGame(id);
+  if (!parts.some((held) => held.token === token)) return;
+  const changed = (held) => (held.token !== token ? held : changes ? { ...held, ...changes } : []);
+  saveGame(id, { parts: parts.flatMap(changed) });
+}
 
 /** Each tab chooses for itself, so that one browser can play several seats. */
-export function choosePart(id, token) {
+export function chooseCredential(id, token) {
   tab.set(`part ${id}`, token);
 }
 
-export function chosenPart(id) {
-  const { parts } = savedGame(id);
-  const byRole = parts.toSorted((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role));
-  return parts.find((part) => part.token === tab.get(`part ${id}`)) ?? byRole[0];
+/** With nothing else to go in by, a dead one is tried again: the server may have been mended. */
+export function chosenCredential(id) {
+  const live = liveCredentials(id);
+  return (
+    live.find(({ token }) => token === tab.get(`part ${id}`)) ?? live[0] ?? savedGame(id).parts[0]
+  );
 }

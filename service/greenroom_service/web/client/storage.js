@@ -2,7 +2,7 @@
 
 const PREFIX = "greenroom ";
 
-class Shelf {
+class JsonStore {
   #unsaved = new Map();
 
   constructor(area) {
@@ -44,5 +44,5 @@ class Shelf {
   }
 }
 
-export const browser = new Shelf("localStorage");
-export const tab = new Shelf("sessionStorage");
+export const browser = new JsonStore("localStorage");
+export const tab = new JsonStore("sessionStorage");

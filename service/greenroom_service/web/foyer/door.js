@@ -1,72 +1,98 @@
-// Getting in with a token.
+// Getting in with a token, and what is left to someone who has been shut out.
 
-import { presentToken } from "../client/admission.js";
+import { eraseAfterLeaving, presentLink } from "../client/admission.js";
 import { Draft } from "../client/draft.js";
 import { go, readLink } from "../client/links.js";
-import { choosePart, savedGame } from "../client/saved.js";
+import { chooseCredential, liveCredentials, savedGame } from "../client/saved.js";
 import { h } from "../dom.js";
-import { button, form, hint, textField, warning } from "../props/controls.js";
-import { Errand, house, pageTitle } from "../props/house.js";
-import { partName } from "../props/words.js";
+import { actions, button, form, hint, textField, warning } from "../ui/controls.js";
+import { Attempt, page, pageTitle } from "../ui/page.js";
+import { credentialName } from "../ui/words.js";
+
+const VERBATIM = { maxlength: null, spellcheck: "false", autocapitalize: "off" };
 
 /** It leads to `place`, so that a link to a disputed turn still does once a token is given. */
 export function tokenForm(place) {
   const draft = new Draft();
-  const errand = new Errand();
+  const attempt = new Attempt();
+
+  /** A link may be pasted in either field. */
+  function read(field) {
+    const typed = draft.get(field).trim();
+    if (typed.includes("#")) return readLink(typed);
+    return (
+      typed && {
+        [field]: field === "game" ? typed.toLowerCase() : typed.replace(/^Bearer\s+/i, ""),
+      }
+    );
+  }
 
   async function enter() {
-    const typed = draft.get("game").trim();
-    const linked = typed.includes("#") ? readLink(typed) : { game: typed.toLowerCase() };
-    const { game, at, seat } = place.game ? place : linked;
-    const token = draft
-      .get("token")
-      .trim()
-      .replace(/^Bearer\s+/i, "");
-    await presentToken(game, token);
-    choosePart(game, token);
-    draft.set("token", "");
+    const given = { ...place, ...read("game"), ...read("token") };
+    const { game, at, seat, token, invite } = given;
+    if (invite && !token) return go(given);
+    await presentLink(given);
+    chooseCredential(game, token);
+    draft.clear();
     go({ game, at, seat });
   }
 
-  const verbatim = { required: true, maxlength: null, spellcheck: "false", autocapitalize: "off" };
   return () =>
     form(
-      { busy: errand.busy, submit: () => errand.run(enter) },
-      !place.game && textField(draft, "game", "Game id or link", verbatim),
-      textField(draft, "token", "Token", verbatim),
-      errand.notice(),
-      h("div.actions", button("Enter", { class: "primary", busy: errand.busy })),
+      { key: "token", busy: attempt.busy, submit: () => attempt.run(enter) },
+      !place.game && textField(draft, "game", "Game id or link", { ...VERBATIM, sends: "game" }),
+      textField(draft, "token", "Token", { ...VERBATIM, sends: "token" }),
+      actions(button("Enter", { class: "primary", busy: attempt.busy })),
     );
 }
 
 /** Buttons for the other tokens that this browser holds. */
-export function otherParts(place, current) {
-  const { game } = place;
-  const others = savedGame(game).parts.filter((part) => part.token !== current?.token);
-  const enter = (part) => () => {
-    choosePart(game, part.token);
+export function otherRoles(place, token) {
+  const enter = (other) => () => {
+    chooseCredential(place.game, other.token);
     go(place);
   };
-  return (
-    others.length > 0 &&
-    h(
-      "div.actions",
-      others.map((part) => button(`Enter as ${partName(part)}`, { onclick: enter(part) })),
-    )
+  return actions(
+    liveCredentials(place.game)
+      .filter((other) => other.token !== token)
+      .map((other) => button(`Enter as ${credentialName(other)}`, { onclick: enter(other) })),
   );
 }
 
-export function doorPage(place, reason, refusedPart) {
+/** For each seat that this browser had, and has no longer. */
+export function erasuresAfterLeaving(id, attempt, done) {
+  const erase = (held) => () =>
+    confirm("Erase your name and all that you wrote in this game, for good?") &&
+    attempt.run(() => eraseAfterLeaving(id, held).then(done));
+  return savedGame(id)
+    .parts.filter(({ role, dead }) => role === "player" && dead)
+    .map((held) =>
+      button(`Erase my words as ${credentialName(held)}`, {
+        class: "quiet",
+        busy: attempt.busy,
+        onclick: erase(held),
+      }),
+    );
+}
+
+export function doorPage(place, reason, session) {
   const paste = tokenForm(place);
-  return () =>
-    house(
+  const attempt = new Attempt();
+  return () => {
+    const unsent = Object.entries(session?.draft.values ?? {})
+      .filter(([field, words]) => words && /^(narration|telling$|scene |move )/.test(field))
+      .map(([, words]) => h("p.excerpt", { dir: "auto" }, words));
+    return page(
       "Stage door",
       {},
       h(
         "main.lone",
+        { key: "door" },
         pageTitle("Stage door"),
         reason() ? warning(reason()) : h("p", "This browser has no part in that game."),
-        otherParts(place, refusedPart),
+        unsent.length > 0 && h("div.card", h("p.label", "What you were writing"), unsent),
+        otherRoles(place, session?.token),
+        actions(erasuresAfterLeaving(place.game, attempt, () => go({}))),
         hint(
           "Ask the host for a link, or paste a token. An operator makes an arbiter's with ",
           h("code", "greenroom arbiter"),
@@ -75,4 +101,5 @@ export function doorPage(place, reason, refusedPart) {
         paste(),
       ),
     );
+  };
 }

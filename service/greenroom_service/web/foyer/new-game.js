@@ -4,46 +4,57 @@ import { createGame, takeSeat } from "../client/admission.js";
 import { Draft } from "../client/draft.js";
 import { go } from "../client/links.js";
 import { h } from "../dom.js";
-import { button, choice, form, textField, tickBox } from "../props/controls.js";
-import { contentNote, Errand, house, pageTitle } from "../props/house.js";
-import { range } from "../props/words.js";
+import { actions, button, choice, form, tickBox } from "../ui/controls.js";
+import { Attempt, contentNote, page, pageTitle } from "../ui/page.js";
+import { range } from "../ui/words.js";
+import { Guest } from "./guest.js";
 import { termsForm } from "./terms.js";
 
+export const usualSeats = ({ seats }) => Math.max(seats.min, Math.min(seats.max, 3));
+
+/** If the host's name is refused, their next try is for a seat in the game already made. */
+export function creator() {
+  const made = {};
+  return async (asked) => (made[JSON.stringify(asked)] ??= await createGame(asked));
+}
+
 export function newGamePage(ruleset) {
-  const me = new Draft("me");
+  const guest = new Guest();
   const draft = new Draft(`new ${ruleset.id}`);
-  const errand = new Errand();
+  const attempt = new Attempt();
+  const create = creator();
   const sizes = range(ruleset.seats.max + 1).slice(ruleset.seats.min);
 
   return () => {
-    const seats = draft.among("seats", sizes, 3);
+    const seats = draft.among("seats", sizes, usualSeats(ruleset));
     const plays = draft.get("plays", true);
     const terms = termsForm(draft, ruleset, seats);
 
-    async function create() {
+    async function open() {
       const start = draft.get("when full", true) ? "when_full" : "by_host";
-      const made = await createGame({ ruleset: ruleset.id, seats, start, ...terms.asked });
-      // If the name is refused the game still stands, and its lobby offers a seat.
-      if (plays) await takeSeat(made.id, made.invite, me.get("name").trim()).catch(() => null);
+      const made = await create({ ruleset: ruleset.id, seats, start, ...terms.asked });
+      if (plays) await takeSeat(made.id, made.invite, guest);
+      draft.clear(); // the next table starts from the usual terms
       go({ game: made.id });
     }
 
-    return house(
+    return page(
       `A table for ${ruleset.title}`,
       {},
       h(
         "main.lone",
+        { key: "new" },
         pageTitle(`A table for ${ruleset.title}`),
         contentNote(ruleset.content_note),
         form(
-          { busy: errand.busy, submit: () => errand.run(create) },
-          plays && textField(me, "name", "Your name", { required: true }),
+          { busy: attempt.busy, submit: () => attempt.run(open) },
+          plays && guest.nameField(),
           choice(draft, "seats", "Seats", sizes, seats, String),
           terms.fields,
+          plays && guest.signingDrawer(),
           tickBox(draft, "plays", "I will play, as well as host", true),
           tickBox(draft, "when full", "Start as soon as every seat is taken", true),
-          errand.notice(),
-          h("div.actions", button("Open the table", { class: "primary", busy: errand.busy })),
+          actions(button("Open the table", { class: "primary", busy: attempt.busy })),
         ),
       ),
     );

@@ -1,74 +1,124 @@
 // The set-up form, for creating a game and for amending it. Its choices come from /v1/rulesets.
 
 import { h } from "../dom.js";
-import { GAMES } from "../games.js";
-import { choice, drawer, hint, textField, tickBox } from "../props/controls.js";
-import { capital } from "../props/words.js";
+import { gameOf } from "../games.js";
+import { choice, drawer, hint, numberField, textField, tickBox } from "../ui/controls.js";
+import { capital, span } from "../ui/words.js";
 
 export const PACES = {
   live: ["Live", "minutes for each move"],
   daily: ["Daily", "a day for each move"],
   untimed: ["Untimed", "no clock"],
 };
+const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
+const RESERVES = { live: [0, 5 * MINUTE, 15 * MINUTE, HOUR], daily: [0, DAY, 3 * DAY, 7 * DAY] };
+const NOTICES = [5 * MINUTE, HOUR, DAY, 3 * DAY];
 
-/** `view` is the game being amended, if there is one. Returns the fields, and what they ask for. */
-export function termsForm(draft, ruleset, seats, view) {
-  const game = GAMES[ruleset.id];
+const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+
+/**
+ * Returns the fields, and what they ask for. When amending, `view` is the game's, `overrides`
+ * names the options that were set apart from its preset, which the server would keep, and `timed`
+ * says whether its rules have reserves and notice.
+ */
+export function termsForm(draft, ruleset, seats, { view, overrides = [], timed = true } = {}) {
+  const game = gameOf(ruleset.id);
   const presets = Object.keys(ruleset.presets);
   const paces = Object.keys(ruleset.paces);
   const preset = draft.among("preset", presets, view?.preset);
   const pace = draft.among("pace", paces, view?.pace);
-  const usual = preset === view?.preset ? view.options : ruleset.presets[preset];
-  const options = Object.entries(ruleset.options).map(([name, schema]) => ({
-    name,
-    ...optionField(draft, `${preset} ${name}`, capital(name), schema, usual[name]),
-  }));
+  const optionsOf = (id) =>
+    Object.entries(ruleset.options).map(([name, schema]) => {
+      const usual = (id === view?.preset ? view.options : ruleset.presets[id])[name];
+      return { name, ...optionField(draft, `${id} ${name}`, name, schema, usual, id === preset) };
+    });
+  const byPreset = Object.fromEntries(presets.map((id) => [id, optionsOf(id)]));
+  const values = (options) => Object.fromEntries(options.map(({ name, value }) => [name, value]));
+  const isChanged = ({ name, value }) => !same(value, ruleset.presets[preset][name]);
+  const options = byPreset[preset];
   const setup = game.setupForm?.(draft, seats, view?.table);
-  const title = draft.get("title", view?.title ?? "").trim();
+  const time = timed ? timeField(draft, pace, view) : {};
+  const untitled = `A game of ${ruleset.title}`;
+  // A title can't be taken away, so a blank one is replaced by what an untitled game is called.
+  const title =
+    draft.get("title", view?.title ?? "").trim() || (view?.title ? untitled : undefined);
   const card = ([name, detail]) => [h("strong", name), h("small", detail)];
-  const showPreset = (id) => card([capital(id), game.describeOptions(ruleset.presets[id])]);
+  const showPreset = (id) => card([capital(id), game.describeOptions(values(byPreset[id]))]);
   return {
     fields: [
       textField(draft, "title", "Title", {
         fallback: view?.title ?? "",
-        placeholder: `A game of ${ruleset.title}`,
+        placeholder: untitled,
+        sends: "setup.title",
       }),
       choice(draft, "pace", "Pace", paces, pace, (id) => card(PACES[id] ?? [capital(id)]), "cards"),
-      presets.length > 1 && choice(draft, "preset", "Preset", presets, preset, showPreset, "cards"),
+      presets.length > 1
+        ? choice(draft, "preset", "Preset", presets, preset, showPreset, "cards")
+        : options.some(isChanged) && hint(`Changed to ${game.describeOptions(values(options))}.`),
       setup?.fields,
       drawer(
         "Change the numbers",
         options.map((option) => option.field),
+        time.field,
       ),
     ],
     asked: {
       preset,
-      pace,
-      options: Object.fromEntries(options.map((option) => [option.name, option.value])),
-      setup: { ...(title && { title }), ...setup?.asked },
+      pace: pace === view?.pace ? undefined : pace,
+      options: values(
+        options.filter((one) => isChanged(one) || overrides.includes(`options.${one.name}`)),
+      ),
+      setup: { title: title === view?.title ? undefined : title, ...setup?.asked },
+      ...time.asked,
     },
   };
 }
 
-function optionField(draft, field, label, schema, usual) {
-  const { type, minimum, maximum, description } = schema.anyOf?.[0] ?? schema;
-  const note = hint(description.replace("null", "blank"));
-  if (type === "boolean") {
-    return {
-      field: h("div", tickBox(draft, field, label, usual), note),
-      value: draft.get(field, usual),
-    };
-  }
-  const fallback = [usual ?? []].flat().join(", ");
-  const typed = draft.get(field, fallback);
-  if (type === "array") {
-    const value = (typed.match(/\d+/g) ?? []).map(Number);
-    return { field: h("div", textField(draft, field, label, { fallback }), note), value };
-  }
-  const limits = { type: "number", min: minimum, max: maximum, maxlength: null, fallback };
-  const blank = schema.anyOf ? null : usual;
+/** The reserve, or with no clock the notice. */
+function timeField(draft, pace, view) {
+  const [name, legend, usual, offered] = RESERVES[pace]
+    ? [
+        "reserve",
+        "Extra time for each player, for the whole game",
+        view?.reserve ?? 0,
+        RESERVES[pace],
+      ]
+    : ["notice", "When someone calls time, a player has", view?.notice ?? DAY, NOTICES];
+  const lengths = [...new Set([...offered, usual])].sort((a, b) => a - b);
+  const length = draft.among(name, lengths, usual);
   return {
-    field: h("div", textField(draft, field, label, limits), note),
-    value: typed ? Number(typed) : blank,
+    field: choice(draft, name, legend, lengths, length, (seconds) =>
+      seconds ? span(seconds) : "None",
+    ),
+    asked: length === usual ? {} : { [name]: length },
   };
 }
+
+function optionField(draft, field, name, schema, usual, drawn) {
+  const { type, minimum: min, maximum: max, description = "" } = schema.anyOf?.[0] ?? schema;
+  const fallback = [usual ?? []].flat().join(", ");
+  const typed = draft.get(field, type === "boolean" ? usual : fallback);
+  const [label, sends] = [capital(name), `options.${name}`];
+  const kinds = {
+    boolean: [() => tickBox(draft, field, label, usual), () => typed],
+    integer: [
+      () => numberField(draft, field, label, { min, max, fallback, sends }),
+      () => (typed ? Number(typed) : schema.anyOf ? null : usual),
+    ],
+    array: [
+      () => textField(draft, field, label, { fallback, sends }),
+      () =>
+        typed
+          .split(/[^\p{L}\d_-]+/u)
+          .filter(Boolean)
+          .map(listItem),
+    ],
+    other: [() => textField(draft, field, label, { fallback, sends }), () => typed.trim() || usual],
+  };
+  const [control, value] = kinds[type] ?? kinds.other;
+  const about = description.replace("null", "blank").replace(/ \([A-Z]\d+\)/, ""); // a rule's id
+  return { field: drawn && h("div.stack", control(), hint(about)), value: value() };
+}
+
+/** "D6" is 6, and a word is itself. */
+const listItem = (typed) => (/^d?-?\d+$/i.test(typed) ? Number(typed.replace(/d/i, "")) : typed);

@@ -1,9 +1,9 @@
 // Quest's stage: the tugs of war, the Abilities, the bids and the roll.
 
 import { h } from "../dom.js";
-import { rolledDie, sizedDie } from "../props/dice.js";
-import { count, playerName, players, spoken } from "../props/words.js";
-import { abilityName, keyName, outcome } from "./lines.js";
+import { rolledDie, sizedDie } from "../ui/dice.js";
+import { count, playerName, players, spoken } from "../ui/words.js";
+import { abilityName, keyName } from "./names.js";
 
 export function board(view, events) {
   const { heroes, quest, keys, abilities, scene } = view.table;
@@ -33,7 +33,7 @@ export function board(view, events) {
       h("h2.rubric", "The heroes' Abilities"),
       h(
         "ul.abilities",
-        abilities.map(({ id, name, die }) => {
+        abilities.map(({ id, die }) => {
           const voters = (view.prompt?.phase === "vote" ? scene.votes : [])
             .filter((vote) => vote.ability === id)
             .map((vote) => vote.seat);
@@ -43,7 +43,7 @@ export function board(view, events) {
             sizedDie(die),
             h(
               "span",
-              h("bdi", name),
+              abilityName(view, id),
               voters.length > 0 &&
                 h(
                   "small",
@@ -74,7 +74,7 @@ function tug(view, left, right) {
       "span.key",
       { class: key.value > other.value && "ahead" },
       h("b", key.value),
-      h("bdi", key.name),
+      h("span", keyName(view, key.id)),
       view.hand?.objective === key.id && objectiveMark(),
       !view.result &&
         barred === key.id &&
@@ -96,8 +96,8 @@ function bidder(view, seat, events) {
   const { bids, scene, revealed } = view.table;
   const name = h(
     "span.name",
-    h("bdi", view.seats.find((taken) => taken.seat === seat).name),
-    view.seats[seat]?.left && " (left)",
+    playerName(view, seat, 24),
+    view.seats[seat]?.resigned ? " (resigned)" : view.seats[seat]?.left && " (seat empty)",
   );
   if (revealed) {
     const objective = revealed[seat]?.objective;
@@ -161,6 +161,7 @@ function clash(view, events) {
     );
   }
   const first = events.findLastIndex((event) => event.type === "attack_rolled");
+  const turn = events.slice(0, first).findLast((event) => event.type === "turn_opened")?.turn;
   const rolls = events
     .slice(first)
     .filter((event) => ["attack_rolled", "secondary_rolled"].includes(event.type));
@@ -168,7 +169,7 @@ function clash(view, events) {
     first >= 0 &&
     h(
       "section",
-      h("h2.rubric", "The latest roll"),
+      h("h2.rubric", `The roll of turn ${turn}`),
       h(
         "div.duels",
         rolls.map((roll) =>
@@ -190,6 +191,27 @@ function clash(view, events) {
   );
 }
 
+const outcome = (view, { key, shift, value }) =>
+  `${keyName(view, key)} ${shift > 0 ? "rises to" : shift < 0 ? "falls to" : "holds at"} ${value}.`;
+
+/** The Keys in a line or two, for a phone, where the stage is out of sight. */
+export function standings(view) {
+  const { keys } = view.table;
+  const side = (id) =>
+    h(
+      "span",
+      { class: id === view.hand.objective && "own" },
+      keyName(view, id),
+      " ",
+      h("b", keys[id].value),
+    );
+  return h(
+    "ul.standings",
+    { "aria-label": "The Keys" },
+    keys.filter(({ id }) => id % 2 === 0).map(({ id }) => h("li", side(id), " : ", side(id + 1))),
+  );
+}
+
 export function hand(view, whose = "Your") {
   const { objective, fate } = view.hand;
   return h(
@@ -201,7 +223,11 @@ export function hand(view, whose = "Your") {
         "dd",
         objective === null
           ? h("i", "not yet chosen")
-          : [keyName(view, objective), h("span.star", { "aria-hidden": true }, "★")],
+          : [
+              keyName(view, objective),
+              h("span.star", { "aria-hidden": true }, "★"),
+              h("small", ` ${view.table.keys[objective].value} of ${view.options.target}`),
+            ],
       ),
     ),
     h("div", h("dt.label", "Fate"), h("dd.coin", fate)),

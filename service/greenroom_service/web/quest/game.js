@@ -1,8 +1,8 @@
-import { sizedDie } from "../props/dice.js";
-import { count, players } from "../props/words.js";
+import { sizedDie } from "../ui/dice.js";
+import { count } from "../ui/words.js";
 import { board, hand } from "./board.js";
-import { keyName, lines } from "./lines.js";
-import { moves } from "./moves.js";
+import { move } from "./moves.js";
+import { orders } from "./orders.js";
 import { setupForm } from "./setup.js";
 
 export const quest = {
@@ -10,9 +10,16 @@ export const quest = {
   emblem: () => [sizedDie(4), sizedDie(20), sizedDie(8)],
   stage: board,
   hand,
-  moves,
-  lines,
+  move,
+  orders,
   setupForm,
+  dieStyle: (face, index) => index === 0 && "attack",
+  tone: ({ attack_face: rolled, shift }) =>
+    rolled && ["bad", "turning", "good"][Math.sign(shift) + 1],
+  idle: ({ hand }) =>
+    hand.bid === null
+      ? null
+      : `You have sealed ${hand.bid}. Nobody sees it until the round closes.`,
   scene: () => ["The closing scene", "You have won. Tell how the quest ends"],
 
   describeOptions: (options) =>
@@ -23,16 +30,6 @@ export const quest = {
     ]
       .filter(Boolean)
       .join(", "),
-
-  ending(view, { reason, winners }) {
-    const objective = view.table.revealed?.[winners[0]]?.objective;
-    const won = `${players(view, winners)} ${winners.length === 1 ? "wins" : "share the win"}.`;
-    return {
-      key: `${objective == null ? "A Key" : keyName(view, objective)} prevails. ${won}`,
-      clock: `The last turn is over. ${won}`,
-      dry: `Fate has run dry. ${won}`,
-    }[reason];
-  },
 
   /** By phase: what you are to do, and what others are awaited for. */
   cues: () => ({
@@ -50,7 +47,13 @@ export const quest = {
     "Everyone seals a bid of Fate, and the leaders bid again. The top two pay. The higher total wins the scene, and buys a die.",
     "The winner attacks a Key with a challenge, and the table votes on the Ability that it tests.",
     "If the attack rolls higher than the hero, the Key falls. If lower, it rises. So you can attack your own Key, meaning to lose.",
+    "The roll wins Fate: for the attacker if the attack is higher, and for the others if the hero is.",
     "The runner-up may then attack another pair, with a die bought by half their bid.",
+    options.income && `After each turn, everyone gains ${options.income} Fate as income.`,
+    options.refill &&
+      `If fewer than two players hold any Fate, anyone with less than ${options.starting_fate} is brought up to that.`,
+    options.max_turns &&
+      `If nobody has won after ${count(options.max_turns, "turn")}, the highest objective wins.`,
   ],
 
   /** One line for each pair: its first Key, since the other is that line upside down. */

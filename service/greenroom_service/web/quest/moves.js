@@ -1,14 +1,14 @@
 // Quest's controls. What they offer all comes from `legal`.
 
+import { has } from "../client/feed.js";
 import { h } from "../dom.js";
-import { choice, hint } from "../props/controls.js";
-import { sizedDie } from "../props/dice.js";
-import { playerName } from "../props/words.js";
-import { moveForm } from "../table/move.js";
-import { objectiveMark } from "./board.js";
-import { abilityName, keyName } from "./lines.js";
+import { choice, hint } from "../ui/controls.js";
+import { sizedDie } from "../ui/dice.js";
+import { list, playerName, spoken } from "../ui/words.js";
+import { objectiveMark, standings } from "./board.js";
+import { abilityName, keyName } from "./names.js";
 
-export function moves(sitting) {
+export function move(session) {
   const forms = {
     choose_objective: objectiveForm,
     bid: bidForm,
@@ -17,20 +17,11 @@ export function moves(sitting) {
     roll: rollForm,
     secondary: secondaryForm,
   };
-  const type = Object.keys(forms).find((type) => sitting.may(type));
-  if (type) return forms[type](sitting, sitting.may(type));
-  const sealed = sitting.view.hand?.bid;
-  return (
-    sitting.view.status === "playing" &&
-    hint(
-      sealed == null
-        ? "Nothing is asked of you just now."
-        : `You have sealed ${sealed}. Nobody sees it until the round closes.`,
-    )
-  );
+  const type = Object.keys(forms).find((type) => session.offered(type));
+  return type && forms[type](session, session.offered(type));
 }
 
-function pickKey({ view, picks }, legend, keys) {
+export function pickKey({ view, picks }, legend, keys) {
   const key = picks.among("key", keys, null);
   const show = (id) => [
     h(
@@ -44,24 +35,27 @@ function pickKey({ view, picks }, legend, keys) {
   return [key, choice(picks, "key", legend, keys, key, show, "rows paired")];
 }
 
-function pickAbility({ view, picks }, legend, abilities, fallback) {
+export function pickAbility({ view, picks }, legend, abilities, fallback) {
   const ability = picks.among("ability", abilities, fallback);
   const show = (id) => [sizedDie(view.table.abilities[id].die), abilityName(view, id)];
   return [ability, choice(picks, "ability", legend, abilities, ability, show)];
 }
 
-function objectiveForm(sitting, legal) {
-  const [key, control] = pickKey(sitting, "Which should prevail?", legal.keys);
-  return moveForm(
-    sitting,
-    { command: { type: "choose_objective", key }, verb: "Keep it secret" },
-    control,
-    hint(`You win when it reaches ${sitting.view.options.target}. Nobody else knows your pair.`),
-  );
+function objectiveForm(session, legal) {
+  const [key, control] = pickKey(session, "Which should prevail?", legal.keys);
+  return {
+    command: { type: "choose_objective", key },
+    verb: "Keep it secret",
+    fields: [
+      control,
+      hint(`You win when it reaches ${session.view.options.target}. Nobody else knows your pair.`),
+    ],
+  };
 }
 
-function bidForm(sitting, { min, max, total, buys }) {
-  const { picks } = sitting;
+function bidForm(session, { min, max, total, buys }) {
+  const { picks, view } = session;
+  const rivals = view.table.bids.filter((bid) => bid.seat !== view.you && bid.total);
   const amount = picks.within("amount", min, max);
   const bought = buys.findLast((price) => price.amount <= amount);
   const effect = bought
@@ -79,62 +73,71 @@ function bidForm(sitting, { min, max, total, buys }) {
         type: "button",
         tabindex: -1,
         class: die === bought?.die && "bought",
-        "aria-label": `${amount} for a D${die}`,
         onclick: () => picks.set("amount", amount),
       },
-      sizedDie(die),
       h("small", total ? `+${amount}` : amount),
+      spoken(" for a "),
+      sizedDie(die),
     );
-  return moveForm(
-    sitting,
-    { command: { type: "bid", amount }, verb },
-    h(
-      "div.wager",
-      h("b.coin", { "aria-hidden": true }, total ? `+${amount}` : amount),
+  return {
+    command: { type: "bid", amount },
+    verb,
+    fields: [
+      total > 0
+        ? h(
+            "p.rivals",
+            `You have bid ${total}, against `,
+            list(rivals.map((bid) => `${playerName(view, bid.seat, 16)} ${bid.total}`)),
+            ".",
+          )
+        : standings(view),
       h(
-        "p",
-        h("strong", effect),
-        h("small", bought ? "Only the top two bids pay." : "It costs nothing, and wins nothing."),
+        "div.wager",
+        h("b.coin", { "aria-hidden": true }, total ? `+${amount}` : amount),
+        h(
+          "p",
+          h("strong", effect),
+          h("small", bought ? "Only the top two bids pay." : "It costs nothing, and wins nothing."),
+        ),
+        bought && sizedDie(bought.die),
       ),
-      bought && sizedDie(bought.die),
-    ),
-    h("input", {
-      type: "range",
-      min,
-      max,
-      value: amount,
-      "aria-label": total ? "Fate to add" : "Fate to bid",
-      "aria-valuetext": effect,
-      oninput: (event) => picks.set("amount", event.target.valueAsNumber),
-    }),
-    h("div.prices", buys.map(price)),
-  );
+      h("input", {
+        type: "range",
+        min,
+        max,
+        value: amount,
+        "aria-label": total ? "Fate to add" : "Fate to bid",
+        "aria-valuetext": effect,
+        oninput: (event) => picks.set("amount", event.target.valueAsNumber),
+      }),
+      h("div.prices", buys.map(price)),
+    ],
+  };
 }
 
-function manoeuvreForm(sitting, legal) {
-  const { view, picks } = sitting;
+function manoeuvreForm(session, legal) {
+  const { view, picks } = session;
   const [key, keyControl] = pickKey(
-    sitting,
+    session,
     `Attack a Key with your D${view.table.scene.die}`,
     legal.keys,
   );
-  const [ability, abilityControl] = pickAbility(sitting, "It is a test of", legal.abilities);
+  const [ability, abilityControl] = pickAbility(session, "It is a test of", legal.abilities);
   const hero = picks.among("hero", legal.heroes, legal.default_hero);
-  return moveForm(
-    sitting,
-    {
-      command: { type: "manoeuvre", key, ability, hero },
-      verb: "Set the challenge",
-      tell: "Tell the challenge",
-    },
-    keyControl,
-    stakes(view, key),
-    abilityControl,
-    legal.heroes.length > 1 &&
-      choice(picks, "hero", "The hero is played by", legal.heroes, hero, (seat) =>
-        playerName(view, seat),
-      ),
-  );
+  return {
+    command: { type: "manoeuvre", key, ability, hero },
+    verb: "Set the challenge",
+    tell: "Tell the challenge",
+    fields: [
+      keyControl,
+      stakes(view, key),
+      abilityControl,
+      legal.heroes.length > 1 &&
+        choice(picks, "hero", "The hero is played by", legal.heroes, hero, (seat) =>
+          playerName(view, seat, 16),
+        ),
+    ],
+  };
 }
 
 const stakes = (view, key) =>
@@ -143,57 +146,57 @@ const stakes = (view, key) =>
     `If you roll higher, ${keyName(view, key)} falls and ${keyName(view, key ^ 1)} rises. If lower, the reverse.`,
   );
 
-/** The winner's words, which on a phone are a long way down the page. */
+/** The winner's words, which may be some way up the story. */
 function challenge({ log, view }) {
-  const ofThisTurn = log.findLast(({ events }) =>
-    events.some(({ type }) => ["manoeuvre_made", "turn_opened"].includes(type)),
-  );
+  const ofThisTurn = log.findLast((entry) => has(entry, "manoeuvre_made", "turn_opened"));
   const told = ofThisTurn?.events.find(
     ({ type, seat }) => type === "narrated" && seat === view.table.scene.winner,
   );
-  return told && h("p.quoted", { dir: "auto" }, told.narration);
+  return told && h("p.quoted", { dir: "auto", tabindex: 0 }, told.narration);
 }
 
-function voteForm(sitting, legal) {
-  const { view } = sitting;
+function voteForm(session, legal) {
+  const { view } = session;
   const { winner, key, ability: proposed } = view.table.scene;
-  const [ability, control] = pickAbility(sitting, "It is a test of", legal.abilities, proposed);
-  return moveForm(
-    sitting,
-    { command: { type: "vote", ability }, verb: "Vote" },
-    challenge(sitting),
-    hint(
-      `${playerName(view, winner)} attacks ${keyName(view, key)}, and proposes ${abilityName(view, proposed)}. A larger die defends it better.`,
-    ),
-    control,
-  );
+  const [ability, control] = pickAbility(session, "It is a test of", legal.abilities, proposed);
+  return {
+    command: { type: "vote", ability },
+    verb: "Vote",
+    fields: [
+      challenge(session),
+      hint(
+        `${playerName(view, winner)} attacks ${keyName(view, key)} with a D${view.table.scene.die}, and proposes ${abilityName(view, proposed)}. A larger die defends it better.`,
+      ),
+      control,
+    ],
+  };
 }
 
-function rollForm(sitting) {
-  const { view } = sitting;
-  const { key, ability } = view.table.scene;
-  return moveForm(
-    sitting,
-    { command: { type: "roll" }, verb: "Roll the dice", tell: "How does the hero meet it?" },
-    challenge(sitting),
-    hint(`You defend ${keyName(view, key)} with ${abilityName(view, ability)}.`),
-  );
+function rollForm(session) {
+  const { view } = session;
+  const { key, ability, die } = view.table.scene;
+  return {
+    command: { type: "roll" },
+    verb: "Roll the dice",
+    tell: "How does the hero meet it?",
+    fields: [
+      challenge(session),
+      hint(
+        `You defend ${keyName(view, key)} with ${abilityName(view, ability)}, a D${view.table.abilities[ability].die}, against a D${die}.`,
+      ),
+    ],
+  };
 }
 
-function secondaryForm(sitting, legal) {
-  const { picks, view } = sitting;
-  const [key, control] = pickKey(sitting, "Attack a Key of another pair", legal.keys);
+function secondaryForm(session, legal) {
+  const { picks, view } = session;
+  const [key, control] = pickKey(session, "Attack a Key of another pair", legal.keys);
   const die = picks.among("die", legal.dice, legal.default_die);
-  return moveForm(
-    sitting,
-    {
-      command: { type: "secondary", key, die },
-      verb: "Attack",
-      tell: "Tell the attack",
-      mayPass: true,
-    },
-    control,
-    stakes(view, key),
-    choice(picks, "die", "With", legal.dice, die, sizedDie),
-  );
+  return {
+    command: { type: "secondary", key, die },
+    verb: "Attack",
+    tell: "Tell the attack",
+    mayPass: true,
+    fields: [control, stakes(view, key), choice(picks, "die", "With", legal.dice, die, sizedDie)],
+  };
 }

@@ -1,8 +1,9 @@
 // Naming the heroes, the Keys and the Abilities.
 
 import { h } from "../dom.js";
-import { drawer, hint, textField } from "../props/controls.js";
-import { range } from "../props/words.js";
+import { drawer, hint, textField } from "../ui/controls.js";
+import { problemWith } from "../ui/problem.js";
+import { range } from "../ui/words.js";
 
 // The API takes all of the names or none, so a blank is filled from these.
 const KEYS =
@@ -13,14 +14,18 @@ const ABILITIES = "Body Mind Spirit Martial Stewardship Survival".split(" ");
 
 /** `table` is that of the game being amended, if there is one. */
 export function setupForm(draft, seats, table) {
+  /** A blank would leave the heroes or the quest as they are, so once given they are required. */
   function name(field, label, placeholder, current) {
     const fallback = current ?? "";
     const control = textField(draft, field, label, {
       quiet: Boolean(placeholder),
+      required: Boolean(current) && !placeholder,
+      sends: !placeholder && `setup.${field}`,
       placeholder,
       fallback,
     });
-    return { control, value: draft.get(field, fallback).trim() || placeholder };
+    const value = draft.get(field, fallback).trim() || placeholder;
+    return { control, value, changed: value !== (current ?? placeholder) };
   }
   const heroes = name("heroes", "The heroes", undefined, table?.heroes);
   const quest = name("quest", "Their quest", undefined, table?.quest);
@@ -50,19 +55,26 @@ export function setupForm(draft, seats, table) {
         h("legend.label", "Keys"),
         hint("The story's themes, in opposed pairs."),
         controls(keys),
+        problemWith("setup.pairs"),
       ),
       h(
         "fieldset.stack",
         h("legend.label", "Abilities"),
         hint("What the heroes can do."),
         controls(abilities),
+        problemWith("setup.abilities"),
       ),
     ),
+    // Only what has changed, so that the stock names don't become the host's words.
     asked: {
-      heroes: heroes.value,
-      quest: quest.value,
-      pairs: range(seats).map((pair) => [keys[2 * pair].value, keys[2 * pair + 1].value]),
-      abilities: abilities.map(({ value }) => value),
+      ...(heroes.changed && { heroes: heroes.value }),
+      ...(quest.changed && { quest: quest.value }),
+      ...(keys.some(({ changed }) => changed) && {
+        pairs: range(seats).map((pair) => [keys[2 * pair].value, keys[2 * pair + 1].value]),
+      }),
+      ...(abilities.some(({ changed }) => changed) && {
+        abilities: abilities.map(({ value }) => value),
+      }),
     },
   };
 }

@@ -1,9 +1,10 @@
 // What the server has on record about one step.
 
 import { h } from "../dom.js";
-import { button, drawer, form, hint, textField } from "../props/controls.js";
-import { rolledDie } from "../props/dice.js";
-import { capital, playerName } from "../props/words.js";
+import { wroteEntry } from "../table/erasure.js";
+import { button, drawer, form, hint, textField } from "../ui/controls.js";
+import { rolledDie } from "../ui/dice.js";
+import { ERASED, playerName } from "../ui/words.js";
 
 export function explanation({ sentences, steps, roll, changes, hash }) {
   const fact = (name, value) => [h("dt", name), h("dd", h("code", value))];
@@ -66,10 +67,11 @@ export function refusals(view, refused, at, seek) {
         "p",
         h("strong", `${who} sent ${type ? `“${type}”` : "a command"}`),
         given && ` (${given})`,
-        `. ${detail}`,
+        `. It was refused: ${code.replaceAll("_", " ")}.`,
       ),
       hint(
-        `${capital(code)}. Received at ${received}`,
+        view.role === "arbiter" && `${detail} `,
+        `Received at ${received}`,
         deadline && `, ${Math.abs(late)} s ${late < 0 ? "before" : "after"} the deadline`,
         ".",
       ),
@@ -84,11 +86,24 @@ export function refusals(view, refused, at, seek) {
   );
 }
 
+/** What an arbiter has ruled, at any later time, about this step. */
+export const rulings = (log, at) =>
+  log
+    .filter(({ events }) =>
+      events.some(({ type, position }) => type === "ruling_added" && position === at),
+    )
+    .map(({ lines }) => h("p.ruling", lines.find(({ event }) => event === "ruling_added").text));
+
 /** A player can erase what they wrote, and the host or an arbiter anything. */
-export function erasures(sitting, entry) {
-  const { view, draft, busy } = sitting;
-  const legal = sitting.hostMay("erase_text") ?? sitting.may("erase_text");
-  if (!legal || !entry.texts.length || (legal.own_only && entry.by?.seat !== view.you)) return null;
+export function erasures(session, entry) {
+  const { view, draft, busy } = session;
+  const other =
+    view.role === "arbiter" ? session.ownMay("erase_text") : session.hostMay("erase_text");
+  const texts = entry.texts.filter(({ text }) => text !== ERASED);
+  const own = wroteEntry(session, entry) ? session.ownMay("erase_text") : null;
+  const hosted = entry.by?.role === "host" || !other?.own_only;
+  const legal = own ?? (hosted ? other : null);
+  if (!legal || !texts.length) return null;
   const arbiter = view.role === "arbiter";
   const erase = (text) => () => {
     const command = {
@@ -96,14 +111,14 @@ export function erasures(sitting, entry) {
       text,
       reason: arbiter ? draft.get("reason erase") : undefined,
     };
-    if (confirm("Erase these words for good?")) sitting.send(command, [], legal.token);
+    if (confirm("Erase these words for good?")) session.send(command, [], legal.token);
   };
   return drawer(
     "Erase words from this step",
-    entry.texts.map(({ id, text }) =>
+    texts.map(({ id, text }) =>
       form(
         { busy, submit: erase(id) },
-        h("p.excerpt", { dir: "auto" }, text),
+        h("p.excerpt", { dir: "auto", tabindex: 0 }, text),
         arbiter && textField(draft, "reason erase", "Reason", { required: true }),
         h("div.actions", button("Erase", { class: "grave", busy })),
       ),

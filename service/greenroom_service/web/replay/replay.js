@@ -1,22 +1,22 @@
-// The game at any step, through anyone's eyes that the caller may borrow.
+// The game at any step, as seen from any seat whose secrets are open to the caller.
 
 import { describeFailure, get } from "../client/api.js";
 import { Draft } from "../client/draft.js";
+import { has } from "../client/feed.js";
 import { fullLink, replaceLink } from "../client/links.js";
 import { h, redraw } from "../dom.js";
-import { GAMES } from "../games.js";
-import { choice, copyField, hint, warning } from "../props/controls.js";
-import { playerName } from "../props/words.js";
-import { power } from "../table/arbiter.js";
+import { gameOf } from "../games.js";
+import { choice, copyField, hint, warning } from "../ui/controls.js";
+import { playerName } from "../ui/words.js";
+import { arbiterPower } from "../table/backstage.js";
 import { frame, panel, stage } from "../table/frame.js";
 import { story } from "../table/story.js";
 import { chart } from "./chart.js";
-import { erasures, explanation, refusals } from "./record.js";
+import { erasures, explanation, refusals, rulings } from "./record.js";
 
 const OWN = "own";
-const has = (entry, ...types) => entry.events.some((event) => types.includes(event.type));
 
-export function replayPage(sitting, place) {
+export function replayPage(session, place) {
   const wanted = new Draft();
   wanted.values = {
     at: Number.parseInt(place.at) || 1,
@@ -29,16 +29,16 @@ export function replayPage(sitting, place) {
 
   /** One step at a time, however fast the timeline is dragged. */
   async function load(question, here, open) {
-    const { path, part, view } = sitting;
-    const eyes = here.seat === null ? "" : `seat=${here.seat}`;
+    const { path, token, view } = session;
+    const asSeat = here.seat === null ? "" : `seat=${here.seat}`;
     [asked, loading] = [question, true];
     try {
       const [past, why, refused] = await Promise.all([
-        get(`${path}?at=${here.at}&${eyes}`, part.token),
-        get(`${path}/log/${here.at}/explanation?${eyes}`, part.token),
+        get(`${path}?at=${here.at}&${asSeat}`, token),
+        get(`${path}/log/${here.at}/explanation?${asSeat}`, token),
         view.role === "spectator" || (view.role === "arbiter" && !open)
           ? null
-          : get(`${path}/refusals`, part.token),
+          : get(`${path}/refusals`, token),
       ]);
       [loaded, failure] = [{ past, why, refused: refused?.refusals }, null];
     } catch (error) {
@@ -58,21 +58,21 @@ export function replayPage(sitting, place) {
   }
 
   return () => {
-    const { view, log } = sitting;
-    const game = GAMES[view.ruleset];
+    const { view, log } = session;
+    const game = gameOf(view.ruleset);
     const known = log.slice(0, view.position);
     const open =
       view.status === "ended" ||
       (view.role === "arbiter" && known.some((entry) => has(entry, "arbiter_looked")));
-    const eyes = [
+    const viewers = [
       OWN,
       ...(open && game.hand ? view.seats.map(({ seat }) => seat) : []).filter(
         (seat) => seat !== view.you,
       ),
     ];
-    const seat = wanted.among("seat", eyes);
+    const seat = wanted.among("seat", viewers);
     const at = wanted.within("at", 1, view.position);
-    const here = { game: sitting.id, at, seat: seat === OWN ? null : seat };
+    const here = { game: session.id, at, seat: seat === OWN ? null : seat };
     const question = [
       at,
       seat,
@@ -84,12 +84,12 @@ export function replayPage(sitting, place) {
       address(here);
     }
     const seek = (position) => wanted.set("at", position);
-    const showEyes = (seat) => (seat === OWN ? "Your own" : playerName(view, seat));
+    const showViewer = (seat) => (seat === OWN ? "Your own" : playerName(view, seat));
     const { past, why, refused } = loaded ?? {};
     return frame(
-      sitting,
+      session,
       "Replay",
-      true,
+      null,
       timeline(known, at, view.position, seek),
       h(
         "div.floor",
@@ -99,17 +99,22 @@ export function replayPage(sitting, place) {
           `Step ${past?.position ?? at}`,
           {},
           failure && warning(failure),
-          game.hand && choice(wanted, "seat", "Through whose eyes", eyes, seat, showEyes),
+          game.hand && choice(wanted, "seat", "Through whose eyes", viewers, seat, showViewer),
           game.hand &&
             !open &&
             view.role !== "arbiter" &&
             hint("Other seats' secrets open when the game ends."),
-          power(sitting, "look"),
+          arbiterPower(session, "look"),
           past?.hand && game.hand(past, past.you === view.you ? "Your" : "Their"),
+          past && rulings(log, past.position),
           why && explanation(why),
         ),
-        h("div.scenery", chart(game.chart(view, known), at, seek), past && stage(past, log)),
-        panel("story", "The story until then", {}, story(sitting, past?.position ?? 0)),
+        h(
+          "div.scenery",
+          game.chart && chart(game.chart(view, known), at, seek),
+          past && stage(past, log),
+        ),
+        panel("story", "The story until then", {}, story(session, past?.position ?? 0)),
         panel(
           "backstage",
           "For the record",
@@ -120,8 +125,8 @@ export function replayPage(sitting, place) {
           ),
           hint("It holds no token, so it opens only for someone with a part in this game."),
           refused && refusals(view, refused, at, seek),
-          power(sitting, "add_ruling", { position: at }),
-          log[at - 1] && erasures(sitting, log[at - 1]),
+          arbiterPower(session, "add_ruling", { position: at }),
+          log[at - 1] && erasures(session, log[at - 1]),
         ),
       ),
     );
@@ -129,10 +134,11 @@ export function replayPage(sitting, place) {
 }
 
 function timeline(log, at, last, seek) {
-  const turns = log
-    .filter((entry) => has(entry, "turn_opened", "turn_began"))
-    .map((entry) => entry.position);
-  const turn = turns.filter((position) => position <= at).length;
+  // The step that ends one turn also opens the next, which is begun by the step after it.
+  const heading = ({ lines }) => lines.findLast(({ kind }) => kind === "heading")?.text;
+  const openers = log.filter((entry) => entry.position < last && heading(entry));
+  const turns = openers.map(({ position }) => position + 1);
+  const opener = openers.findLast(({ position }) => position < at);
   const jump = (sign, label, to) =>
     h(
       "button",
@@ -149,7 +155,7 @@ function timeline(log, at, last, seek) {
     "div.cue.timeline",
     h(
       "p",
-      h("span.label", turn ? `Turn ${turn}` : "Prologue"),
+      h("span.label", opener ? heading(opener) : "Prologue"),
       h("strong", `Step ${at} of ${last}`),
     ),
     h("input", {

@@ -2,67 +2,58 @@
 
 import { link } from "../client/links.js";
 import { h, redraw } from "../dom.js";
-import { GAMES } from "../games.js";
-import { button } from "../props/controls.js";
-import { house } from "../props/house.js";
-import { capital, gameTitle, isolate, partName, range } from "../props/words.js";
+import { gameOf } from "../games.js";
+import { notice, page } from "../ui/page.js";
+import { credentialName, gameTitle, isolate, range, seatName } from "../ui/words.js";
 
-export function frame(sitting, alert, replaying, ...content) {
-  const { view, id } = sitting;
+/** `pane` is the part of the live table that a phone shows, and null in the replay. */
+export function frame(session, alert, pane, ...content) {
+  const { view, id } = session;
   const tab = (label, current, place) =>
     h("a", { href: link(place), "aria-current": current && "page" }, label);
-  const you = view.seats.find((seat) => seat.seat === view.you);
   const heading = h(
     "div.billed",
     h("h1", { dir: "auto" }, gameTitle(view)),
     h(
       "small",
-      `as ${partName({ ...sitting.part, name: you?.name })}`,
+      `as ${credentialName({ role: view.role, name: session.seat?.name })}`,
+      view.challenge && " · signed",
       view.sandbox && " · sandbox, with scripted dice",
     ),
   );
   const links = h(
     "nav",
     { "aria-label": "This game" },
-    tab("Table", !replaying, { game: id }),
-    tab("Replay", replaying, { game: id, at: view.position }),
+    tab("Table", Boolean(pane), { game: id }),
+    tab("Replay", !pane, { game: id, at: view.position }),
   );
-  return house(
+  return page(
     [alert, isolate(gameTitle(view))].filter(Boolean).join(" · "),
-    { heading, links },
+    { heading, links, notices: notices(session) },
     h(
       "main.table",
       {
-        key: replaying ? "replay" : "table",
+        key: pane ? "table" : "replay",
+        "data-pane": pane,
         "data-phase": view.status === "playing" ? view.prompt.phase : view.status,
-        "data-position": view.position,
+        "data-position": Math.min(view.position, session.log.length),
       },
       ...content,
     ),
-    notices(sitting),
   );
 }
 
-function notices(sitting) {
-  const dismiss = () => {
-    sitting.notice = null;
-    redraw();
-  };
-  const trouble = sitting.retrying
-    ? "No answer yet. Still sending, and it will count only once."
-    : !sitting.connected && "The connection is lost. Reconnecting…";
-  return h(
-    "div.notices",
-    { role: "alert" },
-    trouble &&
-      h(
-        "p",
-        h("span", trouble),
-        sitting.retrying && button("Stop", { class: "quiet", onclick: () => sitting.stopTrying() }),
-      ),
-    sitting.notice &&
-      h("p", h("span", sitting.notice), button("Dismiss", { class: "quiet", onclick: dismiss })),
-  );
+function notices(session) {
+  const { outbox } = session;
+  return [
+    outbox.retrying
+      ? notice("No answer yet. Still sending, and it will count only once.", "Stop", () =>
+          outbox.stopTrying(),
+        )
+      : !session.connected && notice("The connection is lost. Reconnecting…"),
+    session.shutOut && notice(session.shutOut),
+    session.notice && notice(session.notice, "Dismiss", () => redraw((session.notice = null))),
+  ];
 }
 
 export function panel(name, heading, attributes, ...content) {
@@ -74,16 +65,21 @@ export function panel(name, heading, attributes, ...content) {
   );
 }
 
+export const eventsOf = (log, type) =>
+  log.flatMap(({ events }) => events.filter((event) => event.type === type));
+
 /** Draws any view, past or present. `seatControl` adds the host's buttons in the lobby. */
 export function stage(view, log, seatControl) {
-  const game = GAMES[view.ruleset];
-  const events = log.slice(0, view.position).flatMap((entry) => entry.events);
+  const known = log.slice(0, view.position);
   return h(
     "section.stage",
     { "aria-label": "The stage", class: view.status },
-    view.status === "lobby" ? company(view, seatControl) : null,
-    view.result && h("div.finale", h("p.label", "Curtain"), h("h2", ending(view))),
-    game.stage(view, events),
+    view.status === "lobby" && company(view, seatControl),
+    view.result && h("div.finale", h("p.label", "Curtain"), h("h2", ending(known))),
+    gameOf(view.ruleset).stage(
+      view,
+      known.flatMap((entry) => entry.events),
+    ),
   );
 }
 
@@ -100,24 +96,20 @@ function company(view, seatControl) {
           { class: !seat && "empty" },
           h(
             "span",
-            h("bdi", seat?.name ?? "An empty seat"),
+            h("bdi", seat ? seatName(seat.name, number) : "An empty seat"),
             number === view.you && h("small.tag", "you"),
           ),
-          seatControl ? seatControl(number, seat) : null,
+          seatControl && seatControl(number, seat),
         );
       }),
     ),
   );
 }
 
-export function ending(view, result = view.result) {
-  const shared = {
-    abandoned: "The game is abandoned.",
-    void: "The game is void, and nobody wins.",
-  };
+/** The server's sentence. A command's reply can bring the end a moment before the log does. */
+export function ending(log) {
+  const tells = ({ kind, event }) => event === "game_ended" && kind !== "heading";
   return (
-    shared[result.reason] ??
-    GAMES[view.ruleset].ending(view, result) ??
-    `${capital(result.reason)}.`
+    log.findLast(({ lines }) => lines.some(tells))?.lines.find(tells).text ?? "The game is over."
   );
 }

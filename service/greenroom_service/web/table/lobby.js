@@ -4,104 +4,145 @@ import { takeSeat } from "../client/admission.js";
 import { Draft } from "../client/draft.js";
 import { fullLink, go } from "../client/links.js";
 import { savedGame, tokenFor } from "../client/saved.js";
-import { h } from "../dom.js";
+import { h, redraw } from "../dom.js";
+import { Guest } from "../foyer/guest.js";
 import { PACES, termsForm } from "../foyer/terms.js";
-import { GAMES, rulesets } from "../games.js";
-import { button, copyField, drawer, form, hint, textField } from "../props/controls.js";
-import { contentNote, Errand } from "../props/house.js";
-import { capital } from "../props/words.js";
+import { gameOf, rulesets } from "../games.js";
+import { actions, button, copyField, drawer, form, hint } from "../ui/controls.js";
+import { Attempt, contentNote } from "../ui/page.js";
+import { capital, playerName, span } from "../ui/words.js";
+import { callTime, commandButton } from "./company.js";
+import { eventsOf } from "./frame.js";
 
 const LOCAL = /^(localhost|127\..*|\[::1])$/;
 
-export function lobby(sitting) {
-  const { id } = sitting;
-  const me = new Draft("me");
+export function lobby(session) {
+  const { id } = session;
+  const guest = new Guest();
   const amendments = new Draft();
-  const errand = new Errand();
-  const offer = (label, command, attributes) =>
-    sitting.may(command.type) &&
-    button(label, { busy: sitting.busy, onclick: () => sitting.send(command), ...attributes });
+  const attempt = new Attempt();
+  const offer = (type, label, options) => commandButton(session, session.may(type), label, options);
 
   async function fillWithBots() {
-    for (const seat of sitting.may("add_bot").seats) {
-      if (!(await sitting.send({ type: "add_bot", seat }))) return;
+    for (const seat of session.may("add_bot").seats) {
+      if (!(await session.send({ type: "add_bot", seat }))) return;
     }
+  }
+
+  /** The invite link is for watching too, so whoever is to be shut out must lose both. */
+  async function replace(...types) {
+    for (const type of types) if (session.may(type)) await session.send({ type });
+  }
+
+  function inviteCard(invite, full) {
+    const watch = tokenFor(id, "spectator");
+    const replacement = invite
+      ? offer("replace_invite", "Replace the link", { class: "quiet" })
+      : offer("replace_invite", "Make an invite link");
+    if (!replacement && (full || !invite)) return null;
+    return h(
+      "div.card",
+      { key: "invite" },
+      invite && copyField("Invite link", fullLink({ game: id, invite, watch })),
+      invite
+        ? hint(
+            `Anyone who has it can take a free seat${watch ? ", or watch" : ""}.`,
+            LOCAL.test(location.hostname) &&
+              " This address works only on this computer: for friends, open the table at one that they can reach.",
+          )
+        : hint(
+            "This device has no invite link. A new one takes the place of any that you have sent.",
+          ),
+      actions(
+        session.may("add_bot") &&
+          button("Fill the seats with bots", {
+            class: "primary",
+            busy: session.busy,
+            onclick: fillWithBots,
+          }),
+        replacement,
+      ),
+    );
   }
 
   function seatForm(invite) {
     const sit = async () => {
-      await takeSeat(id, invite, me.get("name").trim());
+      await takeSeat(id, invite, guest);
       go({ game: id });
     };
     return form(
-      { busy: errand.busy, submit: () => errand.run(sit) },
-      textField(me, "name", "Your name", { required: true }),
-      errand.notice(),
-      h("div.actions", button("Take a seat", { busy: errand.busy })),
+      { key: "seat", busy: attempt.busy, submit: () => attempt.run(sit) },
+      guest.nameField(),
+      actions(button("Take a seat", { busy: attempt.busy })),
+      guest.signingDrawer(),
     );
   }
 
   function amendForm(view) {
-    const terms = termsForm(amendments, rulesets[view.ruleset], view.seat_count, view);
+    const { overrides } = eventsOf(session.log, "terms_set").at(-1).terms;
+    const timed = Boolean(session.may("replace_spectator_token")); // which came with the same rules
+    const terms = termsForm(amendments, rulesets[view.ruleset], view.seat_count, {
+      view,
+      overrides,
+      timed,
+    });
+    async function submit() {
+      if (!(await session.send({ type: "amend", ...terms.asked }))) return;
+      session.notice = "The set-up is saved.";
+      redraw();
+    }
     return drawer(
       "Change the set-up",
       form(
-        { busy: sitting.busy, submit: () => sitting.send({ type: "amend", ...terms.asked }) },
+        { busy: session.busy, submit },
         terms.fields,
-        h("div.actions", button("Save the set-up", { busy: sitting.busy })),
+        actions(button("Save the set-up", { busy: session.busy })),
       ),
     );
   }
 
   function controls() {
-    const { view } = sitting;
-    const invite = view.seats.length < view.seat_count && savedGame(id).invite;
-    return [
-      invite &&
-        h(
-          "div.card",
-          copyField(
-            "Invite link",
-            fullLink({ game: id, invite, watch: tokenFor(id, "spectator") }),
-          ),
-          hint(
-            "Anyone who has it can take a seat, or watch.",
-            LOCAL.test(location.hostname) &&
-              " This address works only on this computer: for friends, open the table at one that they can reach.",
-          ),
-          h(
-            "div.actions",
-            sitting.may("add_bot") &&
-              button("Fill the seats with bots", {
-                class: "primary",
-                busy: sitting.busy,
-                onclick: fillWithBots,
-              }),
-            offer("Replace the link", { type: "replace_invite" }, { class: "quiet" }),
-          ),
-        ),
-      invite && view.you === null && seatForm(invite),
-      offer("Raise the curtain", { type: "start" }, { class: "primary" }),
+    const { view } = session;
+    const { invite } = savedGame(id);
+    const full = view.seats.length === view.seat_count;
+    return h(
+      "div.lobby",
+      { key: "lobby" },
+      offer("start", "Raise the curtain", { class: "primary" }),
+      invite && !full && view.you === null && view.role !== "arbiter" && seatForm(invite),
+      inviteCard(invite, full),
       h(
         "p",
-        `${capital(view.preset)} rules: ${GAMES[view.ruleset].describeOptions(view.options)}. `,
+        `${capital(view.preset)} rules: ${gameOf(view.ruleset).describeOptions(view.options)}. `,
         PACES[view.pace] && `${PACES[view.pace].join(": ")}.`,
+        view.reserve > 0 && ` Each player has ${span(view.reserve)} in reserve.`,
       ),
       contentNote(rulesets[view.ruleset].content_note),
-      sitting.may("amend") && amendForm(view),
-    ];
+      !session.may("start") && callTime(session),
+      session.may("amend") && amendForm(view),
+    );
   }
 
   function seatControl(seat, taken) {
+    const { view } = session;
     if (!taken)
-      return offer(
-        "Add a bot",
-        { type: "add_bot", seat },
-        { "aria-label": `Add a bot in seat ${seat}` },
-      );
-    const attributes = { class: "quiet", "aria-label": `Remove ${taken.name}` };
+      return offer("add_bot", "Add a bot", {
+        fields: { seat },
+        "aria-label": `Add a bot in seat ${seat}`,
+      });
+    const name = playerName(view, seat);
+    const shutOut = !taken.bot && {
+      question: `Remove ${name}? The links for joining and watching are replaced, so send the new ones to anyone who needs them.`,
+      then: () => replace("replace_invite", "replace_spectator_token"),
+    };
     return (
-      seat !== sitting.view.you && offer("Remove", { type: "remove_player", seat }, attributes)
+      seat !== view.you &&
+      offer("remove_player", "Remove", {
+        fields: { seat },
+        class: "quiet",
+        "aria-label": `Remove ${taken.name}`,
+        ...shutOut,
+      })
     );
   }
 

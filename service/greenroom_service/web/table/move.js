@@ -1,32 +1,69 @@
-import { h } from "../dom.js";
-import { button, form, textBox, warning } from "../props/controls.js";
+// The player's move. Its form and its text box stay from one move to the next, so that no update
+// takes the words or the caret away.
+
+import { fieldInUse, h } from "../dom.js";
+import { actions, button, form, hint, textBox, warning } from "../ui/controls.js";
 
 /**
- * The form for one move. `tell` labels a box for narration to go with it. `danger` is a warning,
- * and the words that it adds to the button. `mayPass` offers a pass if that is legal.
+ * `move` has the `command`, its `fields`, the draft's `texts` that it uses, and a `verb` for the
+ * button. `tell` labels a box for narration to go with it. `danger` is a warning, and the words
+ * that it adds to the button. `mayPass` offers a pass if that is legal.
  */
-export function moveForm(
-  sitting,
-  { command, verb, tell, danger, texts = [], ready = true, mayPass },
-  ...fields
-) {
-  const busy = sitting.busy || !ready;
-  const submit = () => sitting.move(command, tell ? [...texts, "telling"] : texts);
-  const pass = () => sitting.move({ type: "pass" });
-  // Keyed by phase, so that a key press meant for one move can't land on another.
-  return form(
-    { key: sitting.view.prompt.phase, class: "card move", "aria-label": "Your move", busy, submit },
-    fields,
-    tell &&
-      textBox(sitting.draft, "telling", tell, { placeholder: "Optional, and everyone reads it" }),
-    danger && warning(danger[0]),
+export function moveForm(session, move) {
+  const { view, draft, picks } = session;
+  const { command, fields, verb, danger, texts = [], ready = true, mayPass } = move ?? {};
+  const mayNarrate = session.ownMay("narrate");
+  const tell = mayNarrate && move?.tell;
+  const words = draft.get("telling");
+  const leftOver = !tell && (words || fieldInUse()?.name === "telling");
+  if (!move && !leftOver) return null;
+
+  const blocked = session.busy || session.settling || view.status !== "playing";
+  const submit = () => move && session.move(command, tell ? [...texts, "telling"] : texts);
+  const narrate = () =>
+    words.trim() &&
+    !session.busy &&
+    session.send({ type: "narrate", narration: words.trim() }, ["telling"]);
+  // Words that were begun for another move don't make this one by Ctrl+Enter.
+  const onedit = () => words || picks.set("begun here", true);
+  const onsend = tell && picks.get("begun here", false) ? null : narrate;
+  // New controls for each move, so that a key press meant for one can't land on the next.
+  const key = `${view.prompt?.id} ${session.movesMade}`;
+  const label = danger ? `${verb}, ${danger[1]}` : verb;
+  const buttons =
+    move &&
     h(
-      "div.actions",
-      button(danger ? `${verb}, ${danger[1]}` : verb, {
-        class: danger ? "primary grave" : "primary",
-        busy,
+      "div.actions.commit",
+      { key: `buttons ${key}` },
+      button(label, { class: ["primary", danger && "grave"], busy: blocked || !ready }),
+      mayPass &&
+        session.offered("pass") &&
+        button("Pass", { busy: blocked, onclick: () => session.move({ type: "pass" }) }),
+    );
+  return form(
+    {
+      key: "move",
+      class: ["card", move && "move"],
+      "aria-label": move ? "Your move" : "Your words",
+      busy: blocked || !ready,
+      submit,
+    },
+    move && h("div.fields", { key: `fields ${key}` }, fields),
+    !tell && [danger && warning(danger[0]), buttons],
+    (tell || leftOver) &&
+      textBox(draft, "telling", tell || "What you were writing", {
+        rows: 1,
+        placeholder: "Optional, and everyone reads it",
+        onedit,
+        onsend,
       }),
-      mayPass && sitting.may("pass") && button("Pass", { busy: sitting.busy, onclick: pass }),
-    ),
+    tell && [danger && warning(danger[0]), buttons],
+    leftOver && [
+      !view.pause && hint("Play has moved on. You can still add this to the story."),
+      actions(
+        mayNarrate && button("Narrate it", { busy: session.busy, onclick: narrate }),
+        button("Discard it", { class: "quiet", onclick: () => draft.set("telling", null) }),
+      ),
+    ],
   );
 }

@@ -1,56 +1,55 @@
 // Adding to the story: freely, or with a scene that you owe.
 
 import { h } from "../dom.js";
-import { GAMES } from "../games.js";
-import { button, form, textBox } from "../props/controls.js";
-import { panel } from "./frame.js";
+import { gameOf } from "../games.js";
+import { actions, button, form, hint, textBox } from "../ui/controls.js";
+import { eventsOf, panel } from "./frame.js";
 
-function tellingForm(sitting, field, label, verb, { scene, ...attributes }) {
-  const { busy, draft } = sitting;
+function tellingForm(session, field, label, verb, { scene, ...attributes }) {
+  const { draft } = session;
+  const silenced = !session.ownMay("narrate");
+  const busy = session.busy || silenced;
   const submit = () => {
     const narration = draft.get(field).trim();
-    if (narration) sitting.send({ type: "narrate", narration, scene }, [field]);
+    if (narration) session.send({ type: "narrate", narration, scene }, [field], session.token);
   };
   return form(
-    { busy, submit, class: "telling" },
+    { key: field, busy, submit, class: "telling" },
     textBox(draft, field, label, { required: true, ...attributes }),
-    h("div.actions", button(verb, { busy })),
+    silenced &&
+      hint(
+        session.seat?.muted
+          ? "You are muted, so you can move but not write."
+          : "You can't add to the story now.",
+      ),
+    actions(button(verb, { busy })),
   );
 }
 
-export function narrationForm(sitting) {
-  return (
-    sitting.may("narrate") &&
-    tellingForm(sitting, "narration", "Narration", "Narrate", {
-      placeholder: "Say what happens, at any time",
-    })
-  );
+export const narrationForm = (session) =>
+  ["player", "host"].includes(session.view.role) &&
+  tellingForm(session, "narration", "Narration", "Narrate", {
+    placeholder: "Say what happens, at any time",
+  });
+
+export function scenesOwed(session) {
+  const owed = session.ownMay("narrate")?.scenes ?? [];
+  return owed.length
+    ? eventsOf(session.log, "scene_owed").filter(({ scene }) => owed.includes(scene))
+    : [];
 }
 
-export function scenesOwed(sitting) {
-  const { view } = sitting;
-  const owed = sitting.may("narrate")?.scenes ?? [];
-  const scenes = view.table.scenes.filter((scene) => owed.includes(scene.id));
-  return (
-    scenes.length > 0 &&
-    panel(
-      "owed",
-      "Scenes that you owe",
-      {},
-      scenes.map((scene, index) => {
-        const [title, prompt] = GAMES[view.ruleset].scene(view, scene);
-        return h(
-          "details.drawer",
-          { key: `scene ${scene.id}`, open: index === 0 },
-          h("summary", title),
-          h(
-            "div",
-            tellingForm(sitting, `scene ${scene.id}`, prompt, "Tell the scene", {
-              scene: scene.id,
-            }),
-          ),
-        );
-      }),
-    )
-  );
+export function scenesPanel(session, owed) {
+  const { view } = session;
+  const drawers = owed.map((event, index) => {
+    const { scene } = event;
+    const [title, prompt] = gameOf(view.ruleset).scene(view, event);
+    return h(
+      "details.drawer",
+      { key: `scene ${scene}`, open: index === 0 },
+      h("summary", title),
+      h("div", tellingForm(session, `scene ${scene}`, prompt, "Tell the scene", { scene })),
+    );
+  });
+  return owed.length > 0 && panel("owed", "Scenes that you owe", { tabindex: -1 }, drawers);
 }

@@ -1,35 +1,39 @@
-// The log as a script: speeches, with the mechanics between them as stage directions.
+// The log as a script: speeches, with the server's sentences between them as stage directions.
 
 import { h, redraw } from "../dom.js";
-import { GAMES } from "../games.js";
-import { button, hint } from "../props/controls.js";
-import { clock, isolate, list } from "../props/words.js";
-import { ending } from "./frame.js";
+import { gameOf } from "../games.js";
+import { button, hint } from "../ui/controls.js";
+import { rolledDie } from "../ui/dice.js";
+import { eventsOf } from "./frame.js";
 
 const PAGE = 300; // entries
-const written = new WeakMap(); // by entry, so that each is put into words once
-const shown = new WeakMap(); // by sitting
+const LATELY = 20; // entries, for someone who has made no move
+const drawn = new WeakMap(); // by entry, so that each is drawn once
+const shown = new WeakMap(); // by session
 
-export function story(sitting, until) {
-  const { view, log } = sitting;
+/** The position of the last move that the player made themselves, or 0. */
+export function lastMove({ log, view }) {
+  const own = ({ by, lines }) =>
+    by?.seat === view.you &&
+    by.role === "player" &&
+    by.via !== "order" &&
+    lines.some(({ kind }) => kind === "play");
+  return view.you === null ? 0 : (log.findLast(own)?.position ?? 0);
+}
+
+export function story(session, until, since = 0) {
+  const { log } = session;
   const end = Math.min(until, log.length);
-  const start = Math.max(0, end - (shown.get(sitting) ?? PAGE));
-  const names = [];
-  const scenes = [];
-  const passages = [];
-  for (const entry of log.slice(0, end)) {
-    for (const event of entry.events) {
-      if (event.type === "player_joined") names[event.seat] = event.name;
-      if (event.type === "scene_owed") scenes[event.scene] = event;
-    }
-    if (entry.position <= start) continue;
-    if (!written.has(entry)) written.set(entry, passage(view, entry, names, scenes));
-    if (written.get(entry)) passages.push(written.get(entry));
-  }
-  const earlier = () => {
-    shown.set(sitting, end - start + PAGE);
-    redraw();
-  };
+  const start = Math.max(0, end - (shown.get(session) ?? PAGE));
+  const earlier = () => redraw(shown.set(session, end - start + PAGE));
+  const passages = log
+    .slice(start, end)
+    .flatMap((entry) => [
+      ...(entry.position === since
+        ? [h("p.rubric.marker", { key: "marker" }, "Since your last move")]
+        : []),
+      ...lines(session, entry),
+    ]);
   return h(
     "div.script",
     { role: "log", "aria-label": "The story so far", tabindex: 0 },
@@ -41,47 +45,67 @@ export function story(sitting, until) {
   );
 }
 
-function passage(view, entry, names, scenes) {
-  const game = GAMES[view.ruleset];
-  const name = (seat) => isolate(names[seat]);
-  const directions = { ...sharedLines(view, name), ...game.lines(view, name) };
-  const lines = entry.events.map((event) => {
-    if (event.type === "narrated") {
-      const speaker = names[event.seat] ?? (entry.by ? `The ${entry.by.role}` : "Someone");
-      return h(
-        "blockquote",
-        h(
-          "p.speaker",
-          h("bdi", speaker),
-          scenes[event.scene] && h("small", game.scene(view, scenes[event.scene])[0]),
-        ),
-        h("p", { dir: "auto" }, event.narration),
-      );
-    }
-    const line = directions[event.type]?.(event); // a later server may have events that we don't know
-    return line && (line.tag ? line : h("p.direction", line));
-  });
-  return lines.some(Boolean) && h("div", { key: `entry ${entry.position}` }, lines);
+/** For a narrow screen, where the story is out of sight. The player's own roll stays in view. */
+export function recent(session, since) {
+  const { log, view } = session;
+  const entries = log.slice(
+    Math.max(since ? since - 1 : log.length - LATELY, log.length - PAGE, 0),
+  );
+  const isRoll = (line) => line.attributes.class?.includes("thrown");
+  const own = entries.findLast(
+    (entry) =>
+      entry.by?.seat === view.you && view.you !== null && lines(session, entry).some(isRoll),
+  );
+  const pinned = own && lines(session, own).find(isRoll);
+  const title = since ? "Since your last move" : "Lately";
+  return h(
+    "section.recent",
+    { key: "recent", "aria-label": title },
+    h("h2.rubric", title),
+    h(
+      "div.script",
+      { tabindex: 0, role: "group", "aria-label": "What has happened" },
+      h(
+        "div",
+        entries
+          .flatMap((entry) => lines(session, entry))
+          .map((line) => (line === pinned ? h("div.pinned", { key: line.key }, line) : line)),
+      ),
+    ),
+  );
 }
 
-function sharedLines(view, name) {
-  const why = ({ reason }) => (reason ? ` “${isolate(reason)}”` : "");
-  return {
-    player_joined: (e) => `Enter ${name(e.seat)}.`,
-    player_left: (e) => `Exit ${name(e.seat)}.`,
-    seat_opened: (e) => `The seat of ${name(e.seat)} is offered to a substitute.`,
-    game_started: () => h("h3", "The curtain rises"),
-    timed_out: (e) => `Time runs out for ${list(e.seats.map(name))}.`,
-    paused: (e) => `The game is paused.${why(e)}`,
-    resumed: (e) => `Play resumes.${why(e)}`,
-    text_erased: (e) => `Some words are erased.${why(e)}`,
-    arbiter_appointed: () => "An arbiter is appointed.",
-    arbiter_looked: (e) => `The arbiter looks at the table's secrets.${why(e)}`,
-    deadline_extended: (e) => `The arbiter adds ${clock(1000 * e.seconds)} to the clock.${why(e)}`,
-    ruling_added: (e) => `The arbiter rules${e.position ? ` on step ${e.position}` : ""}:${why(e)}`,
-    game_voided: (e) => `The arbiter voids the game.${why(e)}`,
-    abandon_voted: (e) =>
-      `${name(e.seat)} votes to abandon the game: ${e.votes} of the ${e.needed} needed.`,
-    game_ended: (e) => h("div", h("h3", "Curtain"), h("p.direction", ending(view, e))),
-  };
+function lines(session, entry) {
+  if (entry.position > session.view.position) return []; // its names may not be in the view yet
+  if (!drawn.has(entry))
+    drawn.set(
+      entry,
+      entry.lines.map((line, index) => draw(session, entry, line, `${entry.position} ${index}`)),
+    );
+  return drawn.get(entry);
+}
+
+function draw({ view, log }, entry, line, key) {
+  const game = gameOf(view.ruleset);
+  if (line.kind === "heading") return h("h3", { key }, line.text);
+  const event = entry.events.find(({ type }) => type === line.event);
+  if (line.speaker) {
+    const scene =
+      event.scene != null && eventsOf(log, "scene_owed").find(({ scene }) => scene === event.scene);
+    return h(
+      "blockquote",
+      { key },
+      h("p.speaker", h("bdi", line.speaker), scene && h("small", game.scene(view, scene)[0])),
+      h("p", { dir: "auto" }, event.narration),
+    );
+  }
+  const dice = line.dice?.map(({ sides, face }, index) =>
+    rolledDie(sides, face, game.dieStyle?.(face, index)),
+  );
+  return h(
+    "p.direction",
+    { key, class: [dice && "thrown", line.secret && "secret", event && game.tone(event)] },
+    dice && h("span.dice", dice),
+    line.text,
+  );
 }

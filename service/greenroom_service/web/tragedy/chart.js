@@ -1,6 +1,6 @@
 // How many dice each character held, step by step, added up from the log.
 
-import { total } from "../props/words.js";
+import { total } from "../ui/words.js";
 
 export function diceChart(view, log) {
   const held = []; // by seat, then by Cause

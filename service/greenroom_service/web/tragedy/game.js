@@ -1,8 +1,9 @@
-import { cube } from "../props/dice.js";
-import { count } from "../props/words.js";
+import { cube } from "../ui/dice.js";
+import { count } from "../ui/words.js";
 import { diceChart } from "./chart.js";
-import { causeTitle, characterName, lines } from "./lines.js";
-import { moves } from "./moves.js";
+import { causeTitle, characterName } from "./names.js";
+import { invalidateForm, move } from "./moves.js";
+import { orders } from "./orders.js";
 import { sheets } from "./sheets.js";
 
 const SCENES = {
@@ -12,16 +13,26 @@ const SCENES = {
   death: ["A death", "Tell the death, in the light of this Cause"],
   epilogue: ["Epilogue", "Tell what remains, now that it is over"],
 };
-const ENDINGS = { all_dead: "Nobody is left alive.", resolved: "Every Cause has met its fate." };
+const TONES = {
+  consolation_won: "good",
+  cause_revived: "good",
+  happiness_reached: "good",
+  tragedy_struck: "bad",
+  cause_invalidated: "bad",
+  character_died: "bad",
+};
 
 export const tragedy = {
   firstPreset: "standard",
   emblem: () => [cube(6), cube(5), cube(1, "one")],
   stage: sheets,
-  moves,
-  lines,
+  hand: null,
+  move,
+  otherMoves: invalidateForm,
+  orders,
   chart: diceChart,
-  ending: (view, result) => ENDINGS[result.reason],
+  dieStyle: (face) => face === 1 && "one",
+  tone: ({ type }) => TONES[type],
 
   describeOptions: (options) =>
     `${count(options.dice_per_cause, "die", "dice")} a Cause, ${options.life} Life, a Consolation at ${options.consolation_at}`,
@@ -33,7 +44,7 @@ export const tragedy = {
 
   /** By phase: what you are to do, and what others are awaited for. */
   cues(view) {
-    const active = view.table.active === null ? "" : characterName(view, view.table.active);
+    const active = view.table.active === null ? "" : characterName(view, view.table.active, 20);
     return {
       character: ["Invent your character.", "to invent a character"],
       sacrifice: ["Give up what you must, then roll.", "to roll"],
@@ -43,7 +54,7 @@ export const tragedy = {
           : `Help ${active}, or pass.`,
         `to help ${active} or pass`,
       ],
-      discard: ["No die showed 1. Choose one to lose.", "to discard a die"],
+      discard: ["None of your own dice showed 1. Choose one to lose.", "to discard a die"],
       redistribute: ["Share out the dice of your happy Cause.", "to share out dice"],
     };
   },

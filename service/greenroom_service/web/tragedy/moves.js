@@ -1,24 +1,14 @@
 // Tragedy's controls. What they offer, and what they warn of, all comes from `legal`.
 
 import { h } from "../dom.js";
-import {
-  button,
-  choice,
-  drawer,
-  form,
-  hint,
-  stepper,
-  textBox,
-  warning,
-} from "../props/controls.js";
-import { rolledDie, rollLine } from "../props/dice.js";
-import { list, total } from "../props/words.js";
-import { moveForm } from "../table/move.js";
+import { button, choice, drawer, form, hint, stepper, textBox, warning } from "../ui/controls.js";
+import { rolledDie, rollLine } from "../ui/dice.js";
+import { list, total } from "../ui/words.js";
 import { characterForm } from "./character.js";
-import { causeTitle, character, characterName, dice } from "./lines.js";
-import { held, memoryTitle } from "./sheets.js";
+import { causeTitle, character, characterName, dice, memoryTitle } from "./names.js";
+import { held } from "./sheets.js";
 
-export function moves(sitting) {
+export function move(session) {
   const forms = {
     create_character: characterForm,
     roll: turnForm,
@@ -27,13 +17,8 @@ export function moves(sitting) {
     discard: discardForm,
     redistribute: shareForm,
   };
-  const type = Object.keys(forms).find((type) => sitting.may(type));
-  return [
-    type
-      ? forms[type](sitting, sitting.may(type))
-      : sitting.view.status === "playing" && hint("Nothing is asked of you just now."),
-    sitting.may("invalidate") && invalidateForm(sitting, sitting.may("invalidate")),
-  ];
+  const type = Object.keys(forms).find((type) => session.offered(type));
+  return type && forms[type](session, session.offered(type));
 }
 
 /** Returns the Cause picked, and the control. With several to choose from, none starts picked. */
@@ -51,38 +36,47 @@ function tragedyFor(view, causes) {
   return causes.length > 0 && [`This brings Tragedy on ${titles}.`, "and suffer Tragedy"];
 }
 
-function turnForm(sitting) {
+function turnForm(session) {
   const deeds = {
     roll: ["Roll", roll],
     sacrifice: ["Sacrifice", sacrifice],
     spend_life: ["Spend Life", spendLife],
     remember: ["Remember", remember],
   };
-  const open = Object.keys(deeds).filter((type) => sitting.may(type));
-  const type = sitting.picks.among("deed", open);
-  const [{ command, ...move }, ...fields] = deeds[type][1](sitting, sitting.may(type));
-  return moveForm(
-    sitting,
-    { command: { type, ...command }, ...move },
-    open.length > 1 &&
-      choice(sitting.picks, "deed", "What will you do?", open, type, (type) => deeds[type][0]),
-    h("div.stack", { key: type }, fields),
-  );
+  const open = Object.keys(deeds).filter((type) => session.offered(type));
+  const type = session.picks.among("deed", open);
+  const [{ command, ...move }, ...fields] = deeds[type][1](session, session.offered(type));
+  return {
+    command: { type, ...command },
+    ...move,
+    fields: [
+      open.length > 1 &&
+        choice(session.picks, "deed", "What will you do?", open, type, (type) => deeds[type][0]),
+      h("div.stack", { key: type }, fields),
+    ],
+  };
 }
 
 function roll({ view }) {
+  const { causes } = character(view, view.you);
   return [
     { verb: "Roll the dice", tell: "Set the scene" },
+    h(
+      "div.own-causes",
+      causes
+        .filter((cause) => cause.dice + cause.memory_dice > 0)
+        .map((cause) => h("p", h("span", causeTitle(view, view.you, cause.id)), held(cause))),
+    ),
     hint(
-      `A Cause that reaches ${view.options.consolation_at} wins a Consolation. The roll will cost you a die, at least.`,
+      `A Cause that reaches ${view.options.consolation_at} wins a Consolation. You will lose a die, at least.`,
     ),
   ];
 }
 
-function sacrifice(sitting, legal) {
-  const { view, picks } = sitting;
+function sacrifice(session, legal) {
+  const { view, picks } = session;
   const [from, fromControl] = pickCause(
-    sitting,
+    session,
     "from",
     "Take from",
     legal.from_causes.map((source) => source.cause),
@@ -90,7 +84,7 @@ function sacrifice(sitting, legal) {
   const source = legal.from_causes.find((source) => source.cause === from);
   const move = { verb: "Sacrifice", tell: "What do you give up?" };
   if (!source) return [move, fromControl];
-  const [to, toControl] = pickCause(sitting, "to", "Give to", source.to_causes);
+  const [to, toControl] = pickCause(session, "to", "Give to", source.to_causes);
   const moved = picks.within("dice", source.min, source.max);
   const danger = tragedyFor(view, moved === source.tragedy_at ? [from] : []);
   return [
@@ -101,9 +95,14 @@ function sacrifice(sitting, legal) {
   ];
 }
 
-function spendLife(sitting, legal) {
-  const { view } = sitting;
-  const [cause, control] = pickCause(sitting, "cause", "Add a sure 6 to", legal.causes);
+function spendLife(session, legal) {
+  const { view } = session;
+  const [cause, control] = pickCause(
+    session,
+    "cause",
+    `Add a sure 6 to (you have ${character(view, view.you).life} Life)`,
+    legal.causes,
+  );
   const death = [
     `This is your last Life. ${characterName(view, view.you)} will die as the turn ends.`,
     "and die",
@@ -119,10 +118,10 @@ function spendLife(sitting, legal) {
   ];
 }
 
-function remember(sitting, legal) {
-  const { view, picks } = sitting;
+function remember(session, legal) {
+  const { view, picks } = session;
   const memory = picks.among("memory", legal.memories);
-  const [cause, control] = pickCause(sitting, "cause", "Roll an extra die for", legal.causes);
+  const [cause, control] = pickCause(session, "cause", "Roll an extra die for", legal.causes);
   return [
     { command: { memory, cause }, verb: "Remember", tell: "What does the memory mean to you?" },
     choice(
@@ -162,12 +161,12 @@ function shareOut({ view, picks }, legend, causes, most) {
   ];
 }
 
-function aidForm(sitting, legal) {
-  const { view } = sitting;
+function aidForm(session, legal) {
+  const { view } = session;
   const { active } = view.table;
   const source = (cause) => legal.take.find((source) => source.cause === cause);
   const [take, controls, given] = shareOut(
-    sitting,
+    session,
     "Give dice from",
     legal.take.map(({ cause }) => cause),
     (cause) => source(cause).max,
@@ -175,37 +174,36 @@ function aidForm(sitting, legal) {
   const emptied = take
     .filter(({ cause, dice }) => dice === source(cause).tragedy_at)
     .map(({ cause }) => cause);
-  return moveForm(
-    sitting,
-    {
-      command: { type: "aid", take },
-      verb: given ? `Give ${dice(given)}` : "Give dice",
-      ready: given >= legal.min,
-      danger: tragedyFor(view, emptied),
-      mayPass: true,
-    },
-    h(
-      "div",
+  return {
+    command: { type: "aid", take },
+    verb: given ? `Give ${dice(given)}` : "Give dice",
+    ready: given >= legal.min,
+    danger: tragedyFor(view, emptied),
+    mayPass: true,
+    fields: [
       h(
-        "p.label",
-        `${characterName(view, active)} needs ${view.options.consolation_at} in a Cause`,
-      ),
-      character(view, active)
-        .causes.filter(({ status }) => ["open", "tragic"].includes(status))
-        .map((cause) =>
-          rollLine(causeTitle(view, active, cause.id), cause.faces, cause.memory_faces),
+        "div",
+        h(
+          "p.label",
+          `${characterName(view, active)} needs ${view.options.consolation_at} in a Cause`,
         ),
-    ),
-    controls,
-    hint(
-      !sitting.may("pass") && "You have passed, but can still give. ",
-      "You roll what you give, then place it. It is theirs for good.",
-    ),
-  );
+        character(view, active)
+          .causes.filter(({ status }) => ["open", "tragic"].includes(status))
+          .map((cause) =>
+            rollLine(causeTitle(view, active, cause.id), cause.faces, cause.memory_faces),
+          ),
+      ),
+      controls,
+      hint(
+        !session.offered("pass") && "You have passed, but can still give. ",
+        "You roll what you give, then place it. It is theirs for good.",
+      ),
+    ],
+  };
 }
 
-function placeForm(sitting, legal) {
-  const { view, picks } = sitting;
+function placeForm(session, legal) {
+  const { view, picks } = session;
   const { active } = view.table;
   const causes = legal.faces.map((_, index) => picks.among(`die ${index}`, legal.causes));
   const sum = (id) =>
@@ -215,43 +213,38 @@ function placeForm(sitting, legal) {
     h("span", causeTitle(view, active, id)),
     h("b.sum", { class: sum(id) >= view.options.consolation_at && "enough" }, sum(id)),
   ];
-  return moveForm(
-    sitting,
-    {
-      command: { type: "place_aid", causes },
-      verb: "Place the dice",
-      tell: "What do you do, and give up?",
-    },
-    legal.faces.map((face, index) =>
-      choice(
-        picks,
-        `die ${index}`,
-        [rolledDie(6, face), " goes to"],
-        legal.causes,
-        causes[index],
-        show,
-        "rows",
+  return {
+    command: { type: "place_aid", causes },
+    verb: "Place the dice",
+    tell: "What do you do, and give up?",
+    fields: [
+      legal.faces.map((face, index) =>
+        choice(
+          picks,
+          `die ${index}`,
+          [rolledDie(6, face), " goes to"],
+          legal.causes,
+          causes[index],
+          show,
+          "rows",
+        ),
       ),
-    ),
-  );
+    ],
+  };
 }
 
-function discardForm(sitting, legal) {
-  const [cause, control] = pickCause(sitting, "cause", "Lose a die from", legal.causes);
+function discardForm(session, legal) {
+  const [cause, control] = pickCause(session, "cause", "Lose a die from", legal.causes);
   const danger = tragedyFor(
-    sitting.view,
+    session.view,
     legal.brings_tragedy.filter((id) => id === cause),
   );
-  return moveForm(
-    sitting,
-    { command: { type: "discard", cause }, verb: "Discard", danger },
-    control,
-  );
+  return { command: { type: "discard", cause }, verb: "Discard", danger, fields: [control] };
 }
 
-function shareForm(sitting, legal) {
+function shareForm(session, legal) {
   const [to, controls, shared] = shareOut(
-    sitting,
+    session,
     `Share ${dice(legal.dice)} among`,
     legal.causes,
     () => legal.dice,
@@ -260,29 +253,31 @@ function shareForm(sitting, legal) {
   const starved = to
     .filter(({ cause, dice }) => !dice && legal.needs_dice.includes(cause))
     .map(({ cause }) => cause);
-  return moveForm(
-    sitting,
-    {
-      command: { type: "redistribute", to },
-      verb: "Share them out",
-      ready,
-      danger: ready && tragedyFor(sitting.view, starved),
-    },
-    controls,
-    !ready &&
-      hint(
-        shared < legal.dice
-          ? `${dice(legal.dice - shared)} still to give.`
-          : `That is ${shared - legal.dice} too many.`,
-      ),
-  );
+  return {
+    command: { type: "redistribute", to },
+    verb: "Share them out",
+    ready,
+    danger: ready && tragedyFor(session.view, starved),
+    fields: [
+      controls,
+      !ready &&
+        hint(
+          shared < legal.dice
+            ? `${dice(legal.dice - shared)} still to give.`
+            : `That is ${shared - legal.dice} too many.`,
+        ),
+    ],
+  };
 }
 
-function invalidateForm(sitting, legal) {
-  const { busy, draft, view } = sitting;
+export function invalidateForm(session) {
+  const { draft, view } = session;
+  const legal = session.offered("invalidate");
+  if (!legal) return null;
+  const busy = session.busy || view.status !== "playing";
   const [cause, control] = pickCause(
-    sitting,
-    "impossible",
+    { view, picks: draft }, // it answers no prompt, so the pick outlasts them
+    "ruled out",
     "The story has ruled out",
     legal.causes,
   );
@@ -296,7 +291,10 @@ function invalidateForm(sitting, legal) {
     form(
       {
         busy,
-        submit: () => sitting.send({ type: "invalidate", cause, narration }, ["impossible"]),
+        async submit() {
+          if (await session.send({ type: "invalidate", cause, narration }, ["impossible"]))
+            draft.set("ruled out", null);
+        },
       },
       control,
       textBox(draft, "impossible", "What has happened?"),

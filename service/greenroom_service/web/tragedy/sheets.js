@@ -1,9 +1,9 @@
 // Tragedy's stage: a sheet for each character, and the memories of the dead.
 
 import { h } from "../dom.js";
-import { cube, faces } from "../props/dice.js";
-import { count, playerName, range } from "../props/words.js";
-import { causeTitle, character, characterName, dice } from "./lines.js";
+import { cube, faces } from "../ui/dice.js";
+import { count, playerName, range, spoken } from "../ui/words.js";
+import { causeTitle, character, characterName, dice, memoryTitle } from "./names.js";
 
 const MOST_DRAWN = 12;
 
@@ -36,16 +36,13 @@ export function sheets(view) {
             { class: memory.used && "used" },
             h("strong", memoryTitle(view, memory)),
             memory.used && h("small.tag", "used"),
-            memory.narration && h("p", { dir: "auto" }, memory.narration),
+            memory.narration && h("p", { dir: "auto", tabindex: 0 }, memory.narration),
           ),
         ),
       ),
     ],
   ];
 }
-
-export const memoryTitle = (view, { seat, cause }) =>
-  `${characterName(view, seat)}: ${causeTitle(view, seat, cause)}`;
 
 function sheet(view, { seat, name, alive, life, dies_for: diesFor, causes }) {
   const active = view.table.active === seat;
@@ -58,18 +55,20 @@ function sheet(view, { seat, name, alive, life, dies_for: diesFor, causes }) {
     { class: [active && "active", !alive && "dead"], "aria-label": name },
     h(
       "header",
-      h("h3", h("bdi", name), !alive && " †"),
+      h("h3", characterName(view, seat), !alive && " †"),
       h(
         "small",
         seat === view.you ? "played by you" : `played by ${playerName(view, seat)}`,
-        view.seats[seat].left && ", who has left",
+        view.seats[seat].resigned
+          ? ", who has resigned"
+          : view.seats[seat].left && ", whose seat is empty",
       ),
       alive && marks("life", life, view.options.life, `${life} Life`),
     ),
     fate && h("p.fate", fate),
     h(
       "ul",
-      causes.map((cause) => causeRow(view, cause, alive, rolling)),
+      causes.map((cause) => causeRow(view, seat, cause, alive, rolling)),
     ),
     unplaced && h("p.fate", "Giving ", faces(unplaced.faces)),
   );
@@ -84,16 +83,12 @@ function marks(kind, filled, all, label) {
 }
 
 /** While a roll is being settled its faces are the dice. Afterwards they are a footnote. */
-function causeRow(view, cause, alive, rolling) {
+function causeRow(view, seat, cause, alive, rolling) {
   const { happiness_at: needed, consolation_at: enough } = view.options;
   const roll = cause.sum > 0 &&
     alive && [
       faces(cause.faces, cause.memory_faces),
-      h(
-        "b.sum",
-        { class: cause.sum >= enough && "enough", "aria-label": `sum ${cause.sum}` },
-        cause.sum,
-      ),
+      h("b.sum", { class: cause.sum >= enough && "enough" }, spoken("sum "), cause.sum),
     ];
   return h(
     "li.cause",
@@ -104,7 +99,11 @@ function causeRow(view, cause, alive, rolling) {
       needed,
       `${count(cause.consolations, "Consolation")} of ${needed}`,
     ),
-    h("span.title", h("bdi", cause.title), cause.status !== "open" && h("small.tag", cause.status)),
+    h(
+      "span.title",
+      h("bdi", causeTitle(view, seat, cause.id)),
+      cause.status !== "open" && h("small.tag", cause.status),
+    ),
     roll && h("span.roll", { key: `${rolling}`, class: rolling ? "fresh" : "past" }, roll),
     !(rolling && roll) && held(cause),
   );

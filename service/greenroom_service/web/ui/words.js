@@ -16,8 +16,20 @@ export const list = (items) => and.format(items);
 /** Isolates a player's words, so that right-to-left text can't reorder the sentence around it. */
 export const isolate = (text) => `\u2068${text}\u2069`;
 
-export function playerName(view, seat) {
-  return isolate(view.seats.find((taken) => taken.seat === seat)?.name ?? `Seat ${seat}`);
+export const ERASED = "[erased]";
+
+/** Erased names all read alike, so the seat tells them apart, as in the server's sentences. */
+export const seatName = (name, seat) => (name === ERASED ? `${name} in seat ${seat}` : name);
+
+export function playerName(view, seat, longest = Infinity) {
+  const name = view.seats.find((taken) => taken.seat === seat)?.name ?? `Seat ${seat}`;
+  return isolate(seatName(shorten(name, longest), seat));
+}
+
+export function shorten(text, longest) {
+  if (text.length <= longest) return text;
+  const letters = [...new Intl.Segmenter().segment(text)].map(({ segment }) => segment);
+  return letters.length <= longest ? text : `${letters.slice(0, longest - 1).join("")}…`;
 }
 
 export const players = (view, seats) => list(seats.map((seat) => playerName(view, seat)));
@@ -25,15 +37,23 @@ export const players = (view, seats) => list(seats.map((seat) => playerName(view
 export const gameTitle = (game) =>
   game.title ?? `A game of ${capital(game.ruleset ?? "Greenroom")}`;
 
-export function partName(part) {
-  return part.role === "player" ? isolate(part.name) : `the ${part.role}`;
-}
+export const credentialName = ({ role, name }) =>
+  role === "player" ? isolate(name) : `the ${role}`;
 
 export function clock(milliseconds) {
   const seconds = Math.max(0, Math.ceil(milliseconds / 1000));
   const minutes = Math.floor(seconds / 60);
+  if (minutes >= 48 * 60) return `${Math.floor(minutes / (24 * 60))} days`;
+  if (minutes >= 10 * 60) return `${Math.floor(minutes / 60)} h`;
   if (minutes >= 60) return `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
   return `${minutes}:${String(seconds % 60).padStart(2, "0")}`;
+}
+
+/** A length of time that was chosen, such as "1 day" or "90 seconds". */
+export function span(seconds) {
+  const units = { day: 86_400, hour: 3600, minute: 60, second: 1 };
+  const [unit, length] = Object.entries(units).find(([, length]) => seconds % length === 0);
+  return count(seconds / length, unit);
 }
 
 /** For screen readers only. */

@@ -1,46 +1,60 @@
 // Form controls, each bound to one field of a Draft.
 
 import { h } from "../dom.js";
+import { problemWith } from "./problem.js";
 import { spoken } from "./words.js";
 
-export const NAME_LENGTH = 200;
+const NAME_LENGTH = 200;
 const NARRATION_LENGTH = 8_000;
 
-function bound(draft, field, fallback) {
-  return {
-    value: draft.get(field, fallback),
-    oninput: (event) => draft.set(field, event.target.value),
-  };
-}
-
-export function textField(draft, field, label, { fallback, quiet, ...attributes } = {}) {
-  const given = {
-    type: "text",
-    dir: "auto",
-    autocomplete: "off",
-    maxlength: NAME_LENGTH,
-    ...attributes,
-  };
-  return h(
-    "label.field",
-    quiet ? spoken(label) : h("span.label", label),
-    h("input", { ...given, ...bound(draft, field, fallback) }),
-  );
-}
-
-/** It has no `maxlength`, which would cut a long paste short without a word. */
-export function textBox(draft, field, label, attributes = {}) {
-  const over = [...draft.get(field)].length - NARRATION_LENGTH;
-  const onkeydown = (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey))
-      event.target.form.requestSubmit();
+/** `sends` names the request's field, so that a problem with it is shown here. */
+function labelled(tag, draft, field, label, { fallback, quiet, sends, onedit, ...attributes }) {
+  const problem = problemWith(sends, field);
+  const oninput = ({ target }) => {
+    onedit?.();
+    draft.set(field, target.value);
   };
   return [
     h(
       "label.field",
-      h("span.label", label),
-      h("textarea", { rows: 2, dir: "auto", onkeydown, ...attributes, ...bound(draft, field) }),
+      quiet ? spoken(label) : h("span.label", label),
+      h(tag, {
+        name: field,
+        dir: "auto",
+        "aria-invalid": problem && true,
+        "aria-describedby": problem && "problem",
+        ...attributes,
+        value: draft.get(field, fallback),
+        oninput,
+      }),
     ),
+    problem,
+  ];
+}
+
+export function textField(draft, field, label, attributes = {}) {
+  const usual = { type: "text", autocomplete: "off", maxlength: NAME_LENGTH };
+  return labelled("input", draft, field, label, { ...usual, ...attributes });
+}
+
+export const numberField = (draft, field, label, attributes) =>
+  labelled("input", draft, field, label, { type: "number", ...attributes });
+
+/** It has no `maxlength`, which would cut a long paste short without a word. */
+export function textBox(draft, field, label, { onsend, ...attributes } = {}) {
+  const over = [...draft.get(field)].length - NARRATION_LENGTH;
+  const onkeydown = ({ key, ctrlKey, metaKey, target }) => {
+    if (key !== "Enter" || !(ctrlKey || metaKey) || !target.value.trim()) return;
+    if (onsend) onsend();
+    else target.form.requestSubmit();
+  };
+  return [
+    labelled("textarea", draft, field, label, {
+      rows: 2,
+      onkeydown,
+      sends: "narration",
+      ...attributes,
+    }),
     over > 0 && warning(`That is too long by ${over}. The most is ${NARRATION_LENGTH} characters.`),
   ];
 }
@@ -125,7 +139,7 @@ export function button(label, { busy = false, onclick, ...attributes } = {}) {
 export function form({ busy, submit, ...attributes }, ...children) {
   const onsubmit = (event) => {
     event.preventDefault();
-    if (!busy) submit();
+    if (!busy && !event.target.closest("[data-withdrawn]")) submit();
   };
   return h("form", { onsubmit, ...attributes }, ...children);
 }
@@ -133,6 +147,8 @@ export function form({ busy, submit, ...attributes }, ...children) {
 export const warning = (text) => h("p.warning", { role: "alert" }, text);
 
 export const hint = (...text) => h("p.hint", ...text);
+
+export const actions = (...buttons) => buttons.flat().some(Boolean) && h("div.actions", buttons);
 
 export const drawer = (title, ...content) =>
   h("details.drawer", { key: title }, h("summary", title), h("div", ...content));

@@ -17,7 +17,7 @@ const SHAPES = {
 };
 const PIPS = [[4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 
-function drawn(sides, attributes, mark) {
+function drawn(sides, attributes, face) {
   const [outline, edges] = SHAPES[sides] ?? SHAPES[6];
   const named = attributes["aria-label"] ? { role: "img" } : { "aria-hidden": true };
   return h(
@@ -25,7 +25,7 @@ function drawn(sides, attributes, mark) {
     { viewBox: "0 0 40 40", ...named, ...attributes },
     h("path.body", { d: outline }),
     edges && h("path.edges", { d: edges }),
-    mark,
+    face,
   );
 }
 

@@ -1,0 +1,43 @@
+// Quest's standing orders.
+
+import { numberOrder, ordersDrawer, orderSwitch, preparedScene } from "../table/orders.js";
+import { hint } from "../ui/controls.js";
+import { pickAbility, pickKey } from "./moves.js";
+
+const ids = (pieces) => pieces.map(({ id }) => id);
+
+export function orders(session) {
+  const { view, draft } = session;
+  if (!session.ownMay("set_orders")) return null;
+  const ahead = { view, picks: draft }; // these picks outlast the prompt
+  const [key, keyControl] = pickKey(ahead, "Attack", ids(view.table.keys));
+  const [ability, abilityControl] = pickAbility(ahead, "As a test of", ids(view.table.abilities));
+  return ordersDrawer(
+    session,
+    orderSwitch(session, "roll", "default", "Roll for me"),
+    orderSwitch(session, "vote", "agree", "Vote for what the winner proposes"),
+    orderSwitch(session, "secondary", "default", "Make no second attacks"),
+    numberOrder(session, "rebid", {
+      label: "The most that your bid may be raised to",
+      usual: 6,
+      make: (most) => ({ do: "outbid", up_to: most }),
+      read: (order) => order.up_to,
+      say: (most) => `Raise up to ${most}`,
+    }),
+    numberOrder(session, "bid", {
+      label: "Your next bid",
+      usual: 3,
+      make: (amount) => ({ do: "once", command: { type: "bid", amount } }),
+      read: (order) => order.command?.amount,
+      say: (amount) => `Bid ${amount} next time`,
+    }),
+    preparedScene(
+      session,
+      "manoeuvre",
+      { type: "manoeuvre", key, ability },
+      hint("For the next scene that you win."),
+      keyControl,
+      abilityControl,
+    ),
+  );
+}

@@ -1,0 +1,27 @@
+// Tragedy's standing orders.
+
+import { numberOrder, ordersDrawer, orderSwitch, preparedScene } from "../table/orders.js";
+import { hint } from "../ui/controls.js";
+
+export const orders = (session) =>
+  session.ownMay("set_orders") &&
+  session.view.table.turn > 0 &&
+  ordersDrawer(
+    session,
+    orderSwitch(session, "aid", "default", "Never give aid"),
+    numberOrder(session, "aid", {
+      label: "How far short of a Consolation a Cause may be",
+      usual: 5,
+      make: (within) => ({ do: "pass_unless", within }),
+      read: (order) => order.within,
+      say: (within) => `Ask me for aid only within ${within}`,
+    }),
+    orderSwitch(session, "discard", "default", "Discard for me"),
+    orderSwitch(session, "redistribute", "default", "Share out a happy Cause's dice for me"),
+    preparedScene(
+      session,
+      "sacrifice",
+      { type: "roll" },
+      hint("When your turn comes, you tell this and roll."),
+    ),
+  );
