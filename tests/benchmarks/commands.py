@@ -5,7 +5,7 @@ from functools import partial
 
 from tests.benchmarks import rivals
 from tests.benchmarks.meters import p99, quiet
-from tests.benchmarks.tables import COMMANDS, FETCHING, PATCHES, VIEWS, WORDS, Tables
+from tests.benchmarks.tables import FETCHING, PATCHES, VIEWS, WORDS, Tables
 
 MOVE, LESS = "A move and four views", "A move and four patches"
 WORDY, ALONE = "A move, with words and views", "A command alone"
@@ -78,13 +78,9 @@ async def latency(stage, rounds):
         for _ in range(rounds):
             for name, tables in servers.items():
                 moves, cost = await tables.flat_out()
-                waits = await paced(tables, moves / cost.seconds / 2)
+                lanes = await tables.rehearse()
+                await quiet(tables.stage.pids)
+                waits = await tables.timed(lanes, moves / cost.seconds / 2)
                 yield f"{name}: commands a second", moves / cost.seconds / 2
                 yield f"{name}: median ms", 1000 * sorted(waits)[len(waits) // 2]
                 yield f"{name}: p99 ms", 1000 * p99(waits)
-
-
-async def paced(tables, rate, commands=COMMANDS):
-    lanes = await tables.rehearse(commands)
-    await quiet(tables.stage.pids)
-    return await tables.timed(lanes, rate)

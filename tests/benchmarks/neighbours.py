@@ -5,8 +5,7 @@ from contextlib import suppress
 
 from tests.apps.backend import Backend
 from tests.benchmarks import timers, wire
-from tests.benchmarks.commands import paced
-from tests.benchmarks.meters import p99
+from tests.benchmarks.meters import p99, quiet
 from tests.benchmarks.tables import Tables
 from tests.support.receiver import Receiver
 from tests.support.signals import frozen
@@ -18,7 +17,7 @@ HOOKED_GAMES = 1000  # each of which starts, and awaits three players
 
 async def noise(stage, rounds):
     """One token asks for its view as fast as it can, and ignores every 429."""
-    (game,) = await stage.games(1)
+    (game,), tables = await stage.games(1), Tables(stage)
 
     async def pester(client):
         while True:
@@ -27,9 +26,12 @@ async def noise(stage, rounds):
 
     for _ in range(rounds):
         for connections, company in ((0, "alone"), (NOISY_CONNECTIONS, "beside a noisy client")):
+            lanes = await tables.rehearse()
+            await quiet(stage.pids)
             clients = [await wire.connect(wire.Client, stage.port) for _ in range(connections)]
             pests = [asyncio.create_task(pester(client)) for client in clients]
-            waits = await paced(Tables(stage), COMMANDS_A_SECOND)
+            await asyncio.sleep(1)  # in which the token's burst is spent
+            waits = await tables.timed(lanes, COMMANDS_A_SECOND)
             for pest, client in zip(pests, clients, strict=True):
                 pest.cancel()
                 client.close()
