@@ -1,6 +1,8 @@
 import asyncio
+import time
 
 import pytest
+import uvloop
 
 from greenroom_service.redis import topology
 from greenroom_service.redis.client import Redis
@@ -30,3 +32,25 @@ def test_a_process_stops_whenever_it_is_told_to_as_it_loses_redis(own_store, tur
         return running.cancelled()
 
     assert asyncio.run(stops())
+
+
+@pytest.mark.parametrize("turns", [1, 5, 6])
+def test_a_process_that_was_held_up_does_not_stop(own_store, monkeypatch, turns):
+    """Redis's answer and the end of the wait for it then come in one turn of the loop."""
+    monkeypatch.setattr("greenroom_service.redis.subscription.PING_SECONDS", 0.1)
+
+    async def goes_on():
+        heard = asyncio.Queue()
+        redis = Redis(topology.parse(own_store.url))
+        subscription = Subscription(redis, lambda channel, _: heard.put_nowait(channel))
+        subscription.add("gr:news")
+        running = asyncio.create_task(subscription.run())
+        await heard.get()
+        subscription.add("gr:more")
+        for _ in range(turns):
+            await asyncio.sleep(0)
+        time.sleep(0.3)
+        await asyncio.wait([running], timeout=0.1)
+        return not running.done()
+
+    assert uvloop.run(goes_on())

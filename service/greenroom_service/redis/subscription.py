@@ -96,6 +96,7 @@ class Subscription:
             if reply[0] == b"message":
                 self._hear(reply[1].decode(), reply[2])
                 continue
-            silence.reschedule(asyncio.get_running_loop().time() + 2 * PING_SECONDS)
+            if not silence.expired():  # as it has if this process was itself held up
+                silence.reschedule(asyncio.get_running_loop().time() + 2 * PING_SECONDS)
             if reply[0] == b"subscribe":
                 self._hear(reply[1].decode(), None)
