@@ -12,11 +12,12 @@ from tests.support.client import Table, at_once, bearer, events, ok, problem
 from tests.support.server import SECRET
 
 IN_A_GAME = [op for op in OPERATIONS if "{id}" in op.path and "none" not in op.credentials]
+BODIES = {"send_command": {"type": "pause"}, "make_report": {"position": 1, "reason": "Rude."}}
 
 
 def call(table, operation, credential):
     path = operation.path.format(id=table.id, position=1)
-    body = {"type": "pause"} if "token" in operation.credentials else {}
+    body = BODIES.get(operation.handler.__name__, {})
     return table.http.request(operation.method, path, json=body, headers=bearer(credential))
 
 

@@ -1,6 +1,7 @@
 """Commands and views skip Litestar's router. A trailing slash sends them through it."""
 
 import json
+import re
 
 import pytest
 
@@ -19,7 +20,10 @@ def sent(table, method, route, command, **headers):
 def essentials(reply):
     headers = reply.headers.multi_items()
     assert {name for name, _ in headers} >= VARYING
-    return reply.status_code, sorted(h for h in headers if h[0] not in VARYING), reply.content
+    content = reply.content
+    if reply.status_code == 409:  # its receipt signs the time at which it came
+        content = re.sub(rb'"received":\d+|"signature":"\w+"', b"", content)
+    return reply.status_code, sorted(h for h in headers if h[0] not in VARYING), content
 
 
 @pytest.mark.parametrize(

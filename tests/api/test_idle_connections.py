@@ -87,13 +87,13 @@ def test_a_reader_that_stalls_on_any_reply_is_dropped(impatient, long_game):
 
 
 def test_a_reader_that_is_slow_but_steady_gets_it_all(store, tmp_path, long_game):
-    whole = long_game.get(0, "/log").content
+    whole = long_game.get(0, "/export").content
     assert len(whole) > 1_000_000
     with (
         Server(tmp_path, store.url, workers=0, keep_alive_seconds=2) as server,
         connect(server, buffer=16_384) as connection,
     ):
-        connection.sendall(request_head("GET", f"{long_game.path}/log", long_game.headers(0)))
+        connection.sendall(request_head("GET", f"{long_game.path}/export", long_game.headers(0)))
         reply, read = HTTPResponse(connection), b""
         reply.begin()
         while piece := reply.read(25_000):

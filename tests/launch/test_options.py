@@ -28,8 +28,8 @@ def read(*flags):
     return command.main(list(flags), standalone_mode=False)
 
 
-def test_every_setting_but_the_secret_is_a_flag():
-    assert {field.name for field in fields(Settings)} - set(OPTIONS) == {"secret"}
+def test_every_setting_but_the_secrets_is_a_flag():
+    assert {field.name for field in fields(Settings)} - set(OPTIONS) == {"secret", "old_secrets"}
 
 
 def test_with_nothing_given_the_settings_are_the_defaults(tmp_path):

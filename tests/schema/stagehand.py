@@ -9,6 +9,7 @@ import httpx
 from greenroom_events.rulesets import RULESETS
 from tests.support.client import Table, bearer, ok
 from tests.support.moves import any_move
+from tests.support.waiting import eventually
 
 # Low bars, so that happiness, death and memories all come within a few turns.
 _OPTIONS = {"tragedy": {"life": 1, "consolation_at": 5, "happiness_at": 2}, "quest": {}}
@@ -94,6 +95,14 @@ class Stagehand:
         table.send(1, "leave")
         table.send("host", "pause")
         yield table, "host"
+        table.send("host", "mute", seat=0)
+        yield table, "host"
+        # Time is called on an untimed prompt, and a seat that lets it run out is away.
+        table = self.table(ruleset, notice=1)
+        yield table, 0
+        table.send("host", "call_time")
+        eventually(lambda: table.view()["seats"][0]["missed"])
+        yield table, 0
 
 
 def _an_hour_each(ruleset):

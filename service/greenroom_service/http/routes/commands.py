@@ -184,7 +184,10 @@ def _read(catalog: Catalog, game: StoredGame, body: bytes) -> tuple[Command, lis
             raise Malformed(malformed.field, f"{detail} {malformed.detail}") from None
         for other in (presenter.ruleset for presenter in catalog.newest.values()):
             if forms(other).is_command(body):
-                detail = f"That is for {other.title}, not {ruleset.title}. {malformed.detail}"
+                advice = (
+                    "See the view's `legal`." if malformed.field == "type" else malformed.detail
+                )
+                detail = f"That is for {other.title}, not {ruleset.title}. {advice}"
                 raise Malformed(malformed.field, detail, "wrong_ruleset") from None
         raise
 

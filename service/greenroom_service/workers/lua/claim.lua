@@ -1,5 +1,6 @@
-#!lua flags=allow-oom
--- Leases the ids that are due, by moving them into the future.
+#!lua
+-- Leases the ids that are due, by moving them into the future. A full Redis refuses it, so that
+-- leases can't use up the last of a disk.
 -- KEYS: the schedule. ARGV: the worker's time, the lease in milliseconds, the most to take.
 -- Returns {Redis's time, when the next id is due or 0, the ids}.
 local ids = redis.call('ZRANGE', KEYS[1], '-inf', ARGV[1], 'BYSCORE', 'LIMIT', 0, ARGV[3])
