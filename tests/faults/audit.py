@@ -6,6 +6,9 @@ import msgspec
 
 from greenroom_projections.proof.signatures import Receipt
 from greenroom_projections.proof.verify import verify
+from tests.support.client import seconds
+
+CLOCK_SECONDS = 10  # a process follows a step of 5 s, and may have read the time late
 
 
 def audit(diary, document):
@@ -22,6 +25,53 @@ def audit(diary, document):
         yield f"its export does not verify with its receipts: {verdict.reason}"
 
 
+def in_order(source, heard, export, through):
+    """Every entry once, as far as `through` at least. Bots may narrate after a game's end."""
+    hashes = {entry["public"]["position"]: entry["hash"] for entry in export["entries"]}
+    for due, (position, hash) in enumerate(heard, 1):
+        if position != due:
+            yield f"{source} gave entry {position} in place of {due}"
+            return
+        if hash != hashes.get(position, hash):
+            yield f"{source} gave an entry {position} that is not the log's"
+    if len(heard) < through:
+        yield f"{source} stopped at entry {len(heard)} of {through}"
+
+
+def audit_notices(notices, export):
+    """`notices` has the id and the body of each webhook that was accepted."""
+    dates = {entry["public"]["position"]: entry["public"]["at"] for entry in export["entries"]}
+    ids, came = {}, set()
+    for id, notice in notices:
+        kind, data = notice["type"].removeprefix("game."), notice["data"]
+        came.add(about := (kind, data["prompt"], data["seat"]))
+        if position := data["position"]:
+            if dates.get(position) != round(1000 * seconds(notice["timestamp"])):
+                yield f"the webhook {about} tells of an entry that is not in the log"
+            if ids.setdefault((about, position), id) != id:
+                yield f"the webhook {about} came under two ids"
+    for about in _owed(export):
+        if about not in came:
+            yield f"the webhook {about} never came"
+
+
+def _owed(export):
+    """Worked out afresh from the log. A seat with orders may not be asked, so is owed nothing."""
+    unasked = set()
+    for entry in export["entries"]:
+        events = entry["public"]["events"]
+        kinds = [event["type"] for event in events]
+        for kind, event in zip(kinds, events, strict=True):
+            if kind in ("game_started", "game_ended"):
+                yield kind.removeprefix("game_"), None, None
+            elif kind in ("orders_changed", "player_resigned") or event.get("bot"):
+                unasked.add(event["seat"])
+            elif kind == "prompt_opened":
+                yield "round_closed", event["prompt"], None
+                for seat in () if "paused" in kinds else set(event["waiting_on"]) - unasked:
+                    yield "your_move", event["prompt"], seat
+
+
 def events_of(export):
     """Each event, with its entry's time."""
     entries = [entry["public"] for entry in export["entries"]]
@@ -36,7 +86,11 @@ def _commands(diary, export):
         entry["position"]: entry
         for entry in (exported["public"] for exported in export["entries"])
         if (entry["by"] or {}).get("role") not in ("timer", "bot")
+        and (entry["by"] or {}).get("via") != "order"
     }
+    for line, times in times_told.items():
+        if line.startswith("Prepared") and times > 1:
+            yield f"{line!r} was told {times} times"
     for sent in diary.sent:
         name, due = repr(sent.narration or "a command"), min(len(sent.receipts), 1)
         if sent.narration and times_told[sent.narration] != due:
@@ -49,8 +103,15 @@ def _commands(diary, export):
         entry = unclaimed.pop(position, None)
         if entry is None or (sent.narration and sent.narration not in _told(entry, words)):
             yield f"{name} was acknowledged at position {position}, and is not there"
-    if unclaimed:
-        yield f"no acknowledged command accounts for positions {sorted(unclaimed)}"
+        elif not _was_within(entry["at"] / 1000, *sent.between):
+            yield f"{name} is dated {entry['at']}, but was sent within {sent.between}"
+    left = [(entry["command"] or {}).get("type") for entry in unclaimed.values()]
+    if Counter(left) != Counter(diary.implied):
+        yield f"no acknowledged command accounts for positions {sorted(unclaimed)}: {left}"
+
+
+def _was_within(at, first, last):
+    return first - CLOCK_SECONDS <= at <= last + CLOCK_SECONDS
 
 
 def _told(entry, words):

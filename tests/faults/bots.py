@@ -1,8 +1,12 @@
 """Bots that play timed games over HTTP, and write down all that the server tells them."""
 
 import asyncio
+import time
+from collections import Counter
 from dataclasses import dataclass, field
 
+from greenroom_events.log.signing import public_key, sign
+from tests.faults.listeners import follow_stream
 from tests.faults.wire import Surprise
 from tests.support.client import NAMES
 from tests.support.moves import any_move
@@ -11,7 +15,8 @@ SEATS = 3
 TIMER_SECONDS = 2
 THINK_SECONDS = 0.12  # at most, before a move
 DAWDLE = 0.02  # the share of moves that are left for a worker to time out
-CHAT = 0.1
+INSTEAD_OF_A_MOVE = {None: 87, "narrate": 10, "set_orders": 1.5, "pause": 1, "resign": 0.5}
+REMATCH = 0.3
 GAMES = {
     "quest": (
         {"max_turns": 10},
@@ -30,6 +35,7 @@ class Sent:
 
     narration: str | None
     receipts: list[dict]
+    between: tuple[float, float]  # when it was first sent, and last answered
 
 
 @dataclass
@@ -38,8 +44,23 @@ class Diary:
 
     id: str
     token: str
+    of_app: bool = False
     sent: list[Sent] = field(default_factory=list)
+    implied: list[str] = field(default_factory=list)  # commands that a match or a rematch writes
+    acknowledged: int = 0  # the highest position
+    last: int = 0  # the position at which its players left
     shown: dict[int, str] = field(default_factory=dict)  # hashes from long polls, by position
+    streamed: list[tuple[int, str]] = field(default_factory=list)  # positions and hashes
+
+
+@dataclass
+class _Player:
+    name: str
+    key: bytes | None
+    token: str = ""
+
+    def joining(self):
+        return {"name": self.name} | ({"public_key": public_key(self.key)} if self.key else {})
 
 
 class Troupe:
@@ -49,85 +70,170 @@ class Troupe:
         self.diaries = []
         self.surprises = []
         self.acknowledged = 0
+        self.used = Counter()
         self.dawdle = DAWDLE
         self.closing = False
+        self.listening = set()
 
-    async def play(self, client):
+    async def play(self, client, app_key=None):
         try:
             while not self.closing:
-                try:
-                    await _Table(self, client).play()
-                except Surprise as surprise:
-                    self.surprises.append(str(surprise))
-                    await asyncio.sleep(0.1)
+                await self.noting_surprises(_Table(self, client, app_key).play())
         finally:
             client.close()
 
+    async def noting_surprises(self, work):
+        try:
+            await work
+        except Surprise as surprise:
+            self.surprises.append(str(surprise))
+            await asyncio.sleep(0.1)
+
+    def start(self, work):
+        task = asyncio.create_task(self.noting_surprises(work))
+        self.listening.add(task)
+        task.add_done_callback(self.listening.discard)
+        return task
+
 
 class _Table:
-    def __init__(self, troupe, client):
+    def __init__(self, troupe, client, app_key):
         self.troupe, self.client, self.whim = troupe, client, client.whim
-        self.tokens = {}
+        self.app_key = app_key
+        self.players = {}  # by seat
 
     async def play(self):
         await self._sit_down()
-        view, skipped = await self._view(0), None
+        while True:
+            diary, stream, last = self.diary, self.stream, await self._play_out()
+            again = not self.troupe.closing and self.whim.random() < REMATCH
+            if again:
+                await self._rematch()
+            diary.last = last + again
+            self.troupe.start(_hang_up(stream, diary))
+            if not again:
+                return
+
+    async def _play_out(self):
+        """Returns the last position."""
+        view, skipped, troupe = await self._view(), None, self.troupe
         while view["status"] != "ended":
             prompt = view["prompt"]
-            seats = [seat for seat in prompt["waiting_on"] if seat in self.tokens]
+            seats = [seat for seat in prompt["waiting_on"] if seat in self.players]
             if view["status"] == "paused":
-                view = await self._command("host", {"type": "resume"})
+                view = await self._sit_out_pause(view)
             elif prompt["id"] == skipped or not seats:
                 view = await self._await_news(view)
             elif view["you"] != seats[0]:
                 view = await self._view(seats[0])
-            elif not self.troupe.closing and self.whim.random() < self.troupe.dawdle:
+            elif not troupe.closing and self.whim.random() < troupe.dawdle:
                 skipped = prompt["id"]
             else:
-                if not self.troupe.closing:
+                if not troupe.closing:
                     await asyncio.sleep(self.whim.uniform(0, THINK_SECONDS))
-                chat = self.whim.random() < CHAT
-                move = {"type": "narrate"} if chat else any_move(view, self.whim)
-                line = f"Line {len(self.diary.sent)}"
-                view = await self._command(seats[0], move | {"narration": line})
+                view = await self._command(view, self._choose(view))
+        return view["position"]
+
+    def _choose(self, view):
+        line = f"Line {len(self.diary.sent)}"
+        [kind] = self.whim.choices(list(INSTEAD_OF_A_MOVE), INSTEAD_OF_A_MOVE.values())
+        if kind == "set_orders":
+            return {"type": kind, "orders": _orders(view["ruleset"], line)}
+        if kind == "resign":
+            return {"type": kind}
+        return ({"type": kind} if kind else any_move(view, self.whim)) | {"narration": line}
+
+    async def _sit_out_pause(self, view):
+        if view["pause"].get("until") and self.whim.random() < 0.5:
+            return await self._await_news(view)
+        playing = [s["seat"] for s in view["seats"] if not (s["resigned"] or s["bot"])]
+        return await self._command(await self._view(playing[0]), {"type": "resume"})
 
     async def _sit_down(self):
-        ruleset = self.whim.choice(list(GAMES))
-        options, phases = GAMES[ruleset]
-        timers = dict.fromkeys(phases, TIMER_SECONDS)
-        asked = {"ruleset": ruleset, "seats": SEATS, "options": options, "timers": timers}
+        whim = self.whim
+        options, phases = GAMES[ruleset := whim.choice(list(GAMES))]
+        asked = {"ruleset": ruleset, "seats": SEATS, "options": options, "longest_pause": 1}
+        asked |= {"timers": dict.fromkeys(phases, TIMER_SECONDS), "reserve": whim.choice((0, 2))}
+        players = [_Player(name, whim.choice((None, None, whim.randbytes(32)))) for name in NAMES]
+        await (self._match if self.app_key else self._invite)(asked, players[:SEATS])
+
+    async def _invite(self, asked, players):
+        began = time.time()
         _, made, lost = await self.client.ask("/v1/games", body=asked)
-        self.path, self.tokens["host"] = f"/v1/games/{made['id']}", made["host_token"]
-        self.diary = Diary(made["id"], made["spectator_token"])
-        self.troupe.diaries.append(self.diary)
-        self._note(asked, made, lost)
+        self._open_diary(made["id"], made["spectator_token"])
+        self._note(asked, made, lost, began)
         with_bot = self.whim.random() < 1 / 3  # one of the server's own, which workers play
-        for name in NAMES[: SEATS - with_bot]:
-            joining = {"invite": made["invite"], "name": name}
-            status, taken, lost = await self.client.ask(f"{self.path}/seats", body=joining)
-            self._note(joining, taken, lost)
-            if status != 201:
-                raise Surprise(f"joining {made['id']} was refused: {taken['code']}")
-            self.tokens[taken["seat"]] = taken["token"]
+        for player in players[: SEATS - with_bot]:
+            joining = player.joining() | {"invite": made["invite"]}
+            self._seat(player, await self.client.ask(f"{self.path}/seats", body=joining), began)
         if with_bot:
-            await self._command("host", {"type": "add_bot", "policy": "random"})
+            adding, host = {"type": "add_bot", "policy": "random"}, made["host_token"]
+            _, reply, lost = await self.client.ask(f"{self.path}/commands", host, adding)
+            self._note(adding, reply, lost, began)
 
-    async def _command(self, who, command):
+    async def _match(self, game, players):
+        pool = self.whim.randbytes(8).hex()
+        bodies = [
+            p.joining() | {"user": pool + p.name, "pool": pool, "game": game} for p in players
+        ]
+        await self._gather(players, [("/v1/app/matches", self.app_key, body) for body in bodies])
+        self.troupe.used["match"] += 1
+
+    async def _rematch(self):
+        players = list(self.players.values())
+        self.diary.implied.append("offer_rematch")
+        await self._gather(players, [(f"{self.path}/rematch", p.token, {}) for p in players])
+        self.troupe.used["rematch"] += 1
+
+    async def _gather(self, players, requests):
+        """They all ask at once, and must land in one game."""
+        began, self.players = time.time(), {}
+        answers = await asyncio.gather(*(self.client.ask_aside(*each) for each in requests))
+        games = {reply.get("id") or reply["code"] for _, reply, _ in answers}
+        if len(games) > 1 or answers[0][0] != 201:
+            raise Surprise(f"{requests[0][0]} gave one table {sorted(games)}")
+        self._open_diary(games.pop(), answers[0][1]["token"])
+        self.diary.implied += ["create", *["add_bot"] * (SEATS - len(players))]
+        for player, answer in zip(players, answers, strict=True):
+            self._seat(player, answer, began)
+
+    def _open_diary(self, id, token):
+        self.path, self.diary = f"/v1/games/{id}", Diary(id, token, bool(self.app_key))
+        self.troupe.diaries.append(self.diary)
+        self.stream = self.troupe.start(follow_stream(self.client.network, self.diary))
+
+    def _seat(self, player, answer, began):
+        status, taken, lost = answer
+        self._note({}, taken, lost, began)
+        if status != 201:
+            raise Surprise(f"joining {self.diary.id} was refused: {taken['code']}")
+        player.token, self.players[taken["seat"]] = taken["token"], player
+
+    async def _command(self, view, command):
+        player, headers, began = self.players[view["you"]], {}, time.time()
+        if player.key:
+            command, headers = sign(player.key, view, command, self.whim.randbytes(16))
         status, reply, lost = await self.client.ask(
-            f"{self.path}/commands", self.tokens[who], command
+            f"{self.path}/commands", player.token, command, headers=headers
         )
-        self._note(command, reply, lost)
-        return reply["view"] if status == 200 else await self._view(who)
+        self._note(command, reply, lost, began)
+        if status != 200:
+            return await self._view(view["you"])
+        self.troupe.used.update([command["type"], *["signed"] * bool(headers)])
+        return reply["view"]
 
-    def _note(self, command, reply, lost):
-        receipts = [each["receipt"] for each in (*lost, reply) if "receipt" in each]
-        self.diary.sent.append(Sent(command.get("narration"), receipts))
-        self.troupe.acknowledged += bool(receipts)
-        if receipts and "receipt" not in reply:
-            raise Surprise(f"a command in {self.diary.id} was accepted, and its repeat refused")
+    def _note(self, command, reply, lost, began):
+        receipts, diary = [e["receipt"] for e in (*lost, reply) if "receipt" in e], self.diary
+        diary.sent.append(Sent(command.get("narration"), receipts, (began, time.time())))
+        if receipts:
+            self.troupe.acknowledged += 1
+            diary.acknowledged = max(diary.acknowledged, receipts[0]["position"])
+            if "receipt" not in reply:
+                raise Surprise(f"a command in {diary.id} was accepted, and its repeat refused")
 
-    async def _view(self, who):
-        return (await self.client.ask(self.path, self.tokens[who]))[1]
+    async def _view(self, seat=None):
+        token = self.players[min(self.players) if seat is None else seat].token
+        return (await self.client.ask(self.path, token))[1]
 
     async def _await_news(self, view):
         """Reading closes no prompt, so only a worker can end this wait."""
@@ -136,4 +242,20 @@ class _Table:
         if status != 200:
             raise Surprise(f"{self.diary.id} has lost position {view['position']}")
         self.diary.shown |= {entry["position"]: entry["hash"] for entry in page["entries"]}
-        return await self._view(0)
+        return await self._view()
+
+
+def _orders(ruleset, line):
+    if ruleset == "tragedy":
+        return {"aid": {"do": "pass_unless", "within": 1}, "discard": {"do": "default"}}
+    return {
+        "rebid": {"do": "outbid", "up_to": 3},
+        "vote": {"do": "agree"},
+        "roll": {"do": "once", "command": {"type": "roll", "narration": f"Prepared at {line}"}},
+    }
+
+
+async def _hang_up(stream, diary):
+    while not stream.done() and not (diary.streamed and diary.streamed[-1][0] >= diary.last):
+        await asyncio.wait([stream], timeout=0.2)
+    stream.cancel()

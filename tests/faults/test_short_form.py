@@ -1,12 +1,25 @@
 """One fault of each kind. How long anything took is for `./run faults` to judge."""
 
-from tests.faults.trial import SHORT, run
+import pytest
+
+from tests.faults.stores import STORES
+from tests.faults.trial import SHORT, Plan, run
 
 
-def test_no_fault_loses_repeats_or_stalls_anything(tmp_path):
-    report = run(SHORT, tmp_path)
+@pytest.mark.parametrize("store", SHORT)
+def test_no_fault_loses_repeats_or_stalls_anything(tmp_path, store):
+    report = run(SHORT[store], tmp_path)
     assert report.problems == []
-    assert set(report.faults) == set(SHORT.kinds)
-    assert report.figures["Failovers"] >= 2
+    assert set(report.faults) == set(SHORT[store].kinds)
     assert report.figures["503s"]
-    assert report.figures["Rounds that timed out"]
+    assert report.figures["Webhooks"]
+    assert report.figures["Backups made"] + report.figures["Backups that failed"]
+    if store == "sentinel":
+        assert report.figures["Failovers"] >= 3
+        for figure in ("Rounds that timed out", "Signed commands", "Orders set", "Pauses"):
+            assert report.figures[figure]
+
+
+def test_the_short_form_has_every_kind_of_fault():
+    every = {kind for store in STORES for kind in Plan(store).kinds}
+    assert {kind for plan in SHORT.values() for kind in plan.kinds} == every

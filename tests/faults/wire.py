@@ -1,14 +1,17 @@
 """A light HTTP client that sends a request to one API process or the other until it is answered."""
 
 import asyncio
-import re
 import time
 from collections import Counter
+from contextlib import closing
 from dataclasses import dataclass, field
 
 import msgspec
 
-_LENGTH = re.compile(rb"\r\ncontent-length: *(\d+)", re.IGNORECASE)
+
+def header(head, name):
+    start = head.lower().index(b"\r\n%b:" % name) + len(name) + 3
+    return head[start : head.index(b"\r\n", start)].strip()
 
 
 class Surprise(Exception):
@@ -37,9 +40,9 @@ class Client:
         self.network, self.whim, self.patient = network, whim, patient
         self.lines = {}
 
-    async def ask(self, path, token=None, body=None, wait=0):
+    async def ask(self, path, token=None, body=None, wait=0, method="POST", headers=None):
         """The status and the reply, with the replies that arrived but were treated as lost."""
-        request, lost = self._request(path, token, body), []
+        request, lost = self._request(method, path, token, body, headers or {}), []
         patience = 30 if self.patient else 0.5
         while True:
             port, sent = self._choose(), time.time()
@@ -62,21 +65,29 @@ class Client:
                 if self.patient and not wait:
                     self.network.refusals.append((port, sent, time.time()))
                 await asyncio.sleep(self.whim.uniform(0.1, 0.4))
-            elif status not in (200, 201, 409):
-                raise Surprise(f"{path} answered {status} {reply.get('code')}")
+            elif status not in (200, 201, 409) and reply.get("code") != "bad_signature":
+                raise Surprise(
+                    f"{path} answered {status} {reply.get('code')}: {reply.get('detail')}"
+                )
             elif drop:
                 self.network.setbacks["dropped"] += 1
                 lost.append(reply)
             else:
                 return status, reply, lost
 
+    async def ask_aside(self, *request):
+        """On connections of its own, so that several can be asked at once."""
+        with closing(Client(self.network, self.whim, self.patient)) as other:
+            return await other.ask(*request)
+
     def close(self):
         for port in list(self.lines):
             self._hang_up(port)
 
-    def _request(self, path, token, body):
-        lines = [f"{'GET' if body is None else 'POST'} {path} HTTP/1.1", "Host: 127.0.0.1"]
+    def _request(self, method, path, token, body, headers):
+        lines = [f"{'GET' if body is None else method} {path} HTTP/1.1", "Host: 127.0.0.1"]
         lines += [f"Authorization: Bearer {token}"] if token else []
+        lines += [f"{name}: {value}" for name, value in headers.items()]
         content = b"" if body is None else msgspec.json.encode(body)
         if content:
             lines += ["Content-Type: application/json", f"Content-Length: {len(content)}"]
@@ -98,7 +109,7 @@ class Client:
             await asyncio.sleep(self.whim.uniform(0, 0.005))
             raise ConnectionAbortedError
         head = await reader.readuntil(b"\r\n\r\n")
-        content = await reader.readexactly(int(_LENGTH.search(head)[1]))
+        content = await reader.readexactly(int(header(head, b"content-length")))
         return int(head[9:12]), head, msgspec.json.decode(content)
 
     def _hang_up(self, port):

@@ -62,15 +62,23 @@ class _Servers:
         self._stack.close()
 
 
-class Cluster(_Servers):
-    """Three primaries at `url`, and a Redis for rq at `queue.url`."""
+def _directly(port):
+    return port
 
-    def __init__(self, folder, security=None):
+
+class Cluster(_Servers):
+    """Three primaries at `url`, and a Redis for rq at `queue.url`.
+
+    `front` gives the port by which others are to reach a port, such as a proxy's.
+    """
+
+    def __init__(self, folder, security=None, flags=(), front=_directly):
         self._folder, self._security, self._buses = Path(folder), security, {}
+        self._flags, self._front = flags, front
         self.nodes = [self._new_node() for _ in range(3)]
         self.queue = RedisServer(Path(folder) / "queue", "--appendonly", "no", security=security)
         self.servers = [*self.nodes, self.queue]
-        place = ",".join(node.address for node in self.nodes)
+        place = ",".join(f"127.0.0.1:{front(node.port)}" for node in self.nodes)
         self.url = security.url("+cluster", place) if security else f"redis+cluster://{place}"
 
     def holder(self, key):
@@ -79,7 +87,7 @@ class Cluster(_Servers):
         asked = next(node for node in self.nodes if node.running)
         ranges = asked.client.execute_command("CLUSTER", "SLOTS")
         port = next(owner[1] for start, end, owner, *_ in ranges if start <= slot <= end)
-        return next(node for node in self.nodes if node.port == port)
+        return next(node for node in self.nodes if self._front(node.port) == port)
 
     def move(self, key, midway=lambda: None):
         """Move the key's slot to the next node, as `redis-cli --cluster reshard` would."""
@@ -117,14 +125,18 @@ class Cluster(_Servers):
         eventually(elected, 120)
 
     def _new_node(self):
-        bus = lasting_port()
-        flags = ("--cluster-enabled", "yes", "--cluster-port", bus)
-        node = RedisServer(self._folder / f"node-{bus}", *flags, security=self._security)
+        port, bus = lasting_port(), lasting_port()
+        flags = ("--cluster-enabled", "yes", "--cluster-port", bus, *self._flags)
+        if self._front is not _directly:
+            flags += ("--cluster-announce-ip", "127.0.0.1")
+            flags += ("--cluster-announce-port", self._front(port))
+            flags += ("--cluster-announce-bus-port", self._front(bus))
+        node = RedisServer(self._folder / f"node-{bus}", *flags, port=port, security=self._security)
         self._buses[node] = bus
         return node
 
     def _meet(self, node, other):
-        _cluster(node, "MEET", "127.0.0.1", other.port, self._buses[other])
+        _cluster(node, "MEET", "127.0.0.1", *map(self._front, (other.port, self._buses[other])))
 
     def _whole(self):
         return all(b"cluster_state:ok" in _cluster(node, "INFO") for node in self.nodes)
@@ -138,6 +150,64 @@ class Cluster(_Servers):
         eventually(self._whole, 60)
 
 
+class ReplicatedCluster(Cluster):
+    """Each primary has a replica, which takes over in about 3 s. `ports` has all six."""
+
+    def __init__(self, folder, *flags, front=_directly):
+        flags += ("--cluster-node-timeout", 1500, "--cluster-require-full-coverage", "no")
+        flags += ("--cluster-allow-replica-migration", "no")
+        super().__init__(folder, flags=flags, front=front)
+        self._spares = [self._new_node() for _ in self.nodes]
+        self.servers += self._spares
+        self.ports = {node: (node.port, bus) for node, bus in self._buses.items()}
+
+    def await_failover(self, old):
+        heir = dict(self._pairs)[old]
+        eventually(lambda: heir.client.info("replication")["role"] == "master", 120)
+
+    def settle(self):
+        """Wait until all agree, and any replica could take over. Gives each primary and its own."""
+        self._pairs = eventually(self._settled, 120)
+        self.nodes = [primary for primary, _ in self._pairs]
+        return self._pairs
+
+    def _join(self):
+        super()._join()
+        for spare in self._spares:
+            for node in self.nodes:
+                self._meet(spare, node)
+        for spare, node in zip(self._spares, self.nodes, strict=True):
+            name = _cluster(node, "MYID")
+            eventually(lambda spare=spare, name=name: name in _cluster(spare, "NODES"), 60)
+            _cluster(spare, "REPLICATE", name)
+        self.settle()
+
+    def _settled(self):
+        try:
+            infos = {node: node.client.info() for node in self.ports}
+            states = [_cluster(node, "INFO") for node in self.ports]
+            maps = [_cluster(node, "NODES").replace(b"myself,", b"") for node in self.ports]
+        except (redis.ConnectionError, redis.TimeoutError):
+            return None
+        # Of each line: the node, its flags, whom it follows, and its slots.
+        rows = [sorted(line.split() for line in each.splitlines()) for each in maps]
+        seen = {repr([(row[0], row[2:4], row[8:]) for row in each]) for each in rows}
+        by_port = {self._front(node.port): node for node in self.ports}
+        pairs = [
+            (by_port[info["master_port"]], node)
+            for node, info in infos.items()
+            if info.get("master_link_status") == "up"
+        ]
+        agreed = len(seen) == 1 and b"fail" not in maps[0]
+        serving = all(b"cluster_state:ok" in state for state in states)
+        return agreed and serving and len(pairs) == 3 and _durable(infos.values()) and pairs
+
+
+def _durable(infos):
+    """A node that has just copied its primary is durable once it has rewritten its file."""
+    return not any(i["aof_rewrite_in_progress"] or i["aof_rewrite_scheduled"] for i in infos)
+
+
 def _cluster(node, *arguments):
     return node.client.execute_command("CLUSTER", *arguments)
 
@@ -147,15 +217,18 @@ class SentinelSet(_Servers):
 
     NAME = "games"
 
-    def __init__(self, folder, *flags, replicas=2, security=None):
-        folder = Path(folder)
+    def __init__(self, folder, *flags, replicas=2, security=None, front=_directly):
+        folder, self._front = Path(folder), front
         first = RedisServer(folder / "node-0", *flags, security=security)
-        follow = f"replicaof 127.0.0.1 {first.port}\n"
+        follow = f"replicaof 127.0.0.1 {front(first.port)}\n"
         self.nodes = [first] + [
             RedisServer(folder / f"node-{n}", *flags, config=follow, security=security)
             for n in range(1, replicas + 1)
         ]
-        watch = [f"monitor {self.NAME} 127.0.0.1 {first.port} 2"]
+        self.ports = {node: (node.port,) for node in self.nodes}
+        for node in self.nodes:
+            node.flags += ["--replica-announce-port", str(front(node.port))]
+        watch = [f"monitor {self.NAME} 127.0.0.1 {front(first.port)} 2", "announce-ip 127.0.0.1"]
         watch += [f"down-after-milliseconds {self.NAME} 1000", f"failover-timeout {self.NAME} 2000"]
         watch += [f'auth-pass {self.NAME} "{security.password}"'] if security else []
         login = {"password": security.sentinel_password} if security else {}
@@ -179,14 +252,19 @@ class SentinelSet(_Servers):
     def primary(self):
         """The node that most Sentinels name."""
         named = [self._ask(each, "GET-MASTER-ADDR-BY-NAME")[1] for each in self.sentinels]
-        return next(node for node in self.nodes if node.port == int(max(named, key=named.count)))
+        port = int(max(named, key=named.count))
+        return next(node for node in self.nodes if self._front(node.port) == port)
 
     def await_failover(self, old):
         eventually(lambda: self.primary() is not old, 120)
 
     def settle(self):
-        """Wait until every running node follows one primary, and any could take over."""
-        eventually(self._settled, 120)
+        """Wait until every running node follows one primary, and any could take over.
+
+        Gives the primary with each replica.
+        """
+        primary = eventually(self._settled, 120)
+        return [(primary, node) for node in self.nodes if node is not primary]
 
     def _join(self):
         hurry = ["info-period", 200, "ping-period", 400, "ask-period", 100, "publish-period", 100]
@@ -209,9 +287,9 @@ class SentinelSet(_Servers):
         return (
             online == ["online"] * len(replicas)
             and all(info.get("master_link_status") == "up" for info in infos[1:])
-            # A node that has just copied the primary is durable once it has rewritten its file.
-            and not any(i["aof_rewrite_in_progress"] or i["aof_rewrite_scheduled"] for i in infos)
+            and _durable(infos)
             and all(self._sees(sentinel, primary, replicas) for sentinel in self.sentinels)
+            and primary
         )
 
     def _sees(self, sentinel, primary, replicas):
@@ -222,7 +300,8 @@ class SentinelSet(_Servers):
             if (replica["flags"], replica["master-link-status"]) == ("slave", "ok")
         }
         seen = (int(group["port"]), group["flags"], group["num-other-sentinels"], following)
-        return seen == (primary.port, "master", "2", {node.port for node in replicas})
+        ports = {self._front(node.port) for node in replicas}
+        return seen == (self._front(primary.port), "master", "2", ports)
 
 
 def _fields(reply):
