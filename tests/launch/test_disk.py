@@ -9,7 +9,7 @@ import redis
 
 from greenroom_service.launch.disk import RESERVE, TO_START, DiskWatch
 from greenroom_service.launch.private_redis import borrowed_redis, default_memory, private_url
-from greenroom_service.redis.room import MB, NO_DISK
+from greenroom_service.redis.room import MB, NO_DISK, Room
 from tests.launch.launched import QUICK_GAME
 
 WITH_A_GAUGE = """
@@ -95,6 +95,11 @@ def test_each_start_on_a_full_disk_takes_a_slice_of_the_reserve(data_dir, monkey
         assert reserve_after_a_start() == RESERVE - TO_START
         assert reserve_after_a_start() == RESERVE - 2 * TO_START
     assert reserve_after_a_start() == RESERVE
+
+
+@pytest.mark.parametrize("limit", [0, 100 * MB])
+def test_memory_is_not_blamed_for_a_refusal_from_just_before_there_was_room(limit):
+    assert "has room again" in Room(MB, limit).shortage(only_new_games=False)
 
 
 def test_a_small_disk_can_still_be_used(at):

@@ -36,6 +36,8 @@ class Room(NamedTuple):
         """The cause of a refusal, in words that any caller may see."""
         if self.limit == NO_DISK:
             return "The store's disk is nearly full, so nothing can be changed. Reads still work."
+        if self.takes_new_games:  # room was made between the refusal and this reading
+            return "The store was short of memory or disk, and has room again."
         if only_new_games:
             return "The store's memory is nearly full, so it takes no new games. Others go on."
         return "The store's memory is full, so nothing can be changed. Reads still work."
