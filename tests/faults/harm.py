@@ -82,7 +82,7 @@ class Harm:
                 pids = {client.hget(name, "pid") for name in client.smembers("rq:workers")}
                 return any(b"%d" % pid in pids for pid in server.pids("worker"))
 
-        eventually(taking_jobs, 120)
+        eventually(taking_jobs, 120, every=0.3)
 
     @contextmanager
     def _absent_api(self, whim):

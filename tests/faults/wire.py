@@ -24,6 +24,7 @@ class Network:
 
     ports: list[int]
     keys: bool  # whether Idempotency-Key is sent
+    usual: float = 0  # seconds to a reply, of late: on a slow machine haste would swamp it
     dropping: bool = False
     shunned: dict[int, float] = field(default_factory=dict)  # until when, by port
     setbacks: Counter = field(default_factory=Counter)
@@ -43,7 +44,7 @@ class Client:
     async def ask(self, path, token=None, body=None, wait=0, method="POST", headers=None):
         """The status and the reply, with the replies that arrived but were treated as lost."""
         request, lost = self._request(method, path, token, body, headers or {}), []
-        patience = 30 if self.patient else 0.5
+        patience = 30 if self.patient else max(0.5, 4 * self.network.usual)
         while True:
             port, sent = self._choose(), time.time()
             drop = body is not None and self.network.dropping and self.whim.random() < 0.6
@@ -73,6 +74,8 @@ class Client:
                 self.network.setbacks["dropped"] += 1
                 lost.append(reply)
             else:
+                if not wait:
+                    self.network.usual += (min(time.time() - sent, 1) - self.network.usual) / 200
                 return status, reply, lost
 
     async def ask_aside(self, *request):

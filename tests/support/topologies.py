@@ -163,11 +163,11 @@ class ReplicatedCluster(Cluster):
 
     def await_failover(self, old):
         heir = dict(self._pairs)[old]
-        eventually(lambda: heir.client.info("replication")["role"] == "master", 120)
+        eventually(lambda: heir.client.info("replication")["role"] == "master", 120, 0.1)
 
     def settle(self):
         """Wait until all agree, and any replica could take over. Gives each primary and its own."""
-        self._pairs = eventually(self._settled, 120)
+        self._pairs = eventually(self._settled, 120, every=0.2)
         self.nodes = [primary for primary, _ in self._pairs]
         return self._pairs
 
@@ -256,14 +256,14 @@ class SentinelSet(_Servers):
         return next(node for node in self.nodes if self._front(node.port) == port)
 
     def await_failover(self, old):
-        eventually(lambda: self.primary() is not old, 120)
+        eventually(lambda: self.primary() is not old, 120, every=0.1)
 
     def settle(self):
         """Wait until every running node follows one primary, and any could take over.
 
         Gives the primary with each replica.
         """
-        primary = eventually(self._settled, 120)
+        primary = eventually(self._settled, 120, every=0.1)
         return [(primary, node) for node in self.nodes if node is not primary]
 
     def _join(self):

@@ -2,12 +2,12 @@ import socket
 import time
 
 
-def eventually(condition, seconds=30):
+def eventually(condition, seconds=30, every=0.02):
     """The first true value of `condition()`. The limit is for a hung test, not a slow one."""
     give_up = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < give_up, f"still waiting after {seconds} s for {condition}"
-        time.sleep(0.02)
+        time.sleep(every)
     return value
 
 
