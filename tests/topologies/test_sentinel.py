@@ -6,8 +6,13 @@ import pytest
 
 from greenroom_service.redis import scans, topology
 from greenroom_service.redis.client import Redis
+from greenroom_service.redis.link import Unavailable
+from greenroom_service.service import open_service
+from greenroom_service.settings import Settings
 from greenroom_service.store.keys import GAME_CHANNEL
+from greenroom_service.upkeep.whole_game import WholeGame
 from tests.support.client import Table, problem
+from tests.support.server import SECRET
 from tests.support.topologies import SentinelSet
 from tests.support.waiting import eventually
 from tests.topologies.playing import await_timeout, persistent, play_watched, timed_table
@@ -99,6 +104,23 @@ def test_a_move_that_no_replica_holds_is_neither_acknowledged_nor_shown(group, f
         assert problem(second.http.get(table.path, headers=headers), 503) == "unavailable"
     assert table.post(0, command, "once").json()["position"] == position + 1
     assert table.view()["position"] == position + 1
+
+
+def test_a_move_that_no_replica_holds_is_not_backed_up(group, first):
+    table = Table(persistent(first), "tragedy", 2)
+    one, other = (node for node in group.nodes if node is not group.primary())
+    narration = {"type": "narrate", "narration": "Once"}
+
+    async def read():
+        async with open_service(
+            Settings(redis_url=group.url, secret=SECRET, replicas=1)
+        ) as service:
+            with one.frozen(), other.frozen():
+                assert problem(table.via(first).post(0, narration), 503) == "unavailable"
+                with pytest.raises(Unavailable, match="replicas"):
+                    await WholeGame(service, table.id).read()
+
+    asyncio.run(read())
 
 
 def test_play_goes_on_with_no_sentinel_to_ask(group, first):

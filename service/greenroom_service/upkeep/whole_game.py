@@ -87,9 +87,10 @@ class WholeGame:
         self, hashes: Sequence[str], members: Sequence[tuple[str, Argument]] = ()
     ) -> tuple[int, bytes, list[Any]]:
         """The head's position and hash, with those hashes and those members' scores as of then."""
-        names = (self.game.keys.log, *hashes, *(key for key, _ in members))
-        head, hash, *found = await self._service.redis.run(
-            _BESIDE, names, len(hashes), *(member for _, member in members)
+        keys, redis = self.game.keys, self._service.redis
+        names = (keys.log, *hashes, *(key for key, _ in members), keys.snapshots)
+        head, hash, *found = await redis.run(
+            _BESIDE, names, len(hashes), *(member for _, member in members), min(redis.replicas, 1)
         )
         if not head:
             raise NoSuchGame(self.game.id)
