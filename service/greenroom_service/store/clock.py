@@ -19,6 +19,11 @@ def _ticks() -> float:
     return time.clock_gettime(_TICKING) * 1000
 
 
+def is_fresh(hold: str, now: int) -> bool:
+    """Whether a process has just said so, by Redis's clock."""
+    return 0 <= now - int(hold.split()[0]) < _FRESH_MS
+
+
 class Clock:
     """Tracks it between replies. A reply takes time to arrive, so this runs a little behind."""
 
@@ -53,13 +58,12 @@ class Clock:
         offset = now - _ticks()
         trusted = offset if self._trusted is None else self._trusted
         steady = self._held_until is None and abs(offset - trusted) < JUMP_MS
-        if others_hold and steady and self.watched_ms() < _FRESH_MS:
-            at, skew, until = map(int, others_hold.split())
-            if 0 <= now - at < _FRESH_MS:
-                logger.warning("Redis's clock jumped by %+.0f s, says another process", skew / 1000)
-                # This machine's clock may be the very one that jumped.
-                trusted = self._machine = offset - skew
-                self._held_until = until
+        if others_hold and steady and self.watched_ms() < _FRESH_MS and is_fresh(others_hold, now):
+            _, skew, until = map(int, others_hold.split())
+            logger.warning("Redis's clock jumped by %+.0f s, says another process", skew / 1000)
+            # This machine's clock may be the very one that jumped.
+            trusted = self._machine = offset - skew
+            self._held_until = until
         jump = offset - trusted
         if abs(jump) < JUMP_MS:
             if self._held_until is not None:

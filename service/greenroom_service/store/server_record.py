@@ -28,7 +28,7 @@ from greenroom_service.crypto.signing import Generations, Signer, key_pairs
 from greenroom_service.redis.client import Redis, Script
 from greenroom_service.redis.link import REPLY_SECONDS, Argument, Unavailable
 from greenroom_service.settings import StartupError
-from greenroom_service.store.clock import Clock
+from greenroom_service.store.clock import Clock, is_fresh
 from greenroom_service.store.keys import SERVER, spread
 
 REREAD_SECONDS = 2.0
@@ -160,6 +160,9 @@ class ServerRecord:
         fields = {k.decode(): v.decode() for k, v in zip(flat[::2], flat[1::2], strict=True)}
         if hold := self._clock.check(now, fields.get("clock")):
             await self._write({"clock": hold})
+        elif "clock" in fields and not is_fresh(fields["clock"], now):
+            # One that is dated ahead would seem fresh again once the real time reached it.
+            await self._redis.call("HDEL", SERVER, "clock")
         return fields
 
     def _secret_fields(self) -> dict[str, Argument]:
