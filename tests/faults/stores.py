@@ -6,6 +6,7 @@ A fault harms only what the test started, and returns once that is whole again.
 import os
 import resource
 import signal
+import subprocess
 import time
 from contextlib import suppress
 
@@ -64,7 +65,7 @@ class _Replicated:
         self.group, settings = self._arrange(folder, () if durable else ("--appendonly", "no"))
         self.addresses = {each: f"127.0.0.{n}" for n, each in enumerate(self.group.servers, 2)}
         for each, address in self.addresses.items():
-            each.flags += ["--bind-source-addr", address]
+            each.flags += ["--bind-source-addr", address, "--aof-load-truncated", "no"]
         stack.enter_context(self.group)
         self.servers = [
             _serve(stack, folder / f"server-{n}", self.group.url, replicas=int(durable), **settings)
@@ -132,6 +133,9 @@ class _Replicated:
         node, _ = self._pair(whim)
         _limit_files(node.process.pid, node.folder, whim)
         eventually(lambda: not node.running, 120)
+        # As docs/operating/topologies.md advises. Redis is this program under another name.
+        mend = ["redis-check-aof", "--fix", node.folder / "appendonlydir/appendonly.aof.manifest"]
+        subprocess.run(mend, executable=node.process.args[0], input=b"y\n", capture_output=True)
         node.start()
         self.group.settle()
 
