@@ -53,6 +53,8 @@ def test_play_goes_on_by_the_old_time_and_the_operator_is_told(shaky, jump):
 
         assert abs(inside(server, newcomers_time) - time.time()) < 60
     eventually(lambda: server.output[said:].count("clock is back") == 2)
+    # Or a process that starts when the real time has caught up would take the jump for news.
+    eventually(lambda: not shaky.redis.client.hexists("gr:{gr}:server", "clock"))
     log = timed.log() + table.log()
     assert not events(log, "timed_out")
     assert all(abs(seconds(entry["at"]) - time.time()) < 600 for entry in log)
