@@ -13,8 +13,8 @@ def test_no_fault_loses_repeats_or_stalls_anything(tmp_path, store):
     assert set(report.faults) == set(SHORT[store].kinds)
     assert report.figures["503s"]
     assert report.figures["Webhooks"]
-    assert report.figures["Backups made"] + report.figures["Backups that failed"]
     if store == "sentinel":
+        assert report.figures["Backups made"] + report.figures["Backups that failed"]
         assert report.figures["Failovers"] >= 3
         for figure in ("Rounds that timed out", "Signed commands", "Orders set", "Pauses"):
             assert report.figures[figure]

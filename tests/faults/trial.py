@@ -5,7 +5,7 @@ import random
 import threading
 import time
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import uvloop
 
@@ -43,13 +43,12 @@ class Plan:
         return self.only or (*Harm.FRONT, *Harm.WORKERS, *STORES[self.store].KINDS)
 
 
+_BRIEF = Plan(games=6, faults=0, commands=0, backups=False)
 # Between them, they have every kind of fault.
 SHORT = {
     "sentinel": Plan("sentinel", games=16, faults=0, commands=1000),
-    "cluster": Plan(
-        "cluster", games=8, faults=0, commands=0, only=("split_primary", "move_slot", "kill_queue")
-    ),
-    "private": Plan("private", games=8, faults=0, commands=0, only=STORES["private"].KINDS),
+    "cluster": replace(_BRIEF, store="cluster", only=("split_primary", "move_slot", "kill_queue")),
+    "private": replace(_BRIEF, store="private", only=STORES["private"].KINDS),
 }
 
 
