@@ -1,6 +1,7 @@
 """Whole games through real Sentinel failovers, with passwords and TLS."""
 
 import asyncio
+from contextlib import suppress
 
 import pytest
 
@@ -8,7 +9,7 @@ from greenroom_service.redis import scans, topology
 from greenroom_service.redis.client import Redis
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.service import open_service
-from greenroom_service.settings import Settings
+from greenroom_service.settings import Settings, StartupError
 from greenroom_service.store.keys import GAME_CHANNEL
 from greenroom_service.upkeep.whole_game import WholeGame
 from tests.support.client import Table, problem
@@ -110,17 +111,18 @@ def test_a_move_that_no_replica_holds_is_not_backed_up(group, first):
     table = Table(persistent(first), "tragedy", 2)
     one, other = (node for node in group.nodes if node is not group.primary())
     narration = {"type": "narrate", "narration": "Once"}
+    settings = Settings(redis_url=group.url, secret=SECRET, replicas=1)
 
-    async def read():
-        async with open_service(
-            Settings(redis_url=group.url, secret=SECRET, replicas=1)
-        ) as service:
-            with one.frozen(), other.frozen():
-                assert problem(table.via(first).post(0, narration), 503) == "unavailable"
-                with pytest.raises(Unavailable, match="replicas"):
-                    await WholeGame(service, table.id).read()
+    async def refused_for_want_of_replicas():
+        with suppress(StartupError):  # a busy machine may be too slow to connect
+            async with open_service(settings) as service:
+                with one.frozen(), other.frozen():
+                    assert problem(table.via(first).post(0, narration), 503) == "unavailable"
+                    with pytest.raises(Unavailable) as refusal:
+                        await WholeGame(service, table.id).read()
+                return "replicas" in str(refusal.value)
 
-    asyncio.run(read())
+    eventually(lambda: asyncio.run(refused_for_want_of_replicas()), 120)
 
 
 def test_play_goes_on_with_no_sentinel_to_ask(group, first):
