@@ -105,7 +105,7 @@ def _commands(diary, export):
             yield f"{name} was acknowledged at position {position}, and is not there"
         elif not _was_within(entry["at"] / 1000, *sent.between):
             yield f"{name} is dated {entry['at']}, but was sent within {sent.between}"
-    left = [(entry["command"] or {}).get("type") for entry in unclaimed.values()]
+    left = [entry.get("command", {}).get("type") for entry in unclaimed.values()]
     if Counter(left) != Counter(diary.implied):
         yield f"no acknowledged command accounts for positions {sorted(unclaimed)}: {left}"
 
