@@ -89,6 +89,7 @@ def test_a_signed_player_plays_a_whole_quest_with_bots(firefox, server):
     firefox.click("//button[.='Narrate']")
     for _ in range(2):
         table.send("host", "add_bot")
+    eventually(lambda: events(table.log(), "narrated"))
 
     def phase_to_play():
         return firefox.run("""const { phase } = document.querySelector("main").dataset;

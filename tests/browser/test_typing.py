@@ -165,7 +165,7 @@ def test_a_second_press_makes_no_second_move(visitor, server):
 
 
 def test_a_double_tap_or_a_race_leaves_the_game_paused(visitor, server):
-    table = Table(server, "quest", 3)
+    table = Table(server, "quest", 3, dice=[])
     choose_objectives(table)
     east = visitor(viewport=PHONE, has_touch=True, failures=True).sit(table, 1)
     spot = east.button("Pause").bounding_box()
