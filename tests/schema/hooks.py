@@ -10,6 +10,7 @@ from itertools import count, cycle
 import schemathesis
 from schemathesis.openapi.checks import RejectedPositiveData
 
+from greenroom_projections.forms import fill
 from tests.schema.published import OPERATIONS, errors, ref
 from tests.schema.stagehand import Stagehand
 from tests.support.client import bearer, ok
@@ -31,6 +32,7 @@ stagehand = Stagehand(os.environ["FUZZ_URL"], os.environ["FUZZ_KEY"])
 readers = cycle([0, 1, "host", "spectator"])
 keys_made = defaultdict(count)
 answered = threading.Event()
+accepted = set()  # the types of command that a game has taken
 
 
 @schemathesis.auth(refresh_interval=None)
@@ -91,6 +93,8 @@ def cast(name, case):
         table, who, prompt = stagehand.stage(body)
         if "prompt" in body:
             case.body = body | {"prompt": prompt["id"]}
+        if body["type"] not in accepted:
+            case.body = aimed(case.body, table, who)
         return table, who
     if name == "take_seat" and is_valid("SeatRequest", body):
         table = stagehand.table("tragedy", join=False)
@@ -113,6 +117,15 @@ def cast(name, case):
     if {"token"} in credentials:
         return table, next(readers)
     return table, table.invite if {"invite"} in credentials else stagehand.key
+
+
+def aimed(body, table, who):
+    """The same command with numbers that are on offer, which made-up ones seldom are."""
+    (move,) = [m for m in ok(table.get(who, "/moves"))["moves"] if m["type"] == body["type"]]
+    offered = move["schema"]["properties"]
+    numbers = [name for name in {**body, **move["example"]} if type(body.get(name, 0)) is int]
+    rest = {name: value for name, value in body.items() if name not in numbers}
+    return rest | {name: fill(offered[name]) for name in numbers if name in offered}
 
 
 def is_valid(name, body):
@@ -144,6 +157,8 @@ def after_call(context, case, response):
     answered.set()
     name, status = name_of(case), response.status_code
     judged = name == "send_command" and status in (200, 409) and case.body["type"]
+    if status == 200:
+        accepted.add(judged)
     with open(os.environ["FUZZ_TALLY"], "a") as tally:  # noqa: PTH123
         print(json.dumps([name, status, judged]), file=tally)
 

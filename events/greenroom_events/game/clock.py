@@ -95,7 +95,8 @@ def abandon(play: AnyPlay, by: By, command: c.Abandon) -> None:
     game = play.game
     require_unfinished(game)
     if command.reason is not None and by.role != "arbiter":
-        raise Malformed("reason", "Only an arbiter gives a `reason` for abandoning a game.")
+        detail = "Only an arbiter gives a `reason` for abandoning a game."
+        raise Malformed("reason", detail, "field_conflict")
     if not (abandons_at_will(game, by) or is_stalled(game)):
         raise Refused("not_stalled", "The clock is running and nobody is absent. Pause first.")
     if by.role == "player":
