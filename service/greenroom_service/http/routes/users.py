@@ -25,6 +25,7 @@ from greenroom_service.http.routes.apps import APP_ONLY, User, app_of
 from greenroom_service.http.routes.reports import ReportMade
 from greenroom_service.store import refusals, reports
 from greenroom_service.store.game import NoSuchGame, StoredGame, Unreadable
+from greenroom_service.store.refusals import Refusal
 
 # A page of a user's data ends once it has read this many entries, or holds about this many bytes.
 PAGE_ENTRIES, PAGE_BYTES = 2_000, 500_000
@@ -78,7 +79,7 @@ class SeatHeld(Value):
     dropped_orders: list[DroppedOrder]
     avoid: list[str]
     reports: list[ReportMade]
-    refusals: list[refusals.Refusal]
+    refusals: list[Refusal]
 
 
 class UserGame(Value):
