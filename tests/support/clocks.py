@@ -22,7 +22,8 @@ class RedisClock:
         self._file = redis.folder / "faketime"
         self.set(0)
         redis.environment = os.environ | {
-            "LD_PRELOAD": libfaketime(),
+            # With the C library's malloc, since Debian's jemalloc reads the clock as it starts.
+            "LD_PRELOAD": f"{libfaketime()} libc.so.6",
             "FAKETIME_TIMESTAMP_FILE": str(self._file),
             "FAKETIME_NO_CACHE": "1",
             "FAKETIME_DONT_FAKE_MONOTONIC": "1",
