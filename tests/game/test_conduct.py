@@ -114,3 +114,10 @@ def test_one_person_cannot_eject_the_only_other():
     game = bidding()
     game.send(2, "leave")
     assert game.refusal(1, "eject", seat=0).code == "too_few_voters"
+
+
+def test_among_strangers_an_empty_seat_is_no_rival_for_the_win():
+    game = strangers()
+    game.send("arbiter", "eject", seat=0, reason="Abuse.")
+    game.send(1, "resign")
+    assert game.view()["result"] == {"reason": "resigned", "winners": [2]}

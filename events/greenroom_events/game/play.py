@@ -129,8 +129,10 @@ class Play(Generic[T, H, O]):
 
     @property
     def contenders(self) -> list[int]:
-        """The seats that have not resigned, and so can win."""
-        return [seat.seat for seat in self.game.seats if not seat.resigned]
+        """The seats that can win: none that resigned, nor among strangers one that is empty."""
+        seats = [seat for seat in self.game.seats if not seat.resigned]
+        held = [seat for seat in seats if not (seat.left and self.game.among_strangers)]
+        return [seat.seat for seat in held or seats]
 
     @property
     def prompt(self) -> Prompt:

@@ -138,6 +138,8 @@ def _actor(by: By | None, state: AnyState, words: Mapping[int, str]) -> str:
         return f"The {by.role}"
     holder = state.game.seat(by.seat)
     role = f"{by.role} in seat {by.seat}"
+    if holder and by.via == VIA_ORDER:
+        return f"A standing order of {quotable(words, holder.name)}, the {role},"
     return f"{quotable(words, holder.name)}, the {role}," if holder else f"The {role}"
 
 

@@ -41,7 +41,7 @@ def take_default(play: AnyPlay, by: By, command: m.TakeDefault) -> None:
     elif prompt.waiting_on == (seat,):
         ruleset.time_out(play)
     else:
-        raise Refused("no_default", "Here a timeout acts for several players, not for one alone.")
+        raise Refused("no_default", "Your order can't act while others are deciding too.")
 
 
 def require_awaited(play: AnyPlay, by: By, command: Command) -> None:
