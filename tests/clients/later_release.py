@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 _OPEN_SETS = {"phase", "status", "reason", "role", "code", "kind", "preset", "pace", "start"}
-_MAPS = {"timers", "presets", "paces"}
+_MAPS = {"timers", "presets", "paces", "orders"}
 NEW_MEMBER = {"type": "added_later", "seat": "not even a number"}
 
 

@@ -35,7 +35,6 @@ HEADERS: dict[str, Schema] = {
         "required": True,
         "schema": _STRING,
     },
-    "Preference-Applied": {"description": "`return=minimal`.", "required": True, "schema": _STRING},
     "Retry-After": {
         "description": "The seconds to wait before trying again.",
         "required": True,
@@ -102,7 +101,20 @@ def _parameters(operation: Operation, parts: Components) -> list[Schema]:
             if name not in operation.credentials:  # a ticket is a security scheme
                 found.append(parameter(name, "query", schema, required=required))
     headers = _request_headers(operation)
-    return found + [parameter(name, "header", schema) for name, schema in headers.items()]
+    found += [parameter(name, "header", schema) for name, schema in headers.items()]
+    return [*found, _prefer(operation, parts)] if operation.minimal_reply else found
+
+
+def _prefer(operation: Operation, parts: Components) -> Schema:
+    """Among the `responses`, it would join the type of every generated client's usual reply."""
+    schema = parts.of(operation.minimal_reply)
+    about = (
+        "With `return=minimal` (RFC 7240) the reply is a 201, with no events or view. "
+        f"Its schema is `{operation.minimal_reply.__name__}`."
+    )
+    example = examples.reply(f"{operation.handler.__name__}_minimal")
+    header = parameter("Prefer", "header", {"description": about, **_STRING})
+    return header | {"x-minimal-reply": {"schema": schema} | example}
 
 
 def _request_headers(operation: Operation) -> dict[str, Schema]:
@@ -121,9 +133,6 @@ def _request_headers(operation: Operation) -> dict[str, Schema]:
             "in hex. It is ignored on a `pause`, and from anyone else."
         )
         headers[signing.HEADER] = {"description": about, **_STRING}
-    if operation.minimal_reply:
-        about = "With `return=minimal` (RFC 7240) the reply is a 201, and has no events or view."
-        headers["Prefer"] = {"description": about, **_STRING}
     if 304 in operation.errors:
         headers["If-None-Match"] = {"description": "The ETag of the copy that you hold.", **_STRING}
     if operation.media_type == EVENT_STREAM:
@@ -145,11 +154,6 @@ def _replies(operation: Operation, parts: Components) -> dict[str, Schema]:
     elif operation.status != 204:
         reply["content"] = {operation.media_type: {"schema": schema} | example}
     replies = {str(operation.status): reply}
-    if operation.minimal_reply:
-        example = examples.reply(f"{operation.handler.__name__}_minimal")
-        content = {operation.media_type: {"schema": parts.of(operation.minimal_reply)} | example}
-        about = "Only with `Prefer: return=minimal`."
-        replies["201"] = _reply(about, ["Preference-Applied"]) | {"content": content}
     return replies | ({"304": _reply("Nothing has changed.", tagged)} if tagged else {})
 
 
