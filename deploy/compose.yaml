@@ -1,4 +1,4 @@
-# Greenroom behind nginx, on port 8080. It needs two secrets in deploy/.env: see docs/deploy.md.
+# Greenroom behind nginx, on port 8080. It needs two secrets in deploy/.env: see docs/operating/deploy.md.
 name: greenroom
 
 x-greenroom: &greenroom

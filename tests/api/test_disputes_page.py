@@ -11,7 +11,10 @@ SLOWER = {'"bid": 2}': '"bid": 3}', "sleep 2": "sleep 3"}
 
 
 def test_the_examples_print_what_the_page_shows(server, tmp_path):
-    after = ["disputes.md", *(f"auditing/{page}.md" for page in ("refusals", "arbiter", "erasure"))]
+    after = [
+        "auditing/README.md",
+        *(f"auditing/{page}.md" for page in ("refusals", "arbiter", "erasure")),
+    ]
     run_page("auditing/who-moved.md", server, tmp_path, replace=SLOWER, after=after)
 
 

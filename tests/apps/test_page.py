@@ -1,4 +1,4 @@
-"""The examples in docs/mobile-backend.md, and the pages that carry on from it."""
+"""The examples in docs/backends/README.md, and the pages that carry on from it."""
 
 import pytest
 
@@ -13,11 +13,11 @@ PAGES = "matching home-screen feed webhooks moderation rematches records user-da
 def run(name, server, folder, receiver):
     swaps = {"https://example.com/hooks": receiver.url}
     swaps['$(greenroom apps create "Pocket Quest")'] = Backend(server).key
-    run_page(f"backends/{name}.md", server, folder, replace=swaps, after="mobile-backend.md")
+    run_page(f"backends/{name}.md", server, folder, replace=swaps, after="backends/README.md")
 
 
 def test_the_first_page_makes_a_key_and_plays(server, tmp_path):
-    run_page("mobile-backend.md", server, tmp_path)
+    run_page("backends/README.md", server, tmp_path)
 
 
 @pytest.mark.parametrize("name", PAGES.split())

@@ -167,7 +167,7 @@ def test_a_sweep_gives_each_value_the_run_that_it_would_have_alone():
 @pytest.fixture
 def designer(monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
-    monkeypatch.chdir(Path(__file__).parents[2] / "docs")
+    monkeypatch.chdir(Path(__file__).parents[2] / "docs/games")
 
 
 def test_the_pages_own_policies_play(designer):

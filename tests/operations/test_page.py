@@ -6,7 +6,9 @@ from tests.operations.stored import ended
 from tests.support.pages import DOCS
 from tests.support.redis import RedisServer
 
-PAGES = "\n".join(page.read_text() for page in sorted((DOCS / "operating").glob("*.md")))
+# The commands of deploy.md install and start a server, which .ci/try-wheel does.
+_RUNNING = set((DOCS / "operating").glob("*.md")) - {DOCS / "operating/deploy.md"}
+PAGES = "\n".join(page.read_text() for page in sorted(_RUNNING))
 
 
 def test_every_flag_is_on_the_pages_with_its_default():

@@ -1,4 +1,4 @@
-"""docs/export-format.md is true, and is enough to write a checker from."""
+"""docs/auditing/export-format.md is true, and is enough to write a checker from."""
 
 import json
 from pathlib import Path
@@ -23,7 +23,7 @@ from tests.proof.test_explanation import explained
 from tests.support.exports import eventful, exported, in_phase, play
 from tests.support.signing import SigningGame
 
-PAGE = (Path(__file__).parents[2] / "docs/export-format.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[2] / "docs/auditing/export-format.md").read_text(encoding="utf-8")
 V = SimpleNamespace(**json.loads(PAGE.split("```json")[1].split("```")[0]))
 SEED, HASH, KEY, SALT = map(bytes.fromhex, (V.seed, V.hash, V.public_key, V.text_salt))
 

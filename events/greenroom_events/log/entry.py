@@ -1,4 +1,4 @@
-"""A log entry, and the hashes that chain entries together. docs/export-format.md is the spec."""
+"""A log entry, and the hashes that chain entries. docs/auditing/export-format.md is the spec."""
 
 from hashlib import sha256
 from typing import Annotated, Any, Generic, TypeVar

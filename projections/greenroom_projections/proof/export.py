@@ -1,4 +1,4 @@
-"""A game as one self-contained JSON document. docs/export-format.md is the spec."""
+"""A game as one self-contained JSON document. docs/auditing/export-format.md is the spec."""
 
 from collections.abc import Callable, Container, Mapping, Sequence
 

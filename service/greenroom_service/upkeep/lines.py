@@ -1,4 +1,4 @@
-"""The lines of a backup or an archive. docs/backup-format.md is the spec."""
+"""The lines of a backup or an archive. docs/operating/backup-format.md is the spec."""
 
 import msgspec
 

@@ -1,4 +1,4 @@
-"""A checker that follows docs/export-format.md, and uses nothing of Greenroom's.
+"""A checker that follows docs/auditing/export-format.md, and uses nothing of Greenroom's.
 
 It checks all that the page specifies, which is everything but the games' own rules.
 """
