@@ -11,6 +11,8 @@ from greenroom_projections.proof.verify import verify
 from tests.orders.giving import AGREE, DEFAULT, MANOEUVRE, PREPARED, once, outbid, pass_unless
 from tests.proof import outsider
 from tests.proof.games import QUEST, TRAGEDY, bidding
+from tests.proof.test_explanation import explained
+from tests.proof.test_lines import said, told
 from tests.support.exports import exported, in_phase, play
 
 
@@ -124,6 +126,35 @@ def test_a_dropped_order_says_why_and_keeps_its_words_until_the_player_moves():
     game.send(0, "bid", amount=1)
     assert game.view(0)["dropped_orders"] == []
     assert PREPARED not in game.words.values()
+
+
+def test_only_its_owner_is_told_that_an_order_was_lost():
+    game, others = bidding(company="strangers"), (1, 2)
+    order(game, 0, bid=once("bid", amount=11), manoeuvre=MANOEUVRE)
+    assert said(game, seats=[0]) == [
+        "North sets standing orders for bid and manoeuvre.",
+        "North changes their standing orders.",
+        "North's standing order for the bid phase is dropped, and they are told why: "
+        "“You don't have enough Fate to bid that much.”",
+    ]
+    assert said(game, seats=others) == ["North changes their standing orders."]
+
+    erased = game.fork()
+    erased.send(0, "erase_player")
+    assert said(erased, seats=[0])[1:] == [
+        "[erased] in seat 0's standing order for the manoeuvre phase is withdrawn, "
+        "since its words are erased."
+    ]
+    assert said(erased, seats=others)[1:] == []
+
+    game.send("host", "mute", seat=0)
+    assert said(game, seats=[0]) == ["The host mutes North."]
+    bids(game, 3, 0, 0)
+    *public, last = told(game, seats=[0])
+    assert last.secret and last.text.endswith("“You are muted, so you can move but not write.”")
+    assert public == told(game, seats=[1])
+    assert last.text in explained(game, game.state.position, [0])["sentences"]
+    assert "dropped" not in str(explained(game, game.state.position, others))
 
 
 def test_an_order_waits_out_a_pause():

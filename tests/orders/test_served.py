@@ -2,6 +2,8 @@
 
 from uuid import uuid4
 
+import pytest
+
 from greenroom_events.log.entry import By
 from greenroom_events.quest.commands import Manoeuvre
 from greenroom_service.store.drafts import fixed
@@ -91,6 +93,26 @@ def test_an_order_that_answers_brings_no_inbox_item_or_webhook_but_a_dropped_one
     assert len(queued) <= 7
 
 
+@pytest.mark.parametrize("readers", [(0, 1, "spectator"), ("spectator", 1, 0)])
+def test_a_dropped_order_is_told_to_its_owner_alone_whoever_reads_first(server, readers):
+    def is_told(who):
+        with table.stream(who, after=last - 1, **{"with": "words"}) as stream:
+            streamed = next(stream)
+        page = ok(table.get(who, "/log", after=0, **{"with": "words"}))
+        assert streamed["lines"] == page["entries"][last - 1]["lines"]
+        return "is dropped" in str(page)
+
+    table = bidding(server)
+    with table.stream("host"):  # so that the latest entries are kept, ready to send
+        table.send(0, "set_orders", orders={"manoeuvre": once("manoeuvre", key=9, ability=1)})
+        for seat, amount in enumerate((3, 0, 0)):
+            last = table.move(seat, "bid", amount=amount)["position"]
+        assert [is_told(who) for who in readers] == [who == 0 for who in readers]
+        table.send(0, "leave")
+        table.join("Understudy", table.send("host", "open_seat", seat=0)["invite"])
+        assert not is_told(0)
+
+
 def test_a_substitute_neither_inherits_nor_sees_orders(server, store):
     table = bidding(server)
     with table.stream("spectator"):  # so that the latest entries are kept, ready to send
@@ -101,7 +123,7 @@ def test_a_substitute_neither_inherits_nor_sees_orders(server, store):
             assert next(stream)["secrets"] == []
     seen = everything(sweep(table, 0).values())
     assert "pair_dealt" in seen
-    assert not any(secret in seen for secret in ('"up_to":7', "orders_set", "has standing", words))
+    assert not any(secret in seen for secret in ('"up_to":7', "orders_set", "sets standing", words))
     assert words.encode() not in store.contents()
     assert_sound(table, 0)
     for seat in range(3):

@@ -82,7 +82,8 @@ def refuse_muted_text(play: AnyPlay, by: By, command: Command) -> None:
 
 def require_voice(game: AnyGame, by: By) -> None:
     if is_muted(game, by):
-        raise Refused("muted", "You are muted. Send the command without any text.")
+        said = "You are muted, so you can move but not write."
+        raise Refused("muted", "You are muted. Send the command without any text.", message=said)
 
 
 def mute(play: AnyPlay, by: By, command: c.Mute) -> None:

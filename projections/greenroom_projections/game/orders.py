@@ -5,8 +5,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from greenroom_events.game.events import TextErased
 from greenroom_events.game.orders.kinds import order_kinds
-from greenroom_events.game.orders.messages import OrdersSet, SetOrders
+from greenroom_events.game.orders.messages import Dropped, OrdersSet, SetOrders
 from greenroom_events.game.orders.standing import has_lapsed
 from greenroom_events.game.play import AnyGame, AnyRuleset, AnyState
 from greenroom_events.game.room import lacks_room, turned_down
@@ -58,16 +59,32 @@ def own_orders(
             typed = order_kinds(presenter.ruleset).typed
             dropped = [
                 DroppedOrder(
-                    phase,
-                    typed(phase, one.held),
-                    one.code,
-                    one.detail,
-                    one.message or presenter.refusals.get(one.code, one.detail),
+                    phase, typed(phase, one.held), one.code, one.detail, why_dropped(presenter, one)
                 )
                 for phase, one in standing.dropped.items()
             ]
             return {phase: typed(phase, held) for phase, held in standing.held.items()}, dropped
     return {}, []
+
+
+def why_dropped(presenter: AnyPresenter, dropped: Dropped) -> str:
+    return dropped.message or presenter.refusals.get(dropped.code, dropped.detail)
+
+
+def lost_orders(
+    before: AnyState, record: Record, after: AnyState, seat: int | None
+) -> dict[str, Dropped | None]:
+    """By phase, a seat's orders that an entry dropped, or erased (None). No event tells of them."""
+    now = next((one for one in after.orders if one.seat == seat), None)
+    if record.secrets and type(told := record.secrets[0].event) is OrdersSet and told.seat == seat:
+        return dict(now.dropped) if now else {}
+    was = next((one for one in before.orders if one.seat == seat), None)
+    if was is None:
+        return {}
+    lost: dict[str, Dropped | None] = {}
+    if any(type(e) is TextErased and e.player == was.player for e in record.entry.events):
+        lost = {phase: None for phase, one in was.held.items() if one.texts}
+    return lost | {p: one for p, one in (now.dropped if now else {}).items() if p in was.held}
 
 
 def record_without_lapsed(record: Record, now: AnyGame) -> Record:

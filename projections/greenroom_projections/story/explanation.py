@@ -15,7 +15,7 @@ from greenroom_projections.contract import AnyPresenter, Line
 from greenroom_projections.game.entries import DieShown as DieShown
 from greenroom_projections.game.texts import quotable, timestamp
 from greenroom_projections.story.changes import Change, changes
-from greenroom_projections.story.telling import Told, preface, tell
+from greenroom_projections.story.telling import Told, postscript, preface, tell
 from greenroom_projections.wording import duration
 
 
@@ -86,6 +86,7 @@ def explain(
     if first := preface(before, record, words):
         sentences.append(first.text)
     sentences += [step.text for step in steps if step.text]
+    sentences += [line.text for line in postscript(presenter, before, record, after, seats, words)]
     if roll:
         sentences.append(_provenance(roll))
     return Explanation(

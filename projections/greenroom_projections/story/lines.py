@@ -9,7 +9,7 @@ from greenroom_projections.contract import AnyPresenter
 from greenroom_projections.game.entries import DieShown, LineShown
 from greenroom_projections.game.texts import quotable
 from greenroom_projections.story.phrases import speaker
-from greenroom_projections.story.telling import player_name, preface, tell
+from greenroom_projections.story.telling import player_name, postscript, preface, tell
 
 
 def lines(
@@ -23,7 +23,8 @@ def lines(
     """All that is public, and the whispers to `seats`. `after` saves a fold, if it is to hand."""
     first = preface(before, record, words)
     found = [LineShown(first.kind, first.text)] if first else []
-    for told in tell(presenter, before, record, seats, words, after)[0]:
+    all_told, after = tell(presenter, before, record, seats, words, after)
+    for told in all_told:
         event, line = told.event, told.line
         if not (line.text or line.heading):
             continue
@@ -37,4 +38,7 @@ def lines(
         elif line.text:
             dice = tuple([DieShown(sides, face) for sides, face in line.dice])
             found.append(LineShown(line.kind, line.text, tag, dice, secret))
+    if before.orders or after.orders:
+        last = postscript(presenter, before, record, after, seats, words)
+        found += [LineShown(line.kind, line.text, secret=True) for line in last]
     return found

@@ -18,9 +18,17 @@ def _default_taken(event: DefaultTaken, moment: Moment[Any, Any]) -> Line:
 
 
 def orders_line(event: OrdersSet, moment: Moment[Any, Any]) -> Line:
+    """What was asked for, and not what is held, since the same entry may drop some."""
     phases = listed(map(spaced, event.phases))
-    orders = f"standing orders for {phases}" if event.phases else "no standing orders"
-    return Line(f"{moment.player(event.seat)} now has {orders}.", kind="notice")
+    does = f"sets standing orders for {phases}" if event.phases else "now has no standing orders"
+    return Line(f"{moment.player(event.seat)} {does}.", kind="notice")
+
+
+def lost_line(player: str, phase: str, why: str | None) -> Line:
+    order = f"{player}'s standing order for the {spaced(phase)} phase"
+    if why is None:
+        return Line(f"{order} is withdrawn, since its words are erased.", kind="notice")
+    return Line(f"{order} is dropped, and they are told why: “{why}”", kind="notice")
 
 
 ORDER_LINES: dict[type, Callable[[Any, Moment[Any, Any]], Line]] = {

@@ -13,9 +13,10 @@ from greenroom_events.log.entry import VIA_ORDER
 from greenroom_events.log.messages import Event, Value, Whisper
 from greenroom_events.records import Record, fold, replaying
 from greenroom_projections.contract import AnyPresenter, Line, Moment
+from greenroom_projections.game.orders import lost_orders, why_dropped
 from greenroom_projections.game.texts import player_name as player_name
 from greenroom_projections.game.texts import quotable
-from greenroom_projections.story.order_phrases import orders_line
+from greenroom_projections.story.order_phrases import lost_line, orders_line
 from greenroom_projections.story.phrases import notice, shared_line
 
 # These set the scene for an entry's whispers, so they are told first.
@@ -75,6 +76,27 @@ def preface(before: AnyState, record: Record, words: Mapping[int, str]) -> Line 
         return None
     name = player_name(before.game, words, by.seat)
     return notice(f"A standing order acts for {name}.", in_story=True)
+
+
+def postscript(
+    presenter: AnyPresenter,
+    before: AnyState,
+    record: Record,
+    after: AnyState,
+    seats: Container[int],
+    words: Mapping[int, str],
+) -> list[Line]:
+    """Which orders of `seats` were lost. It is as secret as they were."""
+    return [
+        lost_line(
+            player_name(after.game, words, seat),
+            phase,
+            why_dropped(presenter, one) if one else None,
+        )
+        for seat in sorted({held.seat for held in (*before.orders, *after.orders)})
+        if seat in seats
+        for phase, one in lost_orders(before, record, after, seat).items()
+    ]
 
 
 def _whispered(presenter: AnyPresenter, event: Whisper, moment: Moment[Any, Any]) -> Line:

@@ -9,6 +9,7 @@ from greenroom_events.game.play import AnyState
 from greenroom_events.log.entry import By
 from greenroom_events.records import Record
 from greenroom_projections.game.entries import own_seat
+from greenroom_projections.game.orders import lost_orders
 from greenroom_projections.game.texts import Lexicon, texts_in
 from greenroom_projections.game.view import common_part, view
 from greenroom_service.live import pages
@@ -115,7 +116,7 @@ class Audience:
             except KeyError:
                 record = _following(recent, after)
                 (entry,) = await pages.encode(game, [record], seats, recent.states * with_words)
-                recent.encoded[_whispered_seat(record, by), with_words] = entry
+                recent.encoded[_whispered_seat(recent, by), with_words] = entry
                 after = Cursor(record.entry.position, record.hash)
             entries.append(entry)
         return Page(entries, after)
@@ -124,7 +125,7 @@ class Audience:
         """The next entry. Raises `KeyError` if it, or a text in it, would have to be fetched."""
         recent = self._recent[after.position + 1]
         record = _following(recent, after)
-        key = _whispered_seat(record, by), with_words
+        key = _whispered_seat(recent, by), with_words
         if key not in recent.encoded:
             recent.encoded[key] = pages.encode_one(
                 self.game, record, own_seat(by), self._words(recent), recent.states * with_words
@@ -181,9 +182,12 @@ def _following(recent: _Recent, after: Cursor) -> Record:
     return recent.record
 
 
-def _whispered_seat(record: Record, by: By) -> int | None:
+def _whispered_seat(recent: _Recent, by: By) -> int | None:
     """The caller's seat if the entry whispers to it. Everyone else gets the same bytes."""
+    record, (before, after) = recent.record, recent.states
     for secret in record.secrets:
         if secret.seat == by.seat:
             return by.seat
+    if before.orders and lost_orders(before, record, after, by.seat):
+        return by.seat
     return None

@@ -63,8 +63,8 @@ class Story:
                 until = 0
             else:
                 self.headings += news["kind"] == "heading"
-                if news.get("secret"):
-                    self.secrets[news.get("event", "")] = news["text"]
+                if news.get("secret") and "event" in news:
+                    self.secrets[news["event"]] = news["text"]
                 if self._caught_up:
                     self.show(news)
                 else:
