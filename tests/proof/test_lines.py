@@ -72,6 +72,33 @@ def test_a_timeouts_move_does_not_read_as_the_players_own():
     assert re.match(r"Out of time: North attacks \w+, which is drawn by lot", move)
 
 
+@pytest.mark.parametrize("pace", ["untimed", "daily"])
+def test_a_seat_that_is_passed_over_made_no_move_and_missed_no_deadline(pace):
+    game = bidding(pace=pace)
+    game.send(0, "bid", amount=4)
+    game.send(0, "resign")
+    for seat in (1, 2):
+        game.send(seat, "bid", amount=0)
+    passed, move = said(game)
+    assert passed == "The rules act for North."
+    assert re.match(r"By default: North attacks \w+, which is drawn by lot", move)
+    cause, closing = (explained(game, game.state.position - back) for back in (1, 0))
+    assert cause["sentences"][-1] == "Nobody is left to wait for, so the prompt closes at once."
+    assert re.fullmatch(
+        r"The server closed the prompt at \S+, with nobody to wait for.", closing["sentences"][0]
+    )
+    assert closing["deadline"] is closing["milliseconds_left"] is None
+    assert closing["prompt"]["deadline"] is None
+
+
+def test_a_timer_that_closes_no_prompt_says_what_it_did():
+    game = OfflineGame(QUEST, 3, start="by_host", longest_pause=60)
+    for command, deed in (("call_time", "started the game"), ("pause", "ended the pause")):
+        game.send(0, command)
+        game.time_out()
+        assert explained(game, game.state.position)["sentences"][0].startswith(f"The timer {deed}")
+
+
 @pytest.mark.parametrize(
     ("bids", "drawn"),
     [

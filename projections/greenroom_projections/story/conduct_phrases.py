@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from greenroom_events.game import events as e
+from greenroom_events.game.reserve import waited_for
 from greenroom_projections.contract import Line, Moment
 from greenroom_projections.game.texts import timestamp
 from greenroom_projections.wording import duration, listed, span
@@ -28,6 +29,14 @@ def _time_called(event: e.TimeCalled, moment: AnyMoment) -> Line:
 def _reserve_spent(event: e.ReserveSpent, moment: AnyMoment) -> Line:
     paid = [f"{duration(c.milliseconds)} from {moment.player(c.seat)}" for c in event.charges]
     return _notice("", f"The timer has run, so reserve time is taken: {listed(paid)}.")
+
+
+def _deadline_moved(event: e.DeadlineMoved, moment: AnyMoment) -> Line:
+    if not waited_for(moment.game):
+        return _notice("", "Nobody is left to wait for, so the prompt closes at once.")
+    return _notice(
+        "", f"Going by who is awaited, the prompt closes at {timestamp(event.deadline)}."
+    )
 
 
 def _seats_excused(event: e.SeatsExcused, moment: AnyMoment) -> Line:
@@ -59,9 +68,7 @@ LINES: dict[type, Callable[[Any, AnyMoment], Line]] = {
     e.TimerRestarted: lambda event, moment: _notice(
         f"The clock starts again for {moment.player(event.seat)}, at {span(event.seconds)}."
     ),
-    e.DeadlineMoved: lambda event, moment: _notice(
-        "", f"Going by who is awaited, the prompt closes at {timestamp(event.deadline)}."
-    ),
+    e.DeadlineMoved: _deadline_moved,
     e.ReserveSpent: _reserve_spent,
     e.SeatsExcused: _seats_excused,
     e.PassedOver: _passed_over,

@@ -3,7 +3,10 @@
 from collections.abc import Container, Mapping
 from typing import Any
 
-from greenroom_events.game.play import AnyState
+from msgspec.structs import replace
+
+from greenroom_events.game.play import AnyGame, AnyState
+from greenroom_events.game.reserve import waited_for
 from greenroom_events.game.state import Prompt
 from greenroom_events.game.versions import SHARED_RULES
 from greenroom_events.log.chance import roll_commitment
@@ -75,14 +78,21 @@ def explain(
     seats: Container[int],
     words: Mapping[int, str],
 ) -> Explanation:
-    entry, deadline = record.entry, before.game.due
+    entry, prompt, deadline = record.entry, before.game.prompt, before.game.due
+    if prompt and not before.game.hold and not waited_for(before.game):
+        # Its deadline was only the means of closing it, and nobody was held to it.
+        prompt, deadline = replace(prompt, deadline=None), None
     told, after = tell(presenter, before, record, seats, words)
     steps = [_step(one) for one in told]
     command = _command_type(record, seats)
     roll = _roll(entry, before, after)
     actor = _actor(entry.by, after if command == "join" else before, words)
-    sentences = [_opening(actor, command, entry.at, deadline) + _means(entry.by, command, after)]
-    sentences[0] += _signing(entry.by, command, before)
+    if command == "time_out":
+        opening = _closing(actor, before.game, entry.at, deadline)
+    else:
+        deed = "made a secret move" if command is None else f"sent “{command}”"
+        opening = _opening(actor, deed, entry.at, deadline)
+    sentences = [opening + _means(entry.by, command, after) + _signing(entry.by, command, before)]
     if first := preface(before, record, words):
         sentences.append(first.text)
     sentences += [step.text for step in steps if step.text]
@@ -94,7 +104,7 @@ def explain(
         entry.at,
         entry.by,
         command,
-        before.game.prompt,
+        prompt,
         deadline,
         None if deadline is None else deadline - entry.at,
         before.game.created.script is not None,
@@ -144,10 +154,14 @@ def _actor(by: By | None, state: AnyState, words: Mapping[int, str]) -> str:
     return f"{quotable(words, holder.name)}, the {role}," if holder else f"The {role}"
 
 
-def _opening(actor: str, command: str | None, at: int, deadline: int | None) -> str:
-    deed = {None: "made a secret move", "time_out": "closed the prompt"}.get(
-        command, f"sent “{command}”"
-    )
+def _closing(actor: str, game: AnyGame, at: int, deadline: int | None) -> str:
+    if deadline is None:
+        return f"The server closed the prompt at {timestamp(at)}, with nobody to wait for."
+    deed = "closed the prompt" if game.prompt else "started the game"
+    return _opening(actor, "ended the pause" if game.hold else deed, at, deadline)
+
+
+def _opening(actor: str, deed: str, at: int, deadline: int | None) -> str:
     if deadline is None:
         return f"{actor} {deed} at {timestamp(at)}, with no deadline running."
     margin = f"{duration(abs(deadline - at))} {'before' if at < deadline else 'after'}"

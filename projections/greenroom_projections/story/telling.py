@@ -20,7 +20,7 @@ from greenroom_projections.story.order_phrases import lost_line, orders_line
 from greenroom_projections.story.phrases import notice, shared_line
 
 # These set the scene for an entry's whispers, so they are told first.
-_PREAMBLE = (e.Narrated, e.SeatReturned, e.PlayerJoined, e.GameStarted, e.TimedOut)
+_PREAMBLE = (e.Narrated, e.SeatReturned, e.PlayerJoined, e.GameStarted, e.TimedOut, e.PassedOver)
 
 
 class Told(Value):
@@ -41,7 +41,8 @@ def tell(
     after = after or fold(presenter.ruleset, before, record)
     play = replaying(presenter.ruleset, before, record.entry.at)
     say, by = partial(quotable, words), record.entry.by
-    defaulted, why = _defaulted(record)
+    why = _defaulted(record)
+    defaulted = tuple(why)
     told = []
     for event in record.entry.events:
         game, table = play.game, play.table
@@ -52,17 +53,13 @@ def tell(
         if isinstance(event, e.SharedEvent):
             told.append(Told(event, shared_line(presenter, event, moment)))
         else:
-            told.append(Told(event, _marked(presenter.explain(event, moment), defaulted, why)))
+            told.append(Told(event, _marked(presenter.explain(event, moment), why)))
 
     names = partial(player_name, after.game, words)
     moment = Moment(before.game, before.table, after.table, say, names, by, defaulted)
     first = next((n for n, t in enumerate(told) if type(t.event) not in _PREAMBLE), len(told))
     told[first:first] = [
-        Told(
-            secret.event,
-            _marked(_whispered(presenter, secret.event, moment), defaulted, why),
-            secret.seat,
-        )
+        Told(secret.event, _marked(_whispered(presenter, secret.event, moment), why), secret.seat)
         for secret in record.secrets
         if secret.seat in seats
     ]
@@ -105,16 +102,21 @@ def _whispered(presenter: AnyPresenter, event: Whisper, moment: Moment[Any, Any]
     return presenter.explain(event, moment)
 
 
-def _defaulted(record: Record) -> tuple[tuple[int, ...], str]:
+def _defaulted(record: Record) -> dict[int, str]:
     """The seats for which the rules act in an entry, and why."""
+    why: dict[int, str] = {}
     for event in record.entry.events:
         if type(event) is e.TimedOut:
-            return event.seats, "Out of time"
-        if type(event) is DefaultTaken:
-            return (event.seat,), "By default"
-    return (), ""
+            why |= dict.fromkeys(event.seats, "Out of time")
+        elif type(event) is e.PassedOver:
+            why |= dict.fromkeys(event.seats, "By default")
+        elif type(event) is DefaultTaken:
+            why[event.seat] = "By default"
+    return why
 
 
-def _marked(line: Line, defaulted: Container[int], why: str) -> Line:
+def _marked(line: Line, why: Mapping[int, str]) -> Line:
     """A move that the rules made must not read as the player's own."""
-    return replace(line, text=f"{why}: {line.text}") if line.chooser in defaulted else line
+    if line.chooser is None or line.chooser not in why:
+        return line
+    return replace(line, text=f"{why[line.chooser]}: {line.text}")
