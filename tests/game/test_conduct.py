@@ -1,6 +1,8 @@
 """Muting, ejecting, and what a host among strangers may not do."""
 
-from greenroom_events.game.commands import AppointArbiter
+import pytest
+
+from greenroom_events.game.commands import AppointArbiter, Unseat
 from greenroom_events.log.entry import OPERATOR, VIA_APP, By
 from greenroom_projections.offline import OfflineGame
 from tests.game.tables import TRAGEDY, bidding, lobby, miss, offered
@@ -116,8 +118,34 @@ def test_one_person_cannot_eject_the_only_other():
     assert game.refusal(1, "eject", seat=0).code == "too_few_voters"
 
 
-def test_among_strangers_an_empty_seat_is_no_rival_for_the_win():
+GOINGS = {
+    "resign": lambda game, seat: game.send(seat, "resign"),
+    "leave": lambda game, seat: game.send(seat, "leave"),
+    "eject": lambda game, seat: game.send(APP, "eject", seat=seat),
+    "erase": lambda game, seat: game.write(OPERATOR, Unseat(seat)),
+}
+
+
+@pytest.mark.parametrize("first", GOINGS)
+@pytest.mark.parametrize("second", GOINGS)
+def test_among_strangers_an_empty_seat_is_no_rival_for_the_win(first, second):
     game = strangers()
-    game.send("arbiter", "eject", seat=0, reason="Abuse.")
-    game.send(1, "resign")
+    GOINGS[first](game, 0)
+    assert game.view()["result"] is None
+    GOINGS[second](game, 1)
     assert game.view()["result"] == {"reason": "resigned", "winners": [2]}
+
+
+def test_a_game_goes_on_for_a_substitute_a_bot_or_friends():
+    friends, with_bot, on_offer = bidding(), strangers(), strangers()
+    for game in (friends, with_bot, on_offer):
+        game.send(APP, "eject", seat=0)
+    friends.send(APP, "eject", seat=1)
+    with_bot.send(APP, "add_bot", seat=0)
+    with_bot.send(APP, "eject", seat=1)
+    with_bot.send(2, "leave")
+    for _ in range(2):
+        on_offer.send(2, "bid", amount=0)
+        on_offer.time_out()
+    on_offer.send(APP, "open_seat", seat=1)
+    assert [game.view()["status"] for game in (friends, with_bot, on_offer)] == ["playing"] * 3

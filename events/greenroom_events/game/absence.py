@@ -91,13 +91,25 @@ def join_with_whole_time(play: AnyPlay, by: By, command: c.Join) -> None:
 
 def excuse(play: AnyPlay, by: By, command: Command) -> None:
     """With nobody at the table to finish it for, a game waits, and does not play itself out."""
+    if play.game.seats is play.before.game.seats:
+        return
+    _concede(play)
     game = play.game
-    if game.seats is play.before.game.seats or game.prompt is None:
+    if game.prompt is None:
         return
     attended = any(not seat.away for seat in seats.people(game))
     excused = tuple([s.seat for s in game.seats if s.resigned or (attended and _gone(game, s))])
     if excused != game.excused:
         play.emit(e.SeatsExcused(excused))
+
+
+def _concede(play: AnyPlay) -> None:
+    """Among strangers, the going of someone's last rival counts as a resignation."""
+    game, last = play.game, play.events[-1]
+    if type(last) is not e.PlayerLeft or not (game.prompt and game.among_strangers):
+        return
+    if seats.people(game) and len(play.contenders) == 1:
+        play.ruleset.resign(play, last.seat)
 
 
 def _gone(game: AnyGame, seat: Seat) -> bool:

@@ -72,7 +72,8 @@ class Ruleset(Generic[T, H, O]):
     reveal: Callable[[Play[T, H, O]], None] = lambda play: None
     # Whether a seat can still expect prompts.
     in_play: Callable[[T, int], bool] = lambda table, seat: True
-    # Called once a seat has resigned, if somebody still plays. It may end the game.
+    # Called once a seat has resigned, if somebody still plays, and among strangers when someone's
+    # last rival goes. It may end the game.
     resign: Callable[[Play[T, H, O], int], None] = lambda play, seat: None
 
     # Standing orders work without any of these three.

@@ -15,7 +15,7 @@ Now = Moment[QuestState, QuestOptions]
 
 ENDINGS = {
     "key": Line("An objective has reached the target, so its player wins.", "Q19"),
-    "resigned": Line("Everyone else has resigned.", "Q19", house_rule=True),
+    "resigned": Line("Everyone else has resigned or gone.", "Q19", house_rule=True),
     "dry": Line(
         "Nobody holds any Fate, so the highest objective wins.",
         "Q21",
