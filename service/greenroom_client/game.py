@@ -133,7 +133,9 @@ class Game:
 
     def rematch(self) -> "Game":
         """A seat in the game that follows this one, which signs with the same key."""
-        found = self.request("POST", "/rematch", {"entropy": (entropy := os.urandom(32).hex())})
+        # Asking again gives the same seat, so with a key it gives the same entropy too.
+        entropy = entropy_for(f"rematch {self.id} {(self.key or os.urandom(32)).hex()}")
+        found = self.request("POST", "/rematch", {"entropy": entropy})
         game = Game(self._connection, found["id"], found["token"], self.key, None, self._folder)
         game.entropy, game.host_token = entropy, found.get("host_token")
         game.keep({"receipt": found["receipt"]})

@@ -102,6 +102,31 @@ def test_words_outlast_the_story_a_refusal_a_closed_prompt_and_ctrl_c(server, tm
         ann.shows("Still here.")
 
 
+def test_whoever_opens_a_rematch_can_host_it_and_ask_again(server, tmp_path):
+    table = Table(server, "tragedy", 2, join=False, pace="untimed")
+    table.join("North")
+    with Client(server.url) as client:
+        seat = client.join(table.id, "Ann", table.invite)
+        table.send(0, "resign"), seat.send({"type": "resign"})
+        for _ in range(2):
+            with Terminal(tmp_path, link(server, table, token=seat.token, key=seat.key)) as ann:
+                ann.answer("Enter to finish", "/more")
+                ann.answer("More", "play again")
+                ann.asks("Waiting for 1 more to join")
+        saved = [json.loads(path.read_text()) for path in tmp_path.rglob("*.seat")]
+        kept = {one["name"]: one for one in saved if one["game"] != table.id}
+        assert (len(saved), kept["Ann"]["entropy"]) == (3, seat.rematch().entropy)
+    with Terminal(
+        tmp_path, *re.search(r"greenroom play (\w+ --name host)", ann.text)[1].split()
+    ) as host:
+        host.answer("Waiting for 1 more", "/more")
+        host.answer("More", "seat a bot")
+        for label in ("Seat", "Policy", "Narration"):
+            host.answer(label, "")
+        host.answer("sure", "y")
+        host.shows("The game starts.")
+
+
 def test_a_full_table_is_watched(server, tmp_path):
     table = Table(server, "quest", 3)
     invite = link(server, table, invite=table.invite, watch=table.tokens["spectator"])

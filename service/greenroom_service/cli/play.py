@@ -5,7 +5,7 @@ import shlex
 import click
 
 from greenroom_client import GreenroomError, TokenRevoked
-from greenroom_service.terminal.arrival import Arrival, connect
+from greenroom_service.terminal.arrival import Arrival, connect, follow_rematch
 from greenroom_service.terminal.links import CannotPlay
 from greenroom_service.terminal.saved import Saved
 from greenroom_service.terminal.screen import Screen, one_line
@@ -63,9 +63,5 @@ def _sit(saved: Saved, screen: Screen) -> Saved | None:
         try:
             Sitting(client, saved, screen).play()
         except Rematch as rematch:
-            game = rematch.game
-            seat = Saved(saved.server, game.id, saved.name, saved.about, game.token, saved.key)
-            seat.entropy = game.entropy
-            seat.save()
-            return seat
+            return follow_rematch(screen, saved, rematch.game)
     return None

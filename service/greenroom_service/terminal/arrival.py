@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from greenroom_client import ApiError, Client, Unreachable
+from greenroom_client import ApiError, Client, Game, Unreachable
 from greenroom_client.replies import Ruleset
 from greenroom_events.log.signing import public_key
 from greenroom_service.terminal.forms import Filler, match
@@ -25,6 +25,21 @@ def connect(server: str, patience: float = PATIENCE) -> Client:
         return Client(address, receipts=folder(), patience=patience)
     except ValueError as error:
         raise CannotPlay(str(error)) from None
+
+
+def follow_rematch(screen: Screen, old: Saved, game: Game) -> Saved:
+    """Asking again gives the same seat, which is saved only once."""
+    held = {one.token: one for one in all_saved() if one.game == game.id}
+    seat = held.get(game.token) or Saved(
+        old.server, game.id, old.name, old.about, game.token, old.key, game.entropy
+    )
+    if game.host_token and game.view()["status"] == "lobby":
+        if game.host_token not in held:
+            Saved(old.server, game.id, "host", old.about, game.host_token).save()
+        screen.say("You are the host. If someone doesn't come, seat a bot or make an invite with:")
+        screen.to_copy(f"greenroom play {seat.short_id} --name host")
+    seat.save()
+    return seat
 
 
 @dataclass
