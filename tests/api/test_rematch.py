@@ -123,6 +123,8 @@ def test_an_apps_users_stay_its_users_and_a_bot_sits_for_whoever_cannot_come(ser
     assert (new["id"], new["status"]) == (found["id"], "playing")
     seats = [(seat["user"], seat["bot"]) for seat in new["seats"]]
     assert seats == [("ann", None), (None, "sensible"), (None, "random")]
+    seated = ok(app.get(f"/v1/games/{found['id']}/log/2/explanation"))["sentences"][0]
+    assert seated.startswith("The operator sent “add_bot”") and "token" not in seated
 
 
 def test_a_rematch_that_was_purged_gives_way_to_another(server):

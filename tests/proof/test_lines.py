@@ -129,6 +129,27 @@ def test_an_explanation_says_how_a_move_came(by, how):
     assert explained(game)["sentences"][0].endswith(how)
 
 
+@pytest.mark.parametrize(("via", "who"), [({}, "The host"), ({"via": "app"}, "The app")])
+def test_what_an_app_does_is_not_laid_at_the_hosts_door(via, who):
+    game, by = OfflineGame(QUEST, 3, pace="untimed", start="by_host"), By("host", **via)
+
+    def is_credited(type, **fields):
+        game.send(by, type, **fields)
+        return said(game)[0].startswith(who)
+
+    assert is_credited("replace_invite") and is_credited("remove_player", seat=2)
+    game.join("West"), game.send(by, "start"), game.send(0, "leave")
+    assert is_credited("open_seat", seat=0) and is_credited("call_time")
+    assert is_credited("replace_spectator_token") and is_credited("narrate", narration="Hush.")
+
+
+def test_the_table_is_told_of_a_change_in_the_notice():
+    game = OfflineGame(QUEST, 3, pace="untimed", start="by_host")
+    assert "notice" not in said(game, 1)[1]
+    game.send("host", "amend", notice=5)
+    assert said(game)[0].endswith(", with notice of 5 seconds when time is called.")
+
+
 def test_a_game_with_no_sentences_of_its_own_is_still_told_with_names():
     game = OfflineGame(TRAGEDY, 2)
     game.send(1, "create_character", name="Snake_Eyes", causes=["Love", "Duty", "Fame"])

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from greenroom_events import limits
 from greenroom_events.log.messages import Event, Value
 from greenroom_events.log.values import Instant, Text
 
@@ -15,7 +16,7 @@ class Terms(Value, omit_defaults=True):
     timers: dict[str, int | None]
     overrides: tuple[str, ...]  # set by name, so they outlast a change of preset or pace
     reserve: int = 0
-    notice: int = 24 * 3600
+    notice: int = limits.NOTICE_SECONDS
     company: str = "friends"
     longest_pause: int | None = None  # None is whatever the company and the pace make it
 

@@ -99,6 +99,7 @@ VERSION_2 = replace(
         **VERSION_1.sent,
         c.Pause: Rule(clock.pause_uncounted, ("player", "host", "arbiter")),
         c.Abandon: Rule(clock.abandon, ("player", "host", "operator"), ("arbiter",)),
+        c.AddBot: Rule(seats.add_bot, ("host", "operator")),
         c.CallTime: Rule(absence.call_time, ("player", "host")),
         c.ComeBack: Rule(absence.come_back, ("player",)),
         c.Resign: Rule(absence.resign, ("player",)),

@@ -5,6 +5,7 @@ from typing import Any
 
 from greenroom_events.game import events as e
 from greenroom_events.game.reserve import waited_for
+from greenroom_events.log.entry import VIA_APP, By
 from greenroom_projections.contract import Line, Moment
 from greenroom_projections.game.texts import timestamp
 from greenroom_projections.wording import duration, listed, span
@@ -16,9 +17,14 @@ def _notice(text: str, detail: str = "", *, in_story: bool = False) -> Line:
     return Line(text, in_story=in_story, kind="notice", detail=detail)
 
 
+def host(by: By | None) -> str:
+    """An app's key has the host's powers, but the game may have a host besides, or none."""
+    return "The app" if by and by.via == VIA_APP else "The host"
+
+
 def _time_called(event: e.TimeCalled, moment: AnyMoment) -> Line:
     game = moment.game
-    who = "The host" if event.seat is None else moment.player(event.seat)
+    who = host(moment.by) if event.seat is None else moment.player(event.seat)
     what = "the game starts" if game.status == "lobby" else "play goes on"
     return _notice(
         f"{who} calls time: {what} within {span(game.terms.notice)}.",
@@ -81,6 +87,6 @@ LINES: dict[type, Callable[[Any, AnyMoment], Line]] = {
     e.SeatUnmuted: lambda event, moment: _notice(f"{moment.player(event.seat)} may write again."),
     e.EjectionVoted: _ejection_voted,
     e.SpectatorTokenReplaced: lambda event, moment: _notice(
-        "The host replaces the spectators' link."
+        f"{host(moment.by)} replaces the spectators' link."
     ),
 }

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from greenroom_events import limits
 from greenroom_events.game import events as e
 from greenroom_events.game.clock import longest_pause
 from greenroom_events.log.entry import By
@@ -12,6 +13,7 @@ from greenroom_events.log.values import Text
 from greenroom_projections.contract import AnyPresenter, Line, Moment
 from greenroom_projections.game.texts import timestamp
 from greenroom_projections.story import conduct_phrases
+from greenroom_projections.story.conduct_phrases import host
 from greenroom_projections.story.order_phrases import ORDER_LINES
 from greenroom_projections.wording import closing_quote, counted, recited, spaced, span
 from greenroom_projections.wording import duration as duration
@@ -55,7 +57,9 @@ def notice(text: str, detail: str = "", *, in_story: bool = False) -> Line:
 def speaker(event: e.Narrated, by: By | None, player: Callable[[int], str]) -> str:
     if event.seat is not None:
         return player(event.seat)
-    return "Someone at the table" if by is None else f"The {by.role}"
+    if by is None:
+        return "Someone at the table"
+    return host(by) if by.role == "host" else f"The {by.role}"
 
 
 def _created(presenter: AnyPresenter, event: e.GameCreated) -> Line:
@@ -93,6 +97,8 @@ def _terms_set(event: e.TermsSet, moment: AnyMoment) -> Line:
     changes = [_override(terms, name, moment) for name in terms.overrides]
     if terms.reserve:
         changes.append(f"a reserve of {span(terms.reserve)} for each seat")
+    if terms.notice != limits.NOTICE_SECONDS:
+        changes.append(f"notice of {span(terms.notice)} when time is called")
     if longest := longest_pause(terms):
         changes.append(f"no pause longer than {span(longest)}")
     changed = f", with {listed(changes)}" if changes else ""
@@ -122,7 +128,9 @@ def _player_joined(event: e.PlayerJoined, moment: AnyMoment) -> Line:
 
 def _player_left(event: e.PlayerLeft, moment: AnyMoment) -> Line:
     name = moment.player(event.seat)
-    text = f"The host removes {name} from the table." if event.removed else f"{name} leaves."
+    text = (
+        f"{host(moment.by)} removes {name} from the table." if event.removed else f"{name} leaves."
+    )
     if event.why == "erased":
         text = f"The app deletes the account of {name}, which frees their seat."
     elif event.why == "ejected":
@@ -133,7 +141,7 @@ def _player_left(event: e.PlayerLeft, moment: AnyMoment) -> Line:
 
 
 def _token_rotated(event: e.TokenRotated, moment: AnyMoment) -> Line:
-    who = "The host" if event.seat is None else moment.player(event.seat)
+    who = host(moment.by) if event.seat is None else moment.player(event.seat)
     return notice("", f"{who} takes a new token.")
 
 
@@ -219,14 +227,14 @@ LINES: dict[type, Callable[[Any, AnyMoment], Line]] = {
     e.PlayerJoined: _player_joined,
     e.PlayerLeft: _player_left,
     e.SeatOpened: lambda event, moment: notice(
-        f"The host offers {moment.player(event.seat)}'s seat to a substitute."
+        f"{host(moment.by)} offers {moment.player(event.seat)}'s seat to a substitute."
     ),
     e.SeatReturned: lambda event, moment: notice(f"{moment.player(event.seat)} is back in play."),
     e.TokenRotated: _token_rotated,
     e.RematchOffered: lambda event, moment: notice(
         f"{moment.player(event.seat)} asks for a rematch."
     ),
-    e.InviteReplaced: lambda event, moment: notice("The host replaces the invite."),
+    e.InviteReplaced: lambda event, moment: notice(f"{host(moment.by)} replaces the invite."),
     e.GameStarted: lambda event, moment: notice(
         "The game starts.", "Its dice now depend on the players' entropy too."
     ),

@@ -17,7 +17,7 @@ from greenroom_events.game.events import GameStarted, Terms
 from greenroom_events.game.play import AnyRuleset
 from greenroom_events.game.state import ERASED, Seat
 from greenroom_events.game.versions import SHARED_RULES
-from greenroom_events.log.entry import HOST, By
+from greenroom_events.log.entry import HOST, OPERATOR, By
 from greenroom_events.log.values import from_stored
 from greenroom_events.refusals import Forbidden, Refused
 from greenroom_events.requests.forms import NewGame, forms
@@ -114,7 +114,9 @@ async def seat_bots(games: Games, new: StoredGame, bots: list[c.AddBot]) -> None
         if game.players >= len(bots):
             raise _Done
         bot = bots[game.players]
-        return Draft(HOST, replace(bot, seat=None) if game.seat(bot.seat) else bot)
+        # No host sent it, and among strangers there is none. Version 1 knows no other sender.
+        by = OPERATOR if is_logged(stored) else HOST
+        return Draft(by, replace(bot, seat=None) if game.seat(bot.seat) else bot)
 
     with suppress(_Done):
         while new.state.game.players < len(bots):
