@@ -17,6 +17,7 @@ from greenroom_projections.game.entries import EVERY_SEAT
 from greenroom_projections.offline import OfflineGame
 from greenroom_projections.story.lines import lines
 from greenroom_projections.story.transcript import transcript
+from greenroom_service.terminal import board
 from tests.conformance.walk import every_game, walks
 from tests.proof.games import QUEST, TRAGEDY, bidding, one_scene
 from tests.proof.test_explanation import explained
@@ -148,6 +149,31 @@ def test_the_table_is_told_of_a_change_in_the_notice():
     assert "notice" not in said(game, 1)[1]
     game.send("host", "amend", notice=5)
     assert said(game)[0].endswith(", with notice of 5 seconds when time is called.")
+
+
+def test_erased_things_are_told_apart_in_the_story_the_forms_and_a_terminal():
+    def choices(game, type, field):
+        (move,) = [move for move in game.moves(0)["moves"] if move["type"] == type]
+        return [
+            one["title"].partition(",")[0] for one in move["schema"]["properties"][field]["oneOf"]
+        ]
+
+    game = OfflineGame(TRAGEDY, 2, dice=[])
+    for seat in (0, 1):
+        game.send(seat, "create_character", name=f"Heir {seat}", causes=["Love", "Duty", "Home"])
+        game.send(seat, "erase_player")
+    assert choices(game, "spend_life", "cause") == [f"[erased] Cause {n}" for n in (1, 2, 3)]
+    game.send(0, "spend_life", cause=1)
+    assert "“[erased] Cause 2”" in said(game)[0]
+    assert board.company(game.view()) == "[erased] in seat 0, [erased] in seat 1"
+
+    pairs = [["Sun", "Moon"], ["Land", "Sea"], ["Fire", "Ice"]]
+    game = OfflineGame(QUEST, 3, dice=[], setup={"pairs": pairs})
+    for text in game.records[0].entry.texts.ids:
+        game.send("host", "erase_text", text=text)
+    assert choices(game, "choose_objective", "key") == ["[erased] Key 1", "[erased] Key 2"]
+    game.send(0, "choose_objective", key=1)
+    assert "picks [erased] Key 2" in said(game, seats=[0])[0]
 
 
 def test_a_game_with_no_sentences_of_its_own_is_still_told_with_names():

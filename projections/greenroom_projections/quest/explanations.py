@@ -9,6 +9,7 @@ from greenroom_events.quest import events as e
 from greenroom_events.quest.options import QuestOptions
 from greenroom_events.quest.state import QuestState, keys_of
 from greenroom_projections.contract import Line, Moment
+from greenroom_projections.game.texts import numbered
 from greenroom_projections.wording import closing_quote, counted, listed
 
 Now = Moment[QuestState, QuestOptions]
@@ -41,11 +42,11 @@ def explain(event: Any, now: Now) -> Line:
 
 
 def _key(now: Now, key: int) -> str:
-    return now.words(now.after.keys[key].name)
+    return numbered(now.words(now.after.keys[key].name), "Key", key)
 
 
 def _ability(now: Now, ability: int) -> str:
-    return now.words(now.after.abilities[ability].name)
+    return numbered(now.words(now.after.abilities[ability].name), "Ability", ability)
 
 
 def _pair(now: Now, pair: int) -> str:
@@ -59,7 +60,7 @@ def _arranged(event: e.QuestArranged, now: Now) -> Line:
         if text is not None
     ]
     pairs = listed(_pair(now, pair) for pair in range(len(event.keys) // 2))
-    abilities = listed(f"{now.words(a.name)} D{a.die}" for a in now.after.abilities)
+    abilities = listed(f"{_ability(now, n)} D{a.die}" for n, a in enumerate(now.after.abilities))
     return Line(
         f"{''.join(told)}The Keys are {pairs}, each at {event.key_value}. "
         f"The Abilities are {abilities}. Everyone starts with {event.starting_fate} Fate.",

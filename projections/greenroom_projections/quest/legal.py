@@ -12,6 +12,7 @@ from greenroom_events.quest.options import QuestOptions
 from greenroom_events.quest.state import QuestSecrets, QuestState, keys_of
 from greenroom_projections.forms import Asking, Form, Legal, Schema, number, one_of
 from greenroom_projections.game.legal import MayPass, MayRoll
+from greenroom_projections.game.texts import numbered
 from greenroom_projections.quest.view import QuestHand, QuestTable
 
 QuestAsking = Asking[QuestTable, QuestHand]
@@ -120,12 +121,14 @@ def legal(
 
 def _key_among(title: str, ids: Iterable[int], asking: QuestAsking) -> Schema:
     keys = [asking.table.keys[id] for id in ids]
-    return one_of(title, {key.id: f"{asking.words(key.name)}, at {key.value}" for key in keys})
+    return one_of(title, {key.id: f"{key_name(key.id, asking)}, at {key.value}" for key in keys})
 
 
 def _ability_among(title: str, ids: Iterable[int], asking: QuestAsking) -> Schema:
     abilities = [asking.table.abilities[id] for id in ids]
-    return one_of(title, {one.id: f"{asking.words(one.name)}, a D{one.die}" for one in abilities})
+    return one_of(
+        title, {one.id: f"{ability_name(one.id, asking)}, a D{one.die}" for one in abilities}
+    )
 
 
 def _abilities(table: QuestState) -> list[int]:
@@ -140,3 +143,11 @@ def _may_bid(dice_for_points: tuple[int, ...], total: int, most: int) -> MayBid:
         for amount in range(0 if total else 1, last_price + 1)
     )
     return MayBid(0, most, total, buys)
+
+
+def key_name(id: int, asking: QuestAsking) -> str:
+    return numbered(asking.words(asking.table.keys[id].name), "Key", id)
+
+
+def ability_name(id: int, asking: QuestAsking) -> str:
+    return numbered(asking.words(asking.table.abilities[id].name), "Ability", id)

@@ -1,6 +1,6 @@
 """What Quest asks of a seat that it waits for."""
 
-from greenroom_projections.quest.legal import QuestAsking
+from greenroom_projections.quest.legal import QuestAsking, ability_name, key_name
 
 
 def question(asking: QuestAsking) -> str:
@@ -15,8 +15,11 @@ def question(asking: QuestAsking) -> str:
         return f"The bids stand at {', '.join(bids)}. How much do you add? 0 lets yours stand."
     if scene.key is None or scene.ability is None:
         return f"You won the scene, with a D{scene.die}. What challenge do you set the heroes?"
-    key, ability = asking.words(table.keys[scene.key].name), table.abilities[scene.ability]
-    attack, tested = f"{asking.player(scene.winner)} attacks {key}", asking.words(ability.name)
+    key, ability = key_name(scene.key, asking), table.abilities[scene.ability]
+    attack, tested = (
+        f"{asking.player(scene.winner)} attacks {key}",
+        ability_name(ability.id, asking),
+    )
     if phase == "vote":
         return f"{attack}, and says that it tests {tested}. Which Ability do you say it tests?"
     if phase == "roll":

@@ -7,7 +7,7 @@ from greenroom_events.log.messages import Event
 from greenroom_events.tragedy import events as e
 from greenroom_events.tragedy.state import HAPPY, OPEN, SIDES, TRAGIC, TragedyOptions, TragedyTable
 from greenroom_projections.contract import Line, Moment
-from greenroom_projections.game.texts import seat_name
+from greenroom_projections.game.texts import numbered, seat_name
 from greenroom_projections.wording import counted, listed
 
 At = Moment[TragedyTable, TragedyOptions]
@@ -214,7 +214,8 @@ def _who(at: At, seat: int) -> str:
 
 
 def _title(at: At, seat: int, cause: int) -> str:
-    return f"“{at.words(at.after.characters[seat].causes[cause].title)}”"
+    title = at.words(at.after.characters[seat].causes[cause].title)
+    return f"“{numbered(title, 'Cause', cause)}”"
 
 
 def _shares(at: At, seat: int, shares: Iterable[e.CauseDice], way: str) -> str:

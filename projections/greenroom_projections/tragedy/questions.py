@@ -4,6 +4,7 @@ from collections.abc import Container, Iterable
 
 from greenroom_events.tragedy.state import Cause
 from greenroom_projections.forms import Asking, Schema, one_of
+from greenroom_projections.game.texts import numbered, seat_name
 from greenroom_projections.tragedy.view import TragedyTableShown
 
 TragedyAsking = Asking[TragedyTableShown, None]
@@ -15,7 +16,7 @@ def question(asking: TragedyAsking) -> str:
     if table.active is None:
         return "Who is your character, and what do they strive for?"
     active = table.characters[table.active]
-    name = asking.words(active.name)
+    name = seat_name(asking.words(active.name), table.active)
     if phase == "sacrifice":
         return f"It is {name}'s turn. A Cause needs {needed}. Do you Sacrifice before you roll?"
     if phase == "discard":
@@ -25,7 +26,7 @@ def question(asking: TragedyAsking) -> str:
     if any(gift.seat == asking.you for gift in table.unplaced):
         return f"Which of {name}'s Causes get your dice? Each needs {needed}."
     sums = [active.causes[id] for id in active.unsettled_causes]
-    standing = ", ".join(f"{cause.sum} for {asking.words(cause.title)}" for cause in sums)
+    standing = ", ".join(f"{cause.sum} for {_title(cause, asking)}" for cause in sums)
     return f"{name} has {standing}, and each needs {needed}. Do you give aid?"
 
 
@@ -43,7 +44,7 @@ def cause_among(
     def label(cause: Cause) -> str:
         standing = f"with {_dice(cause.dice)}" if seat is None else f"at {cause.sum}"
         warning = " (brings Tragedy)" if cause.id in tragic else ""
-        return f"{asking.words(cause.title)}, {standing}{warning}"
+        return f"{_title(cause, asking)}, {standing}{warning}"
 
     return one_of(title, {id: label(causes[id]) for id in ids})
 
@@ -52,8 +53,12 @@ def memory_title(id: int, asking: TragedyAsking) -> str:
     """Numbered, since one Cause can leave several."""
     memory = asking.table.memories[id]
     dead = asking.table.characters[memory.seat]
-    cause = asking.words(dead.causes[memory.cause].title)
+    cause = _title(dead.causes[memory.cause], asking)
     return f"Memory {id + 1}: {asking.words(dead.name)}, {cause}"
+
+
+def _title(cause: Cause, asking: TragedyAsking) -> str:
+    return numbered(asking.words(cause.title), "Cause", cause.id)
 
 
 def _dice(count: int) -> str:

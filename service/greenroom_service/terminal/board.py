@@ -12,7 +12,8 @@ _MARKS = {"left": "gone", "absent": "away", "resigned": "resigned", "muted": "mu
 
 def name_of(view: View, seat: int) -> str:
     names = (one["name"] for one in view["seats"] if one["seat"] == seat)
-    return one_line(next(names, f"Seat {seat}"))
+    name = one_line(next(names, f"Seat {seat}"))
+    return f"{name} in seat {seat}" if name == "[erased]" else name  # as the story has it
 
 
 def company(view: View) -> str:
@@ -20,7 +21,7 @@ def company(view: View) -> str:
     for seat in view["seats"]:
         marks = ["you"] * (seat["seat"] == view["you"])
         marks += [word for mark, word in _MARKS.items() if seat.get(mark)]
-        told.append(one_line(seat["name"]) + (f" ({', '.join(marks)})" if marks else ""))
+        told.append(name_of(view, seat["seat"]) + (f" ({', '.join(marks)})" if marks else ""))
     return ", ".join(told) or "nobody yet"
 
 
