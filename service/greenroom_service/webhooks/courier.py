@@ -19,8 +19,7 @@ from greenroom_service.store.clock import Clock
 from greenroom_service.store.keys import Partitions
 from greenroom_service.webhooks.endpoints import Endpoint, Endpoints, signed_headers
 from greenroom_service.webhooks.messages import message
-from greenroom_service.webhooks.notices import USUAL
-from greenroom_service.webhooks.outbox import Attempt, Delivery, Outbox, notice_named
+from greenroom_service.webhooks.outbox import Attempt, Delivery, Outbox, is_wanted
 from greenroom_service.webhooks.sender import Answer, Sender
 from greenroom_service.webhooks.targets import Resolver
 
@@ -93,7 +92,7 @@ class Lane:
         endpoint, secrets = await asyncio.gather(
             self._endpoints.in_use(), self._endpoints.signing_secrets()
         )
-        unwanted = [name for name in names if not _wanted(name, endpoint)]
+        unwanted = [name for name in names if not is_wanted(name, endpoint)]
         for name in names:
             if name not in unwanted:
                 self._start(self._deliver(outbox, name, endpoint, secrets))
@@ -103,7 +102,7 @@ class Lane:
             if endpoint is None:  # most apps have none, so clear theirs in bulk
                 backlog = await outbox.due(self._courier.clock.now())
                 endpoint = await self._endpoints.in_use()
-                await outbox.drop([name for name in backlog if not _wanted(name, endpoint)])
+                await outbox.drop([name for name in backlog if not is_wanted(name, endpoint)])
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(self._contained(work))
@@ -155,10 +154,3 @@ def concluded(delivery: Delivery, attempt: Attempt, answer: Answer) -> Delivery:
     seconds = max(seconds, min(answer.retry_after, LONGEST_RETRY_AFTER))
     due = attempt.at + attempt.milliseconds + int(1000 * seconds)
     return delivery.after(attempt, "pending", due)
-
-
-def _wanted(name: bytes, endpoint: Endpoint | None) -> bool:
-    """A delivery that is in the log already needs its ending written there, whatever happens."""
-    if (notice := notice_named(name)) is None:
-        return True
-    return endpoint is not None and notice.type in (endpoint.types or USUAL)

@@ -15,7 +15,8 @@ from greenroom_service.redis.client import Redis, Script
 from greenroom_service.redis.scans import pages_of
 from greenroom_service.store.effects import Effect, flatten
 from greenroom_service.store.keys import GameKeys, Partitions, partition_of
-from greenroom_service.webhooks.notices import Notice, call_worker, pack
+from greenroom_service.webhooks.endpoints import Endpoint
+from greenroom_service.webhooks.notices import USUAL, Notice, call_worker, pack
 
 LEASE_MS = 20_000  # twice as long as an attempt may take
 SCHEDULE_LEASE_MS = 3_000
@@ -91,6 +92,14 @@ class Outbox:
             "ZRANGE", self.keys.outbox, 0, now, "BYSCORE", "LIMIT", 0, _SCAN
         )
         return names
+
+    async def backlog(self, now: int, endpoint: Endpoint) -> int:
+        """What is due, less what will only be dropped, so far as `due` reaches."""
+        count, names = await asyncio.gather(
+            self._redis.call("ZCOUNT", self.keys.outbox, 0, now), self.due(now)
+        )
+        wanted = sum(is_wanted(name, endpoint) for name in names)
+        return wanted + max(0, int(count) - _SCAN)
 
     async def drop(self, names: list[bytes]) -> None:
         if names:
@@ -193,3 +202,10 @@ async def _scan(redis: Redis, key: str) -> AsyncIterator[list[bytes]]:
 async def _remove(redis: Redis, removals: Iterable[tuple[str, str]], names: list[bytes]) -> None:
     if names:
         await asyncio.gather(*(redis.call(command, key, *names) for command, key in removals))
+
+
+def is_wanted(name: bytes, endpoint: Endpoint | None) -> bool:
+    """A delivery that is in the log already needs its ending written there, whatever happens."""
+    if (notice := notice_named(name)) is None:
+        return True
+    return endpoint is not None and notice.type in (endpoint.types or USUAL)

@@ -239,9 +239,9 @@ async def redeliver_webhook(call: Call) -> Reply:
 async def _webhook(service: Service, app: str, endpoint: Endpoint) -> Reply:
     endpoints, now = service.endpoints(app), service.clock.now()
     secret = await endpoints.shown_secret((await endpoints.rotation())[0])
-    partitions = AppKeys.all(app, service.games.partitions)
-    counts = [service.redis.call("ZCOUNT", keys.outbox, 0, now) for keys in partitions]
-    backlog = sum(await asyncio.gather(*counts))
+    partitions = service.games.partitions
+    outboxes = [Outbox(service.redis, partitions, app, n) for n in partitions]
+    backlog = sum(await asyncio.gather(*(box.backlog(now, endpoint) for box in outboxes)))
     shown = Webhook(endpoint.url, endpoint.types, secret, not endpoint.gone, backlog)
     return Reply(render(shown, {}))
 
