@@ -46,7 +46,13 @@ def check(before, state):
         assert (hand.sealed_bid(game.prompt) or 0) <= table.fate[seat]
         if table.turn:
             assert hand.objective // 2 == hand.pair
-            assert values[hand.objective] < game.options.target or game.result.reason == "key"
+            # A Key that reached the target while its seat couldn't win may still be there.
+            holder = game.seat(seat)
+            can_win = not (holder.resigned or (holder.left and game.among_strangers))
+            if can_win and values[hand.objective] >= game.options.target:
+                unmoved = before.table.keys[hand.objective].value == values[hand.objective]
+                passed_over = game.among_strangers and any(d.seat == seat for d in game.departures)
+                assert (unmoved and passed_over) or game.result.reason == "key"
     if scene := table.scene:
         assert scene.winner != scene.runner_up
         assert scene.hero is None or scene.hero not in (scene.winner, scene.runner_up)
