@@ -11,7 +11,7 @@ from tests.apps.backend import Backend
 from tests.support.redis import PARTITIONS
 from tests.support.server import SECRET
 
-FINGERPRINT = ServerSecret(SECRET).fingerprint()
+FINGERPRINT = ServerSecret(SECRET).fingerprint
 
 
 @pytest.mark.parametrize(("partitions", "odd"), [(1, 1), (5, 1), (16, 1), (64, 1), (1024, 2)])

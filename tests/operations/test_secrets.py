@@ -17,7 +17,7 @@ from tests.support.client import Table, ok, problem
 from tests.support.server import SECRET, Server
 
 NEW = "the secret that takes its place"
-OLD_ID = ServerSecret(SECRET).fingerprint()[:8]
+OLD_ID = ServerSecret(SECRET).fingerprint[:8]
 SAID = {"type": "narrate", "narration": "Signed."}
 GAME = {"ruleset": "quest", "seats": 3}
 
@@ -44,7 +44,7 @@ def test_a_data_directorys_secret_is_replaced_in_mid_play_and_then_retired(
 ):
     (tmp_path / "data").mkdir()
     (tmp_path / "data/secret").write_text(SECRET)
-    released = {"fingerprint": ServerSecret(SECRET).fingerprint(), "partitions": 16, "key 0": 0}
+    released = {"fingerprint": ServerSecret(SECRET).fingerprint, "partitions": 16, "key 0": 0}
     spare.client.hset(SERVER, mapping=released)
     with Server(
         tmp_path, spare.url, secret="", workers=0, processes=2, private_webhooks="on"
@@ -130,5 +130,5 @@ def test_a_backup_from_before_the_leak_does_not_bring_its_secret_back(site, empt
     both = {"secret": NEW, "old_secret": SECRET}
     operate("restore", "before.gz", **both)
     listed = operate("secrets", "list", **both)
-    assert re.match(f"{ServerSecret(NEW).fingerprint()[:8]}  current\n{OLD_ID}  old\n", listed)
+    assert re.match(f"{ServerSecret(NEW).fingerprint[:8]}  current\n{OLD_ID}  old\n", listed)
     assert operate("check", **both) == "Found 1 game sound."

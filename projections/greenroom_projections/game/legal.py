@@ -1,19 +1,21 @@
 """Which of the shared commands someone may send now."""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, get_args
 
-from msgspec.structs import fields
+from msgspec.structs import fields, replace
 
 from greenroom_events import limits
 from greenroom_events.game import absence, arbitration, clock, conduct, lobby, seats
-from greenroom_events.game.play import AnyRuleset, AnyState
+from greenroom_events.game.play import AnyGame, AnyRuleset, AnyState
 from greenroom_events.game.room import lacks_room, turned_down
-from greenroom_events.game.state import BY_HOST, ERASED
+from greenroom_events.game.state import BY_HOST, ERASED, Prompt
 from greenroom_events.game.story import author, scenes_owed
 from greenroom_events.game.versions import SHARED_RULES
 from greenroom_events.log.entry import By
-from greenroom_events.log.values import Name, Narration, Text
+from greenroom_events.log.messages import Value
+from greenroom_events.log.values import Instant, Name, Narration, Text
 from greenroom_events.requests.forms import forms
 from greenroom_projections.forms import Asking, Form, Legal, number, one_of, seat_among
 from greenroom_projections.forms import MayPass as MayPass
@@ -22,6 +24,7 @@ from greenroom_projections.game import conduct_legal
 from greenroom_projections.game.orders import MaySetOrders
 
 TEXTS_OFFERED = 20  # the latest, in the form for erasing one
+OFFERS_KEPT = 8192  # one for each seat that has lately had a view, at about 1 KB
 _EXCERPT = 60
 
 
@@ -200,18 +203,17 @@ def _excerpt(words: str) -> str:
     return words if len(words) <= _EXCERPT else f"{words[:_EXCERPT]}…"
 
 
-def shared_legal(state: AnyState, by: By) -> list[Legal]:
-    game, shared = state.game, SHARED_RULES[state.game.shared_rules]
+def shared_legal(state: AnyState, by: By, more: Sequence[Legal] = ()) -> list[Legal]:
+    """`more` are offered last, if the log has room for them."""
     legal: list[Legal] = []
     if by.role in ("player", "host", "bot"):
-        legal.append(MayNarrate(scenes_owed(game, by.seat)))
-    if by.role in ("player", "host", "arbiter"):
-        if game.status == "playing" and (shared.own_pauses or clock.may_pause(game, by)):
-            legal.append(MayPause())
-        elif clock.may_resume(game, by):
-            legal.append(MayResume())
-        legal += _BY_ROLE[by.role](state, by)
-        legal += conduct_legal.offers(game, by)
+        legal.append(MayNarrate(scenes_owed(state.game, by.seat)))
+    if by.role == "player":
+        legal += _player(state, by)
+    elif by.role in ("host", "arbiter"):
+        own = _host(state, by) if by.role == "host" else _arbiter(state, by)
+        legal += (*_pausing(state.game, by), *own, *conduct_legal.offers(state.game, by))
+    legal += more
     if lacks_room(state, by):
         tags = {kind.__struct_config__.tag for kind in turned_down(state, by)}
         return [item for item in legal if item.__struct_config__.tag not in tags]
@@ -251,17 +253,57 @@ def _is_text(kind: Any) -> bool:
     return kind in (Name, Narration) or any(map(_is_text, get_args(kind)))
 
 
+def _pausing(game: AnyGame, by: By) -> list[Legal]:
+    if game.status == "playing" and (
+        SHARED_RULES[game.shared_rules].own_pauses or clock.may_pause(game, by)
+    ):
+        return [MayPause()]
+    return [MayResume()] if clock.may_resume(game, by) else []
+
+
+class _Offered(Value):
+    game: AnyGame
+    has_written: bool
+    player: int
+    legal: list[Legal]
+
+
+_lately_offered: dict[tuple[str, int | None], _Offered] = {}  # by game and seat
+_TIMED, _UNTIMED = Prompt(0, "", (), Instant(0)), Prompt(0, "", (), None)
+
+
 def _player(state: AnyState, by: By) -> list[Legal]:
+    """Most moves change none of this, and working it out costs as much as the rest of a view.
+
+    It is worked out from the game less what moves do change, so a kept answer can't be stale.
+    """
     game = state.game
+    prompt = game.prompt and (_UNTIMED if game.prompt.deadline is None else _TIMED)
+    game = replace(game, prompt=prompt, scenes=(), timer=None, waits=())
+    last = _lately_offered.get(key := (game.created.game, by.seat))
+    if last and last.game == game and last.has_written == (last.player in state.authors):
+        return last.legal
+    if len(_lately_offered) >= OFFERS_KEPT:
+        _lately_offered.clear()
+    player = author(game, by)
+    has_written = player in state.authors
+    legal = [*_pausing(game, by), *_own(game, by, has_written), *conduct_legal.offers(game, by)]
+    if game.created.script is None:  # a sandbox's dice are too many to keep
+        _lately_offered[key] = _Offered(game, has_written, player, legal)
+    return legal
+
+
+def _own(game: AnyGame, by: By, has_written: bool) -> list[Legal]:
+    seat = seats.taken(game, by.seat)
     legal: list[Legal] = [MayRotateToken()]
     if game.status != "ended":
         legal.append(MayLeave())
-        if clock.is_stalled(game) and clock.may_vote_to_abandon(game, seats.taken(game, by.seat)):
+        if clock.is_stalled(game) and clock.may_vote_to_abandon(game, seat):
             legal.append(MayAbandon())
-    if (player := author(game, by)) in state.authors:
-        legal += (MayEraseText(True), MayErasePlayer([player]))
-    elif player in game.preparers:
-        legal.append(MayErasePlayer([player]))
+    if has_written:
+        legal.append(MayEraseText(True))
+    if has_written or seat.player in game.preparers:
+        legal.append(MayErasePlayer([seat.player]))
     return legal
 
 
@@ -304,6 +346,3 @@ def _erasures(state: AnyState) -> list[Legal]:
     players = sorted(n for n in {*authors, *state.game.preparers} if n < state.game.players)
     legal: list[Legal] = [MayEraseText(False)] if authors else []
     return [*legal, MayErasePlayer(players)] if players else legal
-
-
-_BY_ROLE = {"player": _player, "host": _host, "arbiter": _arbiter}

@@ -10,9 +10,8 @@ from greenroom_events.game.orders.kinds import order_kinds
 from greenroom_events.game.orders.messages import Dropped, OrdersSet, SetOrders
 from greenroom_events.game.orders.standing import has_lapsed
 from greenroom_events.game.play import AnyGame, AnyRuleset, AnyState
-from greenroom_events.game.room import lacks_room, turned_down
+from greenroom_events.game.state import Seat
 from greenroom_events.game.versions import SHARED_RULES
-from greenroom_events.log.entry import By
 from greenroom_events.log.messages import Value
 from greenroom_events.records import Record
 from greenroom_projections.contract import AnyPresenter
@@ -42,13 +41,8 @@ class DroppedOrder(Value):
     message: str
 
 
-def orders_legal(ruleset: AnyRuleset, state: AnyState, by: By) -> list[Legal]:
-    holder = state.game.seat(by.seat)
-    if holder is None or holder.token is None or state.game.result:
-        return []
-    if lacks_room(state, by) and SetOrders in turned_down(state, by):
-        return []
-    return _offer(ruleset)
+def orders_legal(ruleset: AnyRuleset, game: AnyGame, holder: Seat) -> list[Legal]:
+    return [] if holder.token is None or game.result else _offer(ruleset)
 
 
 def own_orders(

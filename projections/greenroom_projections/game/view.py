@@ -137,16 +137,17 @@ def own_part(presenter: AnyPresenter, state: AnyState, by: By, out_of_pauses: bo
     game, seat = state.game, by.seat
     hand = orders = None
     legal: list[Legal] = []
-    dropped: Sequence[DroppedOrder] = []
-    # In a past view the caller's seat may not have been taken yet.
-    if seat is None or game.seat(seat):
+    dropped: Sequence[DroppedOrder] = ()
+    if seat is None:
         legal = shared_legal(state, by)
-    if seat is not None:
+    else:
+        # In a past view the caller's seat may not have been taken yet.
+        if holder := game.seat(seat):
+            legal = shared_legal(state, by, orders_legal(presenter.ruleset, game, holder))
         hand = presenter.hand(game, state.table, state.hands[seat], seat)
         if game.status == "playing":
             legal = presenter.legal(game, state.table, state.hands[seat], seat) + legal
         orders, dropped = own_orders(presenter, state, seat)
-        legal += orders_legal(presenter.ruleset, state, by)
     legal = within_bounds(legal, presenter.ruleset, state, by)
     if out_of_pauses:
         legal = [item for item in legal if type(item) is not MayPause]

@@ -94,7 +94,7 @@ def sender(game: AnyGame, by: By) -> str:
 
 def _sealed_for(stored: StoredGame, caller: Caller) -> bool:
     """A leaked secret must open no game but its own. An app's ticket is sealed as its key is."""
-    return caller.secret == stored.secret.fingerprint() or caller.app is not None
+    return caller.secret == stored.secret.fingerprint or caller.app is not None
 
 
 def _recognise_app(stored: StoredGame, caller: Caller) -> By:

@@ -76,7 +76,7 @@ class Tokens:
         if len(sealed) <= _LONGEST and sealed.isascii():
             for secret in self._keyring.in_use:
                 if hmac.compare_digest(_seal(secret, game, facts), sealed):
-                    return facts.split("."), secret.fingerprint()
+                    return facts.split("."), secret.fingerprint
         return None
 
 

@@ -67,7 +67,7 @@ class Apps:
             raise Refused("name_taken", detail)
         if len(apps) >= MOST_APPS:
             raise Refused("too_many_apps", f"A server takes at most {MOST_APPS:,} apps.")
-        app = App(os.urandom(6).hex(), name, now, secret=self._keyring.current.fingerprint())
+        app = App(os.urandom(6).hex(), name, now, secret=self._keyring.current.fingerprint)
         await self.save(app)
         return app
 

@@ -67,7 +67,7 @@ def rotate(settings: Settings, app: str) -> None:
 
     async def work(service: Service) -> str:
         found = await service.apps.named(app)
-        generation, secret = generation_after(found.key), service.secret.fingerprint()
+        generation, secret = generation_after(found.key), service.secret.fingerprint
         await _enforce(service, replace(found, key=generation, revoked=False, secret=secret))
         return service.tokens.app_key(found.id, generation)
 

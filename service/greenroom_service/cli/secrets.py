@@ -33,7 +33,7 @@ def rotate(settings: Settings) -> None:
     """
 
     async def work(service: Service) -> str:
-        old, new = service.record.current, service.keyring.given.fingerprint()
+        old, new = service.record.current, service.keyring.given.fingerprint
         if upkeep.has_been_used(service, new):
             if os.environ.get("GREENROOM_SECRET"):
                 raise click.ClickException(
@@ -95,4 +95,4 @@ def _replace_file(data_dir: Path) -> str:
                 if os.geteuid() == 0:  # or the server's own user could not read it
                     os.fchown(file.fileno(), owner.st_uid, owner.st_gid)
                 file.write("".join(f"{line}\n" for line in lines).encode())
-    return ServerSecret(new).fingerprint()
+    return ServerSecret(new).fingerprint

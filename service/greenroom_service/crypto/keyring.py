@@ -34,7 +34,7 @@ class Keyring:
 
     def _hold(self, secrets: Iterable[str]) -> None:
         for secret in map(ServerSecret, secrets):
-            self.held.setdefault(secret.fingerprint(), secret)
+            self.held.setdefault(secret.fingerprint, secret)
 
 
 def kept_secrets(data_dir: Path) -> list[str]:

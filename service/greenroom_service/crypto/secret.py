@@ -12,7 +12,7 @@ def generation_after(last: int) -> int:
 class ServerSecret:
     def __init__(self, secret: str) -> None:
         self._keyed = blake2b(key=sha256(secret.encode()).digest(), digest_size=32)
-        self._fingerprint = self.derive("fingerprint").hex()[:32]
+        self.fingerprint = self.derive("fingerprint").hex()[:32]
 
     def derive(self, *labels: str) -> bytes:
         """32 bytes for a purpose, named first. Only the last label may hold a NUL."""
@@ -26,6 +26,3 @@ class ServerSecret:
     def seed(self, game: str, nonce: str) -> bytes:
         """The nonce keeps a game from sharing the seed of a purged one that had its id."""
         return self.derive("seed", game, nonce)
-
-    def fingerprint(self) -> str:
-        return self._fingerprint

@@ -30,7 +30,7 @@ class Signer:
     def learn(self, generations: Mapping[str, Generations], retired: Mapping[str, int]) -> None:
         """Given each secret's keys by its fingerprint, and retired secrets' public keys in hex."""
         current, *others = (
-            key_pairs(secret, generations.get(secret.fingerprint(), {}))
+            key_pairs(secret, generations.get(secret.fingerprint, {}))
             for secret in self._keyring.in_use
         )
         older = {

@@ -135,10 +135,10 @@ class Call:
         under = {}
         for secret in self.service.keyring.in_use:
             name = secret.derive("repeat", key, sender)[:KEY_BYTES]
-            under[secret.fingerprint()] = (
+            under[secret.fingerprint] = (
                 name + secret.digest(b"body\0" + name + comparable(body))[:8]
             )
-        current = under[self.service.secret.fingerprint()]
+        current = under[self.service.secret.fingerprint]
         if len(under) == 1:
             return current
         several = RequestHashes(current)

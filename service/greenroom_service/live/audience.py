@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from greenroom_events.game.events import PlayerJoined, TextErased
 from greenroom_events.game.play import AnyState
@@ -57,8 +57,10 @@ class Listener:
         self.wake()
 
 
-class _Recent(NamedTuple):
+@dataclass(slots=True)
+class _Recent:
     record: Record
+    end: Cursor
     states: tuple[AnyState, AnyState]  # before and after it
     written: Mapping[int, str]  # its texts, if they were to hand
     encoded: dict[tuple[int | None, bool], bytes]  # by the seat whispered to, and if with words
@@ -83,7 +85,8 @@ class Audience:
                 self._forget()
         self._views = None
         position = record.entry.position
-        self._recent[position] = _Recent(record, (before, self.game.state), words or {}, {})
+        end, states = Cursor(position, record.hash), (before, self.game.state)
+        self._recent[position] = _Recent(record, end, states, words or {}, {})
         self._recent.pop(position - RECENT, None)
         for listener in self.listeners:
             listener.hear()
@@ -117,7 +120,7 @@ class Audience:
                 record = _following(recent, after)
                 (entry,) = await pages.encode(game, [record], seats, recent.states * with_words)
                 recent.encoded[_whispered_seat(recent, by), with_words] = entry
-                after = Cursor(record.entry.position, record.hash)
+                after = recent.end
             entries.append(entry)
         return Page(entries, after)
 
@@ -126,11 +129,11 @@ class Audience:
         recent = self._recent[after.position + 1]
         record = _following(recent, after)
         key = _whispered_seat(recent, by), with_words
-        if key not in recent.encoded:
-            recent.encoded[key] = pages.encode_one(
+        if (encoded := recent.encoded.get(key)) is None:
+            encoded = recent.encoded[key] = pages.encode_one(
                 self.game, record, own_seat(by), self._words(recent), recent.states * with_words
             )
-        return recent.encoded[key], Cursor(after.position + 1, record.hash)
+        return encoded, recent.end
 
     async def view_at(self, state: AnyState, by: By, own: bool = True) -> bytes:
         """One who only sees as a seat did, so that the view is not their `own`, is told less."""

@@ -24,7 +24,7 @@ class RequestHashes(bytes):
 
 def hash_under(secret: ServerSecret, request_hash: bytes) -> bytes:
     if isinstance(request_hash, RequestHashes):
-        return request_hash.under.get(secret.fingerprint(), bytes(request_hash))
+        return request_hash.under.get(secret.fingerprint, bytes(request_hash))
     return request_hash
 
 

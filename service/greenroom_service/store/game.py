@@ -148,7 +148,9 @@ class StoredGame:
 
     def out_of_pauses(self, by: By, state: AnyState) -> bool:
         """For the caller's own view alone. A past view never says, since it would tell when."""
-        return state is self.state and pauses.are_spent(self.pauses, state.game, by)
+        if not self.pauses or state is not self.state:
+            return False
+        return pauses.are_spent(self.pauses, state.game, by)
 
     async def read_hash(self, key: str) -> dict[str, str]:
         flat = await self._redis.call("HGETALL", key)

@@ -270,7 +270,7 @@ class Games:
         )
         due = self.due_at(after)
         changes = self._effects(game, draft, texts, record, after, due)
-        if stamp := stamps.new() if stamps.is_due(after) else "":
+        if stamp := stamps.new() if stamps.is_due(draft.command, after) else "":
             changes.append(("HSET", game.keys.stamps, after.position, stamp))
         counts = pauses.counted(game.pauses, before.game, after.game, draft.actor)
         if counts is not game.pauses:

@@ -30,7 +30,7 @@ def owner(game: AnyGame, by: By) -> str | None:
 
 
 def are_spent(counts: Counts, game: AnyGame, by: By) -> bool:
-    if not counts or (by.seat is not None and game.seat(by.seat) is None):
+    if by.seat is not None and game.seat(by.seat) is None:
         return False
     return counts.get(owner(game, by) or "", 0) >= limits.PAUSES_PER_PROMPT
 

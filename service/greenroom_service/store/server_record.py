@@ -46,7 +46,7 @@ class ServerRecord:
     ) -> None:
         self.partitions = spread(partitions)
         self.founded: str | None = None  # it changes if Redis loses all its data
-        self.current = keyring.current.fingerprint()
+        self.current = keyring.current.fingerprint
         self.signing_keys: dict[str, Generations] = {self.current: {0: 0}}  # of each secret in use
         self.retired_keys: dict[str, int] = {}
         self._fields: dict[str, str] = {}

@@ -9,15 +9,18 @@ credentials carry none.
 import os
 
 from greenroom_events.game.play import AnyGame, AnyState
+from greenroom_events.log.messages import Command, Move
 
 
 def new() -> str:
     return os.urandom(8).hex()
 
 
-def is_due(state: AnyState) -> bool:
+def is_due(command: Command, after: AnyState) -> bool:
     """Whether the latest entry issued a credential."""
-    return state.position > 1 and state.position in _positions(state.game)
+    if isinstance(command, Move):
+        return False
+    return after.position > 1 and after.position in _positions(after.game)
 
 
 def issued(game: AnyGame) -> set[int]:

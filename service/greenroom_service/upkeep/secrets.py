@@ -78,7 +78,7 @@ async def uses(service: Service, report: Report) -> dict[str, Uses]:
                 each.names[_UNREAD].append(id)
             return "unread"
         kind = _ENDED if game.state.game.status == "ended" else _UNFINISHED
-        found[game.secret.fingerprint()].names[kind].append(id)
+        found[game.secret.fingerprint].names[kind].append(id)
         return "read"
 
     ids = await every_game(service, report)

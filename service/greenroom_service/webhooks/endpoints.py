@@ -52,7 +52,7 @@ class Endpoints:
 
     async def put(self, url: str, types: tuple[str, ...] | None) -> Endpoint:
         endpoint = Endpoint(url, types, os.urandom(6).hex())
-        await self.pin(self._keyring.current.fingerprint())
+        await self.pin(self._keyring.current.fingerprint)
         await self._redis.call("HSET", self._key, "endpoint", msgspec.json.encode(endpoint))
         return endpoint
 
@@ -74,8 +74,8 @@ class Endpoints:
         last, _ = await self.rotation()
         if generation <= last:
             return
-        await self.pin(self._keyring.current.fingerprint())
-        origin = f"{self._keyring.current.fingerprint()} {last}"
+        await self.pin(self._keyring.current.fingerprint)
+        origin = f"{self._keyring.current.fingerprint} {last}"
         await self._redis.call("HSETNX", self._origins, generation, origin)
         await self._redis.call("ZADD", self._rotations, generation, f"{generation} {since}")
         await self._redis.call("ZREMRANGEBYRANK", self._rotations, 0, -2)
@@ -113,11 +113,11 @@ class Endpoints:
         if origin := await self._redis.call("HGET", self._origins, generation):
             fingerprint, before = origin.decode().split()
             return fingerprint, int(before)
-        return self._keyring.current.fingerprint(), generation - 1
+        return self._keyring.current.fingerprint, generation - 1
 
     async def _secret(self, generation: int) -> bytes:
         fingerprint, _ = await self._origin(generation)
-        in_use = {secret.fingerprint(): secret for secret in self._keyring.in_use}
+        in_use = {secret.fingerprint: secret for secret in self._keyring.in_use}
         secret = in_use.get(fingerprint, self._keyring.current)
         return secret.derive("webhook", self._app, str(generation))
 
