@@ -20,6 +20,7 @@ from greenroom_service.redis.client import Redis
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.settings import Settings, StartupError
 from greenroom_service.store import keys
+from greenroom_service.store.appending import Appender
 from greenroom_service.store.clock import Clock
 from greenroom_service.store.games import Games
 from greenroom_service.store.server_record import ServerRecord
@@ -60,16 +61,14 @@ async def open_service(settings: Settings) -> AsyncIterator[Service]:
             await record.read()
         except (Unavailable, RedisError) as error:
             raise StartupError(f"Can't use Redis at {redis.topology.place}: {error}") from None
-        games = Games(
+        appender = Appender(
             settings,
-            catalog,
             redis,
-            keyring,
             clock,
-            record.partitions,
             app_effects=(index_and_feed_effects, outbox_effects),
             timeout_effects=lambda partition, late: closed_late(keys.lateness(partition), late),
         )
+        games = Games(settings, catalog, redis, keyring, clock, record.partitions, appender)
         tokens, apps = Tokens(keyring), Apps(redis, keyring)
         yield Service(settings, catalog, redis, clock, keyring, tokens, signer, record, games, apps)
     finally:

@@ -4,7 +4,7 @@ import pytest
 
 from greenroom_events.log.entry import entry_hash
 from greenroom_service.store import packing
-from greenroom_service.store.game import Damaged, Unreadable
+from greenroom_service.store.damage import Damaged, Unreadable
 from tests.apps.backend import inside
 from tests.operations.stored import key_of
 from tests.support.client import Table, problem

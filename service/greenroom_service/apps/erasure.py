@@ -15,9 +15,10 @@ from greenroom_service.apps.indexes import keys_of
 from greenroom_service.apps.keys import AppKeys
 from greenroom_service.apps.labels import game_of, label, read_page
 from greenroom_service.redis.client import Redis
+from greenroom_service.store.damage import NoSuchGame
 from greenroom_service.store.drafts import Draft
 from greenroom_service.store.effects import Effect
-from greenroom_service.store.game import NoSuchGame, StoredGame
+from greenroom_service.store.game import StoredGame
 from greenroom_service.store.games import Games
 
 AT_ONCE = 32

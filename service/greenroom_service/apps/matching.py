@@ -24,8 +24,9 @@ from greenroom_service.apps.labels import game_of, read_page
 from greenroom_service.apps.seating import Newcomer, seat_newcomer
 from greenroom_service.redis.client import Redis
 from greenroom_service.redis.link import Unavailable
+from greenroom_service.store.damage import NoSuchGame, Unreadable
 from greenroom_service.store.drafts import Draft, KeyReused, Outcome
-from greenroom_service.store.game import NoSuchGame, StoredGame, Unreadable
+from greenroom_service.store.game import StoredGame
 from greenroom_service.store.games import Games
 
 ATTEMPTS = 100

@@ -14,7 +14,7 @@ from greenroom_events.refusals import UnknownRules
 from greenroom_service.apps.keys import AppKeys
 from greenroom_service.apps.labels import Filings, game_of, label
 from greenroom_service.redis.client import Redis
-from greenroom_service.store.game import NoSuchGame, Unreadable
+from greenroom_service.store.damage import NoSuchGame, Unreadable
 from greenroom_service.store.games import Games
 
 # A label has its fact's place here instead of a time, so the order is part of the stored format.

@@ -24,8 +24,9 @@ from greenroom_events.requests.forms import NewGame, forms
 from greenroom_events.requests.reading import Reader
 from greenroom_projections.game.texts import render, texts_in
 from greenroom_service.apps.seating import Newcomer, seat_newcomer
+from greenroom_service.store.damage import NoSuchGame
 from greenroom_service.store.drafts import Draft, Outcome
-from greenroom_service.store.game import NoSuchGame, StoredGame
+from greenroom_service.store.game import StoredGame
 from greenroom_service.store.games import Games
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from greenroom_events.game.events import PlayerJoined
 from greenroom_projections.game.entries import EntryShown, narrow
 from greenroom_service.store.game import StoredGame
+from greenroom_service.store.past import state_at
 
 
 class Stretch(NamedTuple):
@@ -21,7 +22,7 @@ async def own_entries(stored: StoredGame, players: set[int], after: int, until: 
     """
     holders = {}
     if after:
-        holders = {seat.seat: seat.player for seat in (await stored.state_at(after)).game.seats}
+        holders = {seat.seat: seat.player for seat in (await state_at(stored, after)).game.seats}
     left_at = {gone.player: gone.position for gone in stored.state.game.departures}
     records, entries, size = await stored.piece(after, until), [], 0
     for record in records:

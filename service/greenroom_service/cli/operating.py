@@ -12,7 +12,7 @@ from greenroom_service.cli.games import catalog
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.service import Service, open_service
 from greenroom_service.settings import Settings
-from greenroom_service.store.game import NoSuchGame, Unreadable
+from greenroom_service.store.damage import NoSuchGame, Unreadable
 
 Answer = TypeVar("Answer")
 

@@ -12,7 +12,7 @@ from greenroom_service.http.call import Call
 from greenroom_service.http.exchange import Exchange
 from greenroom_service.http.replies import Header, Reply
 from greenroom_service.redis.link import Unavailable
-from greenroom_service.store.game import NoSuchGame
+from greenroom_service.store.damage import NoSuchGame
 
 # A read counts as one more request for each of these that it folds or sends.
 ENTRIES_PER_REQUEST, BYTES_PER_REQUEST = 50, 16_000

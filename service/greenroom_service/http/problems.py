@@ -19,8 +19,8 @@ from greenroom_service.http import errors
 from greenroom_service.http.call import TooLarge
 from greenroom_service.http.replies import Reply
 from greenroom_service.redis.link import Full, Unavailable
+from greenroom_service.store.damage import Damaged, NoSuchGame
 from greenroom_service.store.drafts import KeyReused
-from greenroom_service.store.game import Damaged, NoSuchGame
 
 MEDIA_TYPE = "application/problem+json"
 _STATUS = {Malformed: 400, Unauthorized: 401, Forbidden: 403, NotFound: 404}

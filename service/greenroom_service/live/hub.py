@@ -13,7 +13,8 @@ from greenroom_service.redis.client import Redis
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.redis.subscription import Subscription
 from greenroom_service.settings import Settings
-from greenroom_service.store.game import NoSuchGame, StoredGame, Unreadable
+from greenroom_service.store.damage import NoSuchGame, Unreadable
+from greenroom_service.store.game import StoredGame
 from greenroom_service.store.keys import GAME_CHANNEL
 
 LISTENERS_PER_CALLER = 64

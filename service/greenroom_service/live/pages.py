@@ -15,6 +15,7 @@ from greenroom_projections.game.entries import narrow
 from greenroom_projections.game.texts import Lexicon, texts_in
 from greenroom_projections.story.lines import lines
 from greenroom_service.store.game import StoredGame
+from greenroom_service.store.past import state_at
 
 
 class Cursor(NamedTuple):
@@ -74,7 +75,7 @@ async def read_page(
     if not with_words:
         return Page(await encode(game, records, seats), end)
     if start is None or start.position != after:
-        start = await game.state_at(after)
+        start = await state_at(game, after)
     if after and start.hash != records[0].previous:
         raise Diverged
     states = list(accumulate(records, partial(fold, game.presenter.ruleset), initial=start))

@@ -10,8 +10,8 @@ from greenroom_events.records import Record, Words
 from greenroom_projections.game.bots import next_bot
 from greenroom_service.redis.link import Argument
 from greenroom_service.store import keys, packing, reports, snapshots
-from greenroom_service.store.game import CHECKPOINT_EVERY, StoredGame
-from greenroom_service.store.game import SNAPSHOT_EVERY as SNAPSHOT_EVERY
+from greenroom_service.store.game import StoredGame
+from greenroom_service.store.past import CHECKPOINT_EVERY
 
 # In milliseconds. Whoever appends an entry carries out the orders, and a worker only if they died.
 ORDER_DELAY = 1000

@@ -11,7 +11,8 @@ from greenroom_projections.game.texts import render
 from greenroom_projections.proof.export import ExportedText, export, exported_entry
 from greenroom_service.crypto.signing import Signer
 from greenroom_service.redis.link import Unavailable
-from greenroom_service.store.game import PIECE_CHARACTERS, PIECE_ENTRIES, StoredGame
+from greenroom_service.store.game import StoredGame
+from greenroom_service.store.rows import PIECE_CHARACTERS, PIECE_ENTRIES
 
 ATTEMPTS = 5
 HELD_CHARACTERS = 200_000

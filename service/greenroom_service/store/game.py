@@ -6,29 +6,24 @@ from collections.abc import (
     Callable,
     Collection,
     Iterable,
-    Iterator,
     Mapping,
-    Sequence,
 )
 from functools import partial
 from itertools import accumulate
 from sys import getsizeof
 from typing import Any, Protocol
 
-import msgspec
-
 from greenroom_events import limits
 from greenroom_events.game.events import GameCreated, PlayerJoined, TextErased
-from greenroom_events.game.play import AnyRuleset, AnyState
+from greenroom_events.game.play import AnyState
 from greenroom_events.game.state import ERASED
 from greenroom_events.log.chance import seed_commitment
-from greenroom_events.log.entry import FORMAT, GENESIS, By
-from greenroom_events.records import Record, Words, blank, fold
-from greenroom_events.refusals import UnknownRules
+from greenroom_events.log.entry import GENESIS, By
+from greenroom_events.records import Record, Words, fold
 from greenroom_projections.catalog import Catalog
 from greenroom_projections.contract import AnyPresenter
 from greenroom_projections.game import texts
-from greenroom_projections.game.orders import record_without_lapsed, state_without_lapsed
+from greenroom_projections.game.orders import record_without_lapsed
 from greenroom_service.crypto.keyring import Keyring
 from greenroom_service.crypto.secret import ServerSecret
 from greenroom_service.redis.client import Redis, Script
@@ -37,23 +32,23 @@ from greenroom_service.store import packing, pauses, snapshots, stamps
 from greenroom_service.store.clock import Clock
 from greenroom_service.store.damage import (
     Corrupt,
+    NoSuchGame,
     NotHere,
     diagnosis,
-    read_entry,
     reading,
-    require_hash,
 )
-from greenroom_service.store.damage import Damaged as Damaged
-from greenroom_service.store.damage import NoSuchGame as NoSuchGame
-from greenroom_service.store.damage import Unreadable as Unreadable
 from greenroom_service.store.keys import GameKeys
 from greenroom_service.store.packing import LogRow
+from greenroom_service.store.rows import (
+    PIECE_ENTRIES,
+    blank_before,
+    checked_parts,
+    pieces,
+    records_in,
+)
 
 PAGE = 256
-PIECE_ENTRIES, PIECE_CHARACTERS = 64, 32_000  # of a long reply, built in one go
 KEPT_TEXTS = 500
-SNAPSHOT_EVERY = 32
-CHECKPOINT_EVERY = 512
 _READ = Script(__package__, "read")
 
 
@@ -182,7 +177,7 @@ class StoredGame:
                 raise Unavailable("The log changed while it was being read.")
             previous = rows.pop(0).hash if after else GENESIS
             with reading(self.id):
-                read = _read(self.presenter.ruleset, rows, previous, self.seed)
+                read = records_in(self.presenter.ruleset, rows, previous, self.seed)
                 page = [record_without_lapsed(record, self.state.game) for record in read]
             yield page
             after = last
@@ -192,45 +187,18 @@ class StoredGame:
         records = await self.records(after, min(until, after + PIECE_ENTRIES))
         return next(pieces(records), [])
 
-    async def state_at(self, position: int) -> AnyState:
-        """A past state, folded from the nearest that is held here or stored."""
-        if position == self.state.position:
-            return self.state
-        ruleset, state = self.presenter.ruleset, self._held(position)
-        if (stored := self._stored(position)) > state.position:
-            # The latest snapshot may have moved on meanwhile, which leaves the checkpoint.
-            checkpoint = position - position % CHECKPOINT_EVERY
-            for field in dict.fromkeys(["latest"] * (stored > checkpoint) + [str(checkpoint)]):
-                packed = await self._redis.call("HGET", self.keys.snapshots, field)
-                found = snapshots.unpack(packed or b"", self._catalog)
-                if found and state.position < found.position <= position:
-                    state = found
-                    break
-        async for page in self.pages(state.position, position):
-            for record in page:
-                state = fold(ruleset, state, record)
-        return state_without_lapsed(state, self.state.game)
-
     def remember(self, *states: AnyState) -> None:
         """Where the last reader began and ended, since the next is likely to start at one."""
         self._remembered = states
         self.resized(self)
 
-    def folds_to(self, position: int) -> int:
-        """How many entries `state_at` should have to fold."""
-        return position - max(self._held(position).position, self._stored(position))
+    def held(self) -> tuple[AnyState, ...]:
+        """The states that are in memory."""
+        return self.state, self._previous, *self._remembered
 
-    def _held(self, position: int) -> AnyState:
-        held = [
-            s for s in (self.state, self._previous, *self._remembered) if s.position <= position
-        ]
-        if not held:
-            return blank(self.presenter.ruleset, self.state.game.created)
-        return max(held, key=lambda state: state.position)
-
-    def _stored(self, position: int) -> int:
-        latest = self.state.position - self.state.position % SNAPSHOT_EVERY
-        return latest if latest <= position else position - position % CHECKPOINT_EVERY
+    async def snapshot(self, field: str) -> AnyState | None:
+        packed = await self._redis.call("HGET", self.keys.snapshots, field)
+        return snapshots.unpack(packed or b"", self._catalog)
 
     async def texts(self, ids: Iterable[int]) -> dict[int, Words]:
         """The texts with these ids, but for those erased."""
@@ -303,20 +271,20 @@ class StoredGame:
         if snapshot and not (start := snapshots.unpack(snapshot, self._catalog)):
             return False
         if start is None:
-            start = blank_before(_parts(rows[0], GENESIS)[0], self._catalog)
+            start = blank_before(checked_parts(rows[0], GENESIS)[0], self._catalog)
         elif not rows or rows.pop(0).hash != start.hash:
             return False
         fresh = not self.loaded or start is not self.state
         created = start.game.created
         ruleset = self._catalog.get(created.ruleset, created.rules_version).ruleset
         seed = self._secret_and_seed(created)[1] if fresh else self.seed
-        records = list(_read(ruleset, rows, start.hash, seed))
+        records = list(records_in(ruleset, rows, start.hash, seed))
         states = list(accumulate(records, partial(fold, ruleset), initial=start))
         # All waiting comes first, so that nobody sees a state without what lies beside it.
         news = await self.stamps_at(
             stamps.issued(states[-1].game).difference(() if fresh else self.stamps)
         )
-        if created.app and (fresh or any(map(changes_users, records))):
+        if created.app and (fresh or any(map(_changes_users, records))):
             await self._load_users()
         self.pauses = await self._read_pauses() if pauses.in_force(states[-1].game) else {}
         if fresh:
@@ -356,48 +324,9 @@ class StoredGame:
             self.observer.unloaded()
 
 
-def _read(
-    ruleset: AnyRuleset, rows: Sequence[LogRow], previous: bytes, seed: bytes
-) -> Iterable[Record]:
-    for row in rows:
-        yield read_entry(ruleset, _parts(row, previous), previous, row.hash, seed)
-        previous = row.hash
-
-
-def pieces(records: Iterable[Record]) -> Iterator[list[Record]]:
-    """Runs of entries, each of which ends once it has brought `PIECE_CHARACTERS` of text."""
-    run, characters = list[Record](), 0
-    for record in records:
-        run.append(record)
-        characters += record.entry.texts.length if record.entry.texts else 0
-        if characters >= PIECE_CHARACTERS:
-            yield run
-            run, characters = [], 0
-    if run:
-        yield run
-
-
 def _ignore(game: StoredGame) -> None:
     pass
 
 
-def _parts(row: LogRow, previous: bytes) -> list[bytes]:
-    parts = packing.unpack_parts(row.packed)
-    require_hash(int(row.id.partition(b"-")[0]), previous, parts[0], row.hash)
-    return parts
-
-
-def changes_users(record: Record) -> bool:
+def _changes_users(record: Record) -> bool:
     return any(type(event) in (PlayerJoined, TextErased) for event in record.entry.events)
-
-
-def blank_before(first: bytes, catalog: Catalog) -> AnyState:
-    """The state to fold a log into, given the public part of its first entry.
-
-    Raises `UnknownRules` for a game that this process must neither show nor write to.
-    """
-    entry = msgspec.json.decode(first)
-    created = msgspec.convert(entry["events"][0], GameCreated)
-    if created.format > FORMAT:
-        raise UnknownRules(created.ruleset, created.rules_version)
-    return blank(catalog.get(created.ruleset, created.rules_version).ruleset, created)

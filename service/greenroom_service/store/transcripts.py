@@ -8,7 +8,8 @@ from greenroom_events.game.play import AnyState
 from greenroom_events.game.shares import SIZE_UNIT
 from greenroom_projections.game.texts import texts_in
 from greenroom_projections.story.transcript import Quote, Transcript, written
-from greenroom_service.store.game import PIECE_CHARACTERS, PIECE_ENTRIES, StoredGame, pieces
+from greenroom_service.store.game import StoredGame
+from greenroom_service.store.rows import PIECE_CHARACTERS, PIECE_ENTRIES, pieces
 
 # Putting an entry into words, or text into Markdown, takes several times as long as showing it.
 _ENTRIES, _CHARACTERS = PIECE_ENTRIES // 2, PIECE_CHARACTERS // 4

@@ -13,8 +13,8 @@ from greenroom_service.redis.link import Unavailable
 from greenroom_service.redis.scans import pages_of, patiently, scan
 from greenroom_service.service import Service
 from greenroom_service.store import keys
+from greenroom_service.store.damage import NoSuchGame, Unreadable
 from greenroom_service.store.effects import STAGES
-from greenroom_service.store.game import NoSuchGame, Unreadable
 
 AT_ONCE = 16
 

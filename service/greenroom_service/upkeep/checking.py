@@ -15,7 +15,7 @@ from greenroom_projections.proof.verify import verify
 from greenroom_service.apps import lobbies
 from greenroom_service.service import Service
 from greenroom_service.store import pauses, reports, snapshots
-from greenroom_service.store.game import NoSuchGame
+from greenroom_service.store.damage import NoSuchGame
 from greenroom_service.upkeep.batches import Report, Trouble, every_game, for_each
 from greenroom_service.upkeep.purging import removal
 from greenroom_service.upkeep.whole_game import WholeGame

@@ -13,8 +13,9 @@ from greenroom_service.redis.link import Unavailable
 from greenroom_service.redis.scans import pages_of, patiently
 from greenroom_service.service import Service
 from greenroom_service.store import keys
+from greenroom_service.store.damage import NoSuchGame, Unreadable
 from greenroom_service.store.effects import Effect
-from greenroom_service.store.game import NoSuchGame, StoredGame, Unreadable
+from greenroom_service.store.game import StoredGame
 from greenroom_service.upkeep.batches import Report, Trouble, for_each, indexes
 from greenroom_service.upkeep.files import BackupReader
 from greenroom_service.upkeep.lines import SavedGame

@@ -11,7 +11,7 @@ from greenroom_service.apps.keys import EVERY_INDEX
 from greenroom_service.apps.labels import game_of
 from greenroom_service.redis.scans import pages_of, patiently, scan
 from greenroom_service.service import Service
-from greenroom_service.store.game import NoSuchGame, Unreadable
+from greenroom_service.store.damage import NoSuchGame, Unreadable
 from greenroom_service.store.keys import GameKeys, in_partition, partition_of, purged
 from greenroom_service.upkeep.batches import AT_ONCE, Report, every_game, for_each, indexes
 from greenroom_service.upkeep.purging import finish_purges, removal

@@ -9,8 +9,8 @@ from greenroom_service.redis.link import Unavailable
 from greenroom_service.redis.scans import patiently
 from greenroom_service.service import Service
 from greenroom_service.store import packing
+from greenroom_service.store.damage import Damaged, NoSuchGame
 from greenroom_service.store.effects import Effect, metadata
-from greenroom_service.store.game import Damaged, NoSuchGame
 from greenroom_service.upkeep import app_data, purging
 from greenroom_service.upkeep.batches import Report, Trouble, for_each
 from greenroom_service.upkeep.files import BackupReader

@@ -17,8 +17,9 @@ from greenroom_service.apps.indexes import EXPIRED, feed_item, keys_of
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.service import Service
 from greenroom_service.store import effects, keys
+from greenroom_service.store.damage import NoSuchGame
 from greenroom_service.store.drafts import Draft
-from greenroom_service.store.game import NoSuchGame, StoredGame
+from greenroom_service.store.game import StoredGame
 from greenroom_service.upkeep.purging import Purge, finish_purges
 from greenroom_service.webhooks.notices import Notice, enqueue
 

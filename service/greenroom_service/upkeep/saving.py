@@ -9,7 +9,7 @@ from greenroom_service.redis.link import Unavailable
 from greenroom_service.redis.scans import pages_of, patiently
 from greenroom_service.service import Service
 from greenroom_service.store import keys
-from greenroom_service.store.game import NoSuchGame
+from greenroom_service.store.damage import NoSuchGame
 from greenroom_service.upkeep import app_data
 from greenroom_service.upkeep.batches import Report, Trouble, every_game, for_each
 from greenroom_service.upkeep.files import BackupWriter

@@ -9,7 +9,7 @@ from greenroom_service.crypto.keyring import short
 from greenroom_service.crypto.secret import generation_after
 from greenroom_service.service import Service
 from greenroom_service.store import server_record
-from greenroom_service.store.game import NoSuchGame, Unreadable
+from greenroom_service.store.damage import NoSuchGame, Unreadable
 from greenroom_service.upkeep.app_data import pin_apps
 from greenroom_service.upkeep.batches import Report, every_game, for_each
 

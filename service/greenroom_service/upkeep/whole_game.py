@@ -14,10 +14,12 @@ from greenroom_service.redis.client import Script
 from greenroom_service.redis.link import Argument, Unavailable
 from greenroom_service.service import Service
 from greenroom_service.store import effects, packing
-from greenroom_service.store.damage import Corrupt, read_entry, reading, require_hash
+from greenroom_service.store.damage import Corrupt, NoSuchGame, read_entry, reading, require_hash
 from greenroom_service.store.drafts import KEY_BYTES
-from greenroom_service.store.effects import SNAPSHOT_EVERY, STAGES, Effect
-from greenroom_service.store.game import CHECKPOINT_EVERY, PAGE, NoSuchGame, blank_before
+from greenroom_service.store.effects import STAGES, Effect
+from greenroom_service.store.game import PAGE
+from greenroom_service.store.past import CHECKPOINT_EVERY, SNAPSHOT_EVERY
+from greenroom_service.store.rows import blank_before
 from greenroom_service.upkeep.lines import SavedEntry, SavedGame, SavedText
 
 _BESIDE = Script(__package__, "beside")
@@ -132,7 +134,7 @@ class WholeGame:
         """Puts the game in each index that it belongs in, and takes it out of the others."""
         game = self.game
         assert self._staged, "a game that was read has an entry"
-        due = effects.schedule(game, self._service.games.due_at(game.state))
+        due = effects.schedule(game, self._service.games.appender.due_at(game.state))
         return [due, *effects.stage(game, None, self._staged), *add_to_indexes(filings(game))]
 
     def derived(self) -> list[Effect]:

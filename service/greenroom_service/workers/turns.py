@@ -15,9 +15,10 @@ from greenroom_events.requests.forms import forms
 from greenroom_projections.game.bots import bot_command, next_bot
 from greenroom_service.service import Service
 from greenroom_service.store import effects, keys
+from greenroom_service.store.appending import DATED_AHEAD
+from greenroom_service.store.damage import Damaged, NoSuchGame, Unreadable
 from greenroom_service.store.drafts import Draft
-from greenroom_service.store.game import Damaged, NoSuchGame, StoredGame, Unreadable
-from greenroom_service.store.games import DATED_AHEAD
+from greenroom_service.store.game import StoredGame
 from greenroom_service.workers.bot_queue import BotQueue
 from greenroom_service.workers.schedule import Schedule
 
@@ -48,7 +49,7 @@ async def handle_due(
     games, due_key = service.games, keys.due(partition)
     try:
         game = await games.open(id)
-        found = games.due_at(game.state)
+        found = games.appender.due_at(game.state)
         await games.close_overdue(game)
         if found == DATED_AHEAD:
             await _count_down(service, game)
@@ -70,7 +71,7 @@ async def handle_due(
         await service.redis.call("ZADD", due_key, "XX", service.clock.now() + DAMAGED_MS, id)
         raise
     # An append that changed the time has replaced the lease already.
-    while (due := games.due_at(game.state)) == found:
+    while (due := games.appender.due_at(game.state)) == found:
         if await games.at_head(game.keys, game.state.hash, [effects.schedule(game, due)]):
             return
         game = await games.open(id)

@@ -26,7 +26,8 @@ from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply
 from greenroom_service.http.summaries import GameSummary, summary
 from greenroom_service.store import effects
-from greenroom_service.store.game import NoSuchGame, StoredGame, Unreadable
+from greenroom_service.store.damage import NoSuchGame, Unreadable
+from greenroom_service.store.game import StoredGame
 
 APP_ONLY = ("app_key",)
 PAGE_WITH_NEWS = 50

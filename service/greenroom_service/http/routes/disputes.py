@@ -23,6 +23,7 @@ from greenroom_service.http.routes.reading import (
 )
 from greenroom_service.store import refusals
 from greenroom_service.store.exports import export_game
+from greenroom_service.store.past import folds_to, state_at
 from greenroom_service.store.refusals import Refusal
 from greenroom_service.store.transcripts import transcribe
 
@@ -54,8 +55,8 @@ async def get_explanation(call: Call) -> Reply:
     if query.seat is not UNSET:
         seats = own_seat(viewer_of(game, by, query))
     require_position(game, position)
-    await call.spend(2 + game.folds_to(position - 1) // ENTRIES_PER_REQUEST)
-    before = await game.state_at(position - 1)
+    await call.spend(2 + folds_to(game, position - 1) // ENTRIES_PER_REQUEST)
+    before = await state_at(game, position - 1)
     (record,) = await game.records(position - 1, position)
     words = await game.words_for(texts_in((before, record.entry.events, record.secrets)))
     return Reply(await game.render(explain(game.presenter, before, record, seats, words), words))

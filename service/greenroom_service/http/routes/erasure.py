@@ -13,6 +13,7 @@ from greenroom_service.http.operations import operation
 from greenroom_service.http.replies import Reply
 from greenroom_service.store.drafts import Draft
 from greenroom_service.store.game import StoredGame
+from greenroom_service.store.past import state_at
 
 _UNSEATING = e.PlayerLeft, e.SeatOpened, e.PlayerJoined
 
@@ -62,7 +63,7 @@ async def _require_last_token(game: StoredGame, caller: Caller, issued: int) -> 
         raise revoked
     if not await was_issued(game, caller):
         raise revoked
-    (seat,) = [s.seat for s in (await game.state_at(issued)).game.seats if s.token == issued]
+    (seat,) = [s.seat for s in (await state_at(game, issued)).game.seats if s.token == issued]
     async for page in game.pages(issued, head.position):
         for event in (event for record in page for event in record.entry.events):
             if isinstance(event, e.TokenRotated) and event.seat == seat:

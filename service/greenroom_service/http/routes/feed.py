@@ -25,7 +25,7 @@ from greenroom_service.http.operations import operation
 from greenroom_service.http.routes.apps import APP_ONLY, app_of
 from greenroom_service.http.routes.reading import LONGEST_WAIT, reading_cost
 from greenroom_service.live.pages import Cursor, Diverged, Page, read_page
-from greenroom_service.store.game import NoSuchGame, Unreadable
+from greenroom_service.store.damage import NoSuchGame, Unreadable
 
 POLL_SECONDS = 0.25
 _ITEM_BYTES = 2_000  # several times the usual

@@ -33,6 +33,7 @@ from greenroom_service.live import pages
 from greenroom_service.live.audience import Audience
 from greenroom_service.live.pages import Cursor, Diverged, Page
 from greenroom_service.store.game import StoredGame
+from greenroom_service.store.past import folds_to, state_at
 
 LONGEST_WAIT = 60
 
@@ -110,8 +111,8 @@ async def get_view(call: Call) -> Reply:
     viewer, state = viewer_of(game, by, query), game.state
     if query.at is not UNSET:
         require_position(game, query.at)
-        await call.spend(2 + game.folds_to(query.at) // ENTRIES_PER_REQUEST)
-        state = await game.state_at(query.at)
+        await call.spend(2 + folds_to(game, query.at) // ENTRIES_PER_REQUEST)
+        state = await state_at(game, query.at)
     own = query.at is UNSET and viewer == by
     seen = view(game.presenter, state, viewer, own and game.out_of_pauses(by, state))
     if state.game.status == "ended" and query.at is UNSET:
@@ -189,7 +190,7 @@ async def _log_page(
     until = min(head.position, after.position + query.limit)
     cost = reading_cost(game, after.position, until, with_words)
     if "view" in asked and not with_words:
-        cost += game.folds_to(until)
+        cost += folds_to(game, until)
     meter = Meter(call)
     await meter.prepay(cost)
     if until <= after.position and after != await pages.cursor_at(game, after.position):
@@ -209,7 +210,7 @@ async def _log_page(
     more = page.end.position < head.position
     seen: Any = UNSET
     if "view" in asked:
-        state = (page.state or await game.state_at(page.end.position)) if more else head
+        state = (page.state or await state_at(game, page.end.position)) if more else head
         if more and not with_words:
             game.remember(state)
         audience = call.api.hub.audience(game) or Audience(game)
@@ -221,7 +222,7 @@ def reading_cost(game: StoredGame, after: int, until: int, with_words: bool) -> 
     """In entries sent or folded. Putting one into words is as much again as both."""
     if until <= after:
         return 0
-    return 4 * (until - after) + game.folds_to(after) if with_words else until - after
+    return 4 * (until - after) + folds_to(game, after) if with_words else until - after
 
 
 def viewer_of(game: StoredGame, by: By, query: AsSeat) -> By:

@@ -21,6 +21,7 @@ from greenroom_service.store import reports
 from greenroom_service.store.drafts import KEY_BYTES, KeyReused, hash_under
 from greenroom_service.store.effects import Effect
 from greenroom_service.store.game import StoredGame
+from greenroom_service.store.past import state_at
 from greenroom_service.store.reports import StoredReport
 from greenroom_service.webhooks.notices import Notice, enqueue
 
@@ -173,8 +174,8 @@ async def _author(game: StoredGame, position: int) -> tuple[int, int] | None:
     if record.entry.by is None or (number := record.entry.by.seat) is None:
         return None
     # Someone who leaves a lobby has no seat after their own entry.
-    seat = (await game.state_at(position)).game.seat(number)
-    seat = seat or taken((await game.state_at(position - 1)).game, number)
+    seat = (await state_at(game, position)).game.seat(number)
+    seat = seat or taken((await state_at(game, position - 1)).game, number)
     return number, seat.player
 
 

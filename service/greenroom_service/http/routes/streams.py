@@ -29,7 +29,8 @@ from greenroom_service.live.audience import RECENT, Listener
 from greenroom_service.live.frames import Follower
 from greenroom_service.live.pages import Cursor, Diverged, cursor, cursor_at
 from greenroom_service.redis.link import Unavailable
-from greenroom_service.store.game import NoSuchGame, StoredGame, Unreadable
+from greenroom_service.store.damage import NoSuchGame, Unreadable
+from greenroom_service.store.game import StoredGame
 
 _HEADERS = (
     (b"content-type", b"text/event-stream; charset=utf-8"),

@@ -24,7 +24,8 @@ from greenroom_service.http.replies import Reply
 from greenroom_service.http.routes.apps import APP_ONLY, User, app_of
 from greenroom_service.http.routes.reports import ReportMade
 from greenroom_service.store import refusals, reports
-from greenroom_service.store.game import NoSuchGame, StoredGame, Unreadable
+from greenroom_service.store.damage import NoSuchGame, Unreadable
+from greenroom_service.store.game import StoredGame
 from greenroom_service.store.refusals import Refusal
 
 # A page of a user's data ends once it has read this many entries, or holds about this many bytes.

@@ -1,0 +1,158 @@
+"""Writing one entry, with all that follows from it, in one step or not at all."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from greenroom_events import records
+from greenroom_events.game.play import AnyState
+from greenroom_events.log.entry import TIMER
+from greenroom_events.records import Record, Words
+from greenroom_service.redis.client import Redis, Script
+from greenroom_service.settings import Settings
+from greenroom_service.store import effects, ordered_moves, packing, pauses, stamps
+from greenroom_service.store.clock import JUMP_MS, Clock
+from greenroom_service.store.drafts import (
+    Draft,
+    Outcome,
+)
+from greenroom_service.store.effects import Effect
+from greenroom_service.store.game import StoredGame
+from greenroom_service.store.keys import WAKE_CHANNEL
+from greenroom_service.store.past import SNAPSHOT_EVERY
+
+# How far an entry's time may be from Redis's clock when it is appended, in milliseconds.
+AHEAD, BEHIND = 50, 1000
+SOON = 1000  # workers look twice a second, and must be woken for anything due sooner than this
+DATED_AHEAD = 1  # when a game is due whose last entry was dated by a clock that has since gone back
+
+_APPEND = Script(__package__, "append")
+
+# Given an app's game as it was, its new entry, and its state and users afterwards.
+AppEffects = Callable[[StoredGame, Record, AnyState, Mapping[int, str]], Iterable[Effect]]
+# Given a game's partition, and how many milliseconds after its deadline a prompt was closed.
+TimeoutEffects = Callable[[int, int], Iterable[Effect]]
+
+
+class Appender:
+    def __init__(
+        self,
+        settings: Settings,
+        redis: Redis,
+        clock: Clock,
+        app_effects: Sequence[AppEffects],
+        timeout_effects: TimeoutEffects,
+    ) -> None:
+        self.origin = os.urandom(6).hex().encode()  # lets a process ignore its own notices
+        self._settings = settings
+        self._redis = redis
+        self._clock = clock
+        self._app_effects = app_effects
+        self._timeout_effects = timeout_effects
+
+    def due_at(self, state: AnyState) -> int | None:
+        due = effects.due_at(state, self._settings.bot_delay_ms)
+        return DATED_AHEAD if due and state.at > self._clock.now() + JUMP_MS else due
+
+    async def append(
+        self, game: StoredGame, draft: Draft, request_hash: bytes, lead: int = 0
+    ) -> Outcome | None:
+        """None if the head had moved, the key had been used, or our clock was out."""
+        before = game.state
+        if draft.prepared is None:
+            at = max(self._clock.now() + lead, before.at)
+            salts = draft.salts or [os.urandom(packing.SALT_BYTES) for _ in draft.texts]
+            texts = list(map(Words, salts, draft.texts))
+            window = _window(before, at, self._clock.skew - lead)
+        else:
+            # An order acts in the instant that calls for it, however late it is written down.
+            at, texts, window = before.at, [*draft.prepared.values()], (0, sys.maxsize)
+        record, after = records.write(
+            game.presenter.ruleset,
+            before,
+            draft.actor,
+            draft.command,
+            texts,
+            at,
+            game.seed,
+            signed=draft.signed,
+        )
+        due = self.due_at(after)
+        changes = self._effects(game, draft, texts, record, after, due)
+        if stamp := stamps.new() if stamps.is_due(draft.command, after) else "":
+            changes.append(("HSET", game.keys.stamps, after.position, stamp))
+        counts = pauses.counted(game.pauses, before.game, after.game, draft.actor)
+        if counts is not game.pauses:
+            changes.append(effects.pauses(game, counts))
+        names, arguments = effects.flatten(changes)
+        if due is not None and due < at + SOON:
+            arguments += (WAKE_CHANNEL, f"due {game.keys.partition} {due}")
+        reply = await self._redis.run(
+            _APPEND,
+            (game.keys.log, game.keys.repeats, *names),
+            before.hash if before.position else b"",
+            after.position,
+            record.hash,
+            packing.pack_parts(record.parts),
+            request_hash,
+            *window,
+            game.keys.channel,
+            self.origin,
+            *arguments,
+        )
+        if type(reply) is not int:
+            self._clock.saw(reply[0])
+            return None
+        self._clock.saw(reply)
+        said = [text.words for text in texts]
+        words = dict(zip(records.text_ids(record), said, strict=True)) if said else {}
+        if draft.users is not None:
+            game.users = dict(draft.users)
+        if draft.matching is not None:
+            game.matching = draft.matching
+        if stamp:
+            game.keep_stamps(after, {after.position: stamp})
+        game.pauses = counts
+        game.advance(record, after, words)
+        return Outcome(record, after, words, draft)
+
+    def _effects(
+        self,
+        game: StoredGame,
+        draft: Draft,
+        texts: list[Words],
+        record: Record,
+        after: AnyState,
+        due: int | None,
+    ) -> list[Effect]:
+        before = game.state
+        public, prepared = records.split_texts(draft.command, texts)
+        changes = effects.texts(game, record, public) if after.authors is not before.authors else []
+        if before.orders or after.orders:
+            changes += ordered_moves.text_effects(game, after, prepared)
+        if due != self.due_at(before):
+            changes.append(effects.schedule(game, due))
+        if after.game.status != before.game.status or not before.position:
+            changes += effects.stage(game, before, after)
+        if draft.by is TIMER:
+            changes += self._timeout_effects(game.keys.partition, after.at - (before.game.due or 0))
+        if after.position % SNAPSHOT_EVERY == 0:
+            changes.append(effects.snapshot(game, after))
+        if after.game.created.app:
+            users = game.users if draft.users is None else draft.users
+            changes += effects.users(game, users)
+            changes += draft.effects
+            for effects_of in self._app_effects:
+                changes += effects_of(game, record, after, users)
+        return changes
+
+
+def _window(before: AnyState, at: int, skew: int) -> tuple[int, int]:
+    """When Redis may append an entry timed `at`: near it, and on the same side of the deadline."""
+    earliest, latest = (0 if at == before.at else at - AHEAD), at + BEHIND
+    deadline = before.game.due
+    if deadline is not None and at >= deadline:
+        earliest = max(earliest, int(deadline))
+    elif deadline is not None:
+        latest = min(latest, int(deadline))
+    return earliest + skew, latest + skew

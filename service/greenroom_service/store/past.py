@@ -1,0 +1,44 @@
+"""A game as it was at an earlier position."""
+
+from greenroom_events.game.play import AnyState
+from greenroom_events.records import blank, fold
+from greenroom_projections.game.orders import state_without_lapsed
+from greenroom_service.store.game import StoredGame
+
+SNAPSHOT_EVERY = 32
+CHECKPOINT_EVERY = 512
+
+
+async def state_at(game: StoredGame, position: int) -> AnyState:
+    """Folded from the nearest state that is in memory or stored."""
+    if position == game.state.position:
+        return game.state
+    state = _held(game, position)
+    if (stored := _stored(game, position)) > state.position:
+        # The latest snapshot may have moved on meanwhile, which leaves the checkpoint.
+        checkpoint = position - position % CHECKPOINT_EVERY
+        for field in dict.fromkeys(["latest"] * (stored > checkpoint) + [str(checkpoint)]):
+            found = await game.snapshot(field)
+            if found and state.position < found.position <= position:
+                state = found
+                break
+    async for page in game.pages(state.position, position):
+        for record in page:
+            state = fold(game.presenter.ruleset, state, record)
+    return state_without_lapsed(state, game.state.game)
+
+
+def folds_to(game: StoredGame, position: int) -> int:
+    """How many entries `state_at` should have to fold."""
+    return position - max(_held(game, position).position, _stored(game, position))
+
+
+def _held(game: StoredGame, position: int) -> AnyState:
+    if held := [state for state in game.held() if state.position <= position]:
+        return max(held, key=lambda state: state.position)
+    return blank(game.presenter.ruleset, game.state.game.created)
+
+
+def _stored(game: StoredGame, position: int) -> int:
+    latest = game.state.position - game.state.position % SNAPSHOT_EVERY
+    return latest if latest <= position else position - position % CHECKPOINT_EVERY

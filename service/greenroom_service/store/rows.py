@@ -1,0 +1,63 @@
+"""From the rows of a log to its records, each checked against the one before."""
+
+from collections.abc import (
+    Iterable,
+    Iterator,
+    Sequence,
+)
+
+import msgspec
+
+from greenroom_events.game.events import GameCreated
+from greenroom_events.game.play import AnyRuleset, AnyState
+from greenroom_events.log.entry import FORMAT
+from greenroom_events.records import Record, blank
+from greenroom_events.refusals import UnknownRules
+from greenroom_projections.catalog import Catalog
+from greenroom_service.store import packing
+from greenroom_service.store.damage import (
+    read_entry,
+    require_hash,
+)
+from greenroom_service.store.packing import LogRow
+
+PIECE_ENTRIES, PIECE_CHARACTERS = 64, 32_000  # of a long reply, built in one go
+
+
+def records_in(
+    ruleset: AnyRuleset, rows: Sequence[LogRow], previous: bytes, seed: bytes
+) -> Iterable[Record]:
+    for row in rows:
+        yield read_entry(ruleset, checked_parts(row, previous), previous, row.hash, seed)
+        previous = row.hash
+
+
+def pieces(records: Iterable[Record]) -> Iterator[list[Record]]:
+    """Runs of entries, each of which ends once it has brought `PIECE_CHARACTERS` of text."""
+    run, characters = list[Record](), 0
+    for record in records:
+        run.append(record)
+        characters += record.entry.texts.length if record.entry.texts else 0
+        if characters >= PIECE_CHARACTERS:
+            yield run
+            run, characters = [], 0
+    if run:
+        yield run
+
+
+def checked_parts(row: LogRow, previous: bytes) -> list[bytes]:
+    parts = packing.unpack_parts(row.packed)
+    require_hash(int(row.id.partition(b"-")[0]), previous, parts[0], row.hash)
+    return parts
+
+
+def blank_before(first: bytes, catalog: Catalog) -> AnyState:
+    """The state to fold a log into, given the public part of its first entry.
+
+    Raises `UnknownRules` for a game that this process must neither show nor write to.
+    """
+    entry = msgspec.json.decode(first)
+    created = msgspec.convert(entry["events"][0], GameCreated)
+    if created.format > FORMAT:
+        raise UnknownRules(created.ruleset, created.rules_version)
+    return blank(catalog.get(created.ruleset, created.rules_version).ruleset, created)
