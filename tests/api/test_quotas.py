@@ -51,6 +51,7 @@ def test_an_address_may_store_only_so_much_but_can_still_play(visit):
     made = ok(greedy.http.post("/v1/games", json=LOBBY, headers=key), 201)
     table = bidding(greedy)
     first = ok(table.post(0, LONGEST, key="first"))
+    table.send(2, "set_orders", orders={"roll": {"do": "default"}})
     seats = cycle(range(3))  # or one would run out of its share first
     accepted, refused = until_refused(lambda: table.post(next(seats), LONGEST))
     assert 240 < accepted < 255
@@ -62,6 +63,9 @@ def test_an_address_may_store_only_so_much_but_can_still_play(visit):
     assert ok(table.post(0, LONGEST, key="first"))["position"] == first["position"]
     assert ok(greedy.http.post("/v1/games", json=LOBBY, headers=key), 201)["id"] == made["id"]
     ok(table.post(0, bid(1)))
+    _, refused = until_refused(lambda: table.post(1, {"type": "set_orders", "orders": {}}))
+    assert problem(refused, 429) == "too_fast"
+    assert table.send(2, "set_orders", orders={})["view"]["orders"] == {}
     table.send(1, "pause")
     table.send(0, "erase_player")
     say(table.via(other), 2)
