@@ -65,7 +65,7 @@ class _Replicated:
         self.group, settings = self._arrange(folder, () if durable else ("--appendonly", "no"))
         self.addresses = {each: f"127.0.0.{n}" for n, each in enumerate(self.group.servers, 2)}
         for each, address in self.addresses.items():
-            each.flags += ["--bind-source-addr", address, "--aof-load-truncated", "no"]
+            each.flags += ["--bind-source-addr", address]
         stack.enter_context(self.group)
         self.servers = [
             _serve(stack, folder / f"server-{n}", self.group.url, replicas=int(durable), **settings)

@@ -54,6 +54,7 @@ class RedisServer:
         command = [find_redis_server(), "redis.conf", "--bind", "127.0.0.1"]
         command += ["--port", str(self.port), "--save", "", "--repl-diskless-sync-delay", "0"]
         command += ["--appendonly", "yes", "--appendfsync", "always", "--logfile", "redis.log"]
+        command += ["--aof-load-truncated", "no"]
         self.process = subprocess.Popen(
             [*command, *self.flags], cwd=self.folder, env=self.environment
         )

@@ -42,6 +42,7 @@ def test_a_redis_that_is_not_durable_is_served_with_a_warning(tmp_path):
     [
         (("--appendfsync", "everysec"), "appendfsync is everysec"),
         (("--no-appendfsync-on-rewrite", "yes"), "no-appendfsync-on-rewrite is yes"),
+        (("--aof-load-truncated", "yes"), "half of a torn write"),
         (("--rename-command", "CONFIG", "HIDDEN"), "may not be durable"),
     ],
 )

@@ -87,13 +87,19 @@ async def _durability(redis: Redis, node: Address, info: dict[str, str]) -> list
     wanted = DURABLE if "aof_enabled" in info else {"appendonly": "yes"} | DURABLE
     warnings, unknown = [], []
     for name, value in wanted.items():
-        reply = []
-        with suppress(ResponseError):
-            reply = await redis.on(node, "CONFIG", "GET", name)
-        if not reply:
+        if (found := await _setting(redis, node, name)) is None:
             unknown.append(f"{name} is {value}")
-        elif (found := reply[1].decode()) != value:
+        elif found != value:
             warnings.append(f"Redis is not durable: {name} is {found}. Set it to {value}.")
+    if await _setting(redis, node, "aof-load-truncated") == "yes":
+        warnings.append("Redis may keep half of a torn write. Set aof-load-truncated to no.")
     if unknown:
         warnings.append(f"Redis may not be durable: it won't say whether {' and '.join(unknown)}.")
     return warnings
+
+
+async def _setting(redis: Redis, node: Address, name: str) -> str | None:
+    with suppress(ResponseError):
+        if reply := await redis.on(node, "CONFIG", "GET", name):
+            return str(reply[1].decode())
+    return None
