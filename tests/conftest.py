@@ -4,6 +4,16 @@ from tests.support.packages import install_example
 from tests.support.redis import RedisServer
 from tests.support.server import Server
 
+# Each takes about a minute by itself. Left until last, one would keep the run waiting.
+LONGEST = (
+    "test_short_form.py", "test_fuzzed_commands.py", "test_generated_clients.py",
+    "test_reference.py", "test_native_clients.py", "test_archives.py", "test_fuzzed_routes.py",
+)  # fmt: skip
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name not in LONGEST)
+
 
 @pytest.fixture(scope="session")
 def store(tmp_path_factory):
