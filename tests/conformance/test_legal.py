@@ -6,9 +6,10 @@ from random import Random
 
 from greenroom_events import limits
 from greenroom_events.log import records
-from greenroom_events.log.entry import canonical
+from greenroom_events.log.entry import By, canonical
 from greenroom_events.log.messages import Move
 from greenroom_events.refusals import Refused
+from greenroom_projections.game import legal
 from tests.conformance.walk import (
     Walk,
     actors,
@@ -119,3 +120,20 @@ def test_whoever_is_awaited_has_a_move(name):
                 legal = walk.presenter.legal(game, state.table, state.hands[seat], seat)
                 assert moves & {offer.__struct_config__.tag for offer in legal}
                 assert all(type(offer) in walk.presenter.legal_types for offer in legal)
+
+
+@every_game
+def test_what_is_kept_of_a_players_offers_is_never_stale(name, monkeypatch):
+    def offered():
+        return [
+            legal.shared_legal(state, By("player", seat.seat))
+            for walk in all_walks(name)
+            for state in walk.states
+            for seat in state.game.seats
+        ]
+
+    with_keeping = offered()
+    assert legal._lately_offered
+    monkeypatch.setattr(legal, "_lately_offered", {})
+    monkeypatch.setattr(legal, "OFFERS_KEPT", 0)  # which keeps only the last, another seat's
+    assert with_keeping == offered()
