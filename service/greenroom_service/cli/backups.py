@@ -106,7 +106,7 @@ def archive(
 @named_games
 @click.option("--force", is_flag=True, help="Even a named game that is unfinished or damaged.")
 def purge(settings: Settings, archived: str | None, games: list[str], force: bool) -> None:
-    """Delete ended games from Redis, leaving no trace."""
+    """Delete ended games from Redis. Its files keep them until it next rewrites them."""
     if bool(archived) == bool(games) or (force and not games):
         raise click.UsageError("Give either --archived, or --game with or without --force.")
     with reporting() as console:

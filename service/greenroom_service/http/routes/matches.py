@@ -168,8 +168,6 @@ async def find_match(call: Call) -> Reply:
     service, app = call.service, await app_of(call)
     key, body = call.idempotency_key(), await call.content()
     asked, words = _match_request(service.catalog).read(body)
-    if asked.public_key:  # before a lobby is made for them
-        require_sound_key(asked.public_key.lower())
     game, texts = _among_strangers(service.catalog, asked.game, words)
     if asked.public_key:  # before a lobby is made or a seat is claimed for it
         require_sound_key(asked.public_key.lower())
