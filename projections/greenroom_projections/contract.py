@@ -16,7 +16,7 @@ from greenroom_events.log.entry import By, Entry
 from greenroom_events.log.messages import Command, Event, Value
 from greenroom_events.log.values import Text
 from greenroom_projections import defaults
-from greenroom_projections.forms import Asking, Form, HandView, Item, Legal, TableView, Whim
+from greenroom_projections.forms import Asking, Form, HandView, Item, Legal, Schema, TableView, Whim
 from greenroom_projections.wording import recited, spaced
 
 __all__ = [
@@ -117,6 +117,8 @@ class Presenter(Generic[T, H, O]):
     legal_types: tuple[type[Legal], ...] = ()
     # What an awaited seat is asked.
     question: Callable[[Asking[Any, Any]], str] = defaults.ask_for_a_move
+    # By a field's name, its titled choices in a move that a standing order prepares.
+    prepared: Callable[[Asking[Any, Any]], Mapping[str, Schema]] = lambda asking: {}
 
     # Takes each of the ruleset's events and whispers.
     explain: Callable[[Any, Moment[T, O]], Line] = say_its_name

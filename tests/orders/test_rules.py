@@ -157,6 +157,26 @@ def test_only_its_owner_is_told_that_an_order_was_lost():
     assert "dropped" not in str(explained(game, game.state.position, others))
 
 
+def test_the_form_for_orders_names_what_a_prepared_move_can_choose():
+    def choices(game, phase, *path):
+        (move,) = [move for move in game.moves(0)["moves"] if move["type"] == "set_orders"]
+        schema = move["schema"]["properties"]["orders"]["properties"][phase]
+        for step in path:
+            titled = {one["title"]: one for one in schema.get("anyOf", ())}
+            schema = (titled or schema.get("items", schema)["properties"])[step]
+        return [one["title"] for one in schema.get("oneOf", ())]
+
+    scene = ("manoeuvre", "Prepare one move", "command")
+    assert choices(bidding(), *scene, "key")[:2] == ["Hope, at 10", "Despair, at 10"]
+    assert choices(bidding(), *scene, "hero") == ["North", "East", "South"]
+
+    game, gift = OfflineGame(TRAGEDY, 2), ("aid", "Prepare one move", "command", "Aid", "take")
+    game.send(1, "create_character", name="Rival", causes=["War", "Gold", "Fame"])
+    assert choices(game, *gift, "cause") == []
+    game.send(0, "create_character", name="Heir", causes=["Love", "Duty", "Home"])
+    assert choices(game, *gift, "cause") == ["Love", "Duty", "Home"]
+
+
 def test_an_order_waits_out_a_pause():
     game = bidding()
     game.send(1, "pause")

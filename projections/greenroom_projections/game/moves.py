@@ -16,6 +16,7 @@ from greenroom_events.log.messages import Command, Value
 from greenroom_events.requests.forms import forms
 from greenroom_projections.contract import AnyPresenter
 from greenroom_projections.forms import Asking, Legal, body_schema, fill
+from greenroom_projections.game.orders import MaySetOrders, with_choices
 from greenroom_projections.game.texts import player_name, quotable
 from greenroom_projections.game.view import view
 
@@ -64,16 +65,21 @@ def moves(
     )
     awaited = game.status == "playing" and seen.prompt and by.seat in seen.prompt.waiting_on
     kinds = {kind.__struct_config__.tag: kind for kind in forms(presenter.ruleset).commands}
-    return Moves(
-        state.position,
-        presenter.question(asking) if awaited else None,
-        [_move(kinds[item.__struct_config__.tag], item, state, by, asking) for item in seen.legal],
-        seen.challenge,
-    )
+    offered = [
+        _move(presenter, kinds[item.__struct_config__.tag], item, state, by, asking)
+        for item in seen.legal
+    ]
+    question = presenter.question(asking) if awaited else None
+    return Moves(state.position, question, offered, seen.challenge)
 
 
 def _move(
-    kind: type[Command], item: Legal, state: AnyState, by: By, asking: Asking[Any, Any]
+    presenter: AnyPresenter,
+    kind: type[Command],
+    item: Legal,
+    state: AnyState,
+    by: By,
+    asking: Asking[Any, Any],
 ) -> MoveForm:
     form, prompt = item.form(asking), state.game.prompt
     if asking.role == "arbiter":
@@ -82,6 +88,8 @@ def _move(
         unwritable = ("narration",) if asking.role == "arbiter" else ("narration", "reason")
         form = replace(form, fields={**form.fields, **dict.fromkeys(unwritable)})
     schema = body_schema(kind, item, form, prompt.id if prompt else None)
+    if type(item) is MaySetOrders:
+        schema = with_choices(schema, presenter.prepared(asking))
     example = {**fill(schema), **(form.example or {})}
     signed = True if signer(state.game, by, kind) else UNSET
     return MoveForm(example["type"], schema["title"], schema, example, signed)

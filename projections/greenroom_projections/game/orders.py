@@ -1,5 +1,6 @@
 """A player's standing orders, as they alone see them."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -15,7 +16,9 @@ from greenroom_events.game.versions import SHARED_RULES
 from greenroom_events.log.messages import Value
 from greenroom_events.records import Record
 from greenroom_projections.contract import AnyPresenter
-from greenroom_projections.forms import Asking, Form, Legal
+from greenroom_projections.forms import Asking, Form, Legal, Schema
+
+_TITLES = {"default": "Always leave it to the rules", "once": "Prepare one move"}
 
 
 class MaySetOrders(Legal, tag="set_orders"):
@@ -39,6 +42,28 @@ class DroppedOrder(Value):
     code: str
     detail: str
     message: str
+
+
+def with_choices(schema: Schema, choices: Mapping[str, Schema]) -> Schema:
+    """The form for orders comes from their types alone, where every id is a bare number."""
+    if members := schema.get("anyOf"):
+        return schema | {"anyOf": [_named(with_choices(one, choices)) for one in members]}
+    if "items" in schema:
+        return schema | {"items": with_choices(schema["items"], choices)}
+    if "properties" not in schema:
+        return schema
+    fields = {
+        name: choices[name]
+        if one.get("type") == "integer" and name in choices and choices[name].get("oneOf") != []
+        else with_choices(one, choices)
+        for name, one in schema["properties"].items()
+    }
+    return schema | {"properties": fields}
+
+
+def _named(member: Schema) -> Schema:
+    kind = member.get("properties", {}).get("do", {}).get("const")
+    return member | {"title": _TITLES[kind]} if kind in _TITLES else member
 
 
 def orders_legal(ruleset: AnyRuleset, game: AnyGame, holder: Seat) -> list[Legal]:

@@ -10,7 +10,7 @@ from greenroom_events.quest.bidding import most_to_bid
 from greenroom_events.quest.dice import die_bought
 from greenroom_events.quest.options import QuestOptions
 from greenroom_events.quest.state import QuestSecrets, QuestState, keys_of
-from greenroom_projections.forms import Asking, Form, Legal, Schema, number, one_of
+from greenroom_projections.forms import Asking, Form, Legal, Schema, number, one_of, seat_among
 from greenroom_projections.game.legal import MayPass, MayRoll
 from greenroom_projections.game.texts import numbered
 from greenroom_projections.quest.view import QuestHand, QuestTable
@@ -117,6 +117,15 @@ def legal(
         case "objective":
             return [MayChooseObjective(keys_of(hand.pair))]
     raise ValueError(f"Quest has no phase {prompt.phase}")
+
+
+def prepared(asking: QuestAsking) -> dict[str, Schema]:
+    table = asking.table
+    return {
+        "key": _key_among("Key", range(len(table.keys)), asking),
+        "ability": _ability_among("Ability", range(len(table.abilities)), asking),
+        "hero": seat_among("Who plays the hero", range(asking.game.created.seats), asking),
+    }
 
 
 def _key_among(title: str, ids: Iterable[int], asking: QuestAsking) -> Schema:

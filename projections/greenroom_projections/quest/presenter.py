@@ -18,6 +18,7 @@ QUEST: Presenter[QuestState, QuestSecrets, QuestOptions] = Presenter(
     hand_type=view.QuestHand,
     legal_types=legal.LEGAL,
     question=question,
+    prepared=legal.prepared,
     explain=explanations.explain,
     timeout_rule="Q22",
     endings=explanations.ENDINGS,

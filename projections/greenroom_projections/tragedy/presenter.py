@@ -8,7 +8,7 @@ from greenroom_projections.tragedy import lab
 from greenroom_projections.tragedy.bots import lines, random, sensible
 from greenroom_projections.tragedy.explanations import ENDINGS, explain
 from greenroom_projections.tragedy.legal import LEGAL, legal
-from greenroom_projections.tragedy.questions import question
+from greenroom_projections.tragedy.questions import prepared, question
 from greenroom_projections.tragedy.refusals import REFUSALS
 from greenroom_projections.tragedy.view import TragedyTableShown, table_shown
 
@@ -21,6 +21,7 @@ TRAGEDY: Presenter[TragedyTable, None, TragedyOptions] = Presenter(
     table_type=TragedyTableShown,
     legal_types=LEGAL,
     question=question,
+    prepared=prepared,
     explain=explain,
     timeout_rule="T23",
     endings=ENDINGS,

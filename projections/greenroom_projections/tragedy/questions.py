@@ -30,6 +30,20 @@ def question(asking: TragedyAsking) -> str:
     return f"{name} has {standing}, and each needs {needed}. Do you give aid?"
 
 
+def prepared(asking: TragedyAsking) -> dict[str, Schema]:
+    """Until a player has a character, their Causes can only be counted."""
+    table = asking.table
+    choices = {
+        "memory": one_of("Memory", {one.id: memory_title(one.id, asking) for one in table.memories})
+    }
+    for character in table.characters:
+        if character.seat == asking.you:
+            causes = {cause.id: _title(cause, asking) for cause in character.causes}
+            titles = {"cause": "Cause", "from_cause": "From", "to_cause": "To"}
+            choices |= {name: one_of(title, causes) for name, title in titles.items()}
+    return choices
+
+
 def cause_among(
     title: str,
     ids: Iterable[int],

@@ -161,7 +161,7 @@ ERRORS: dict[int, dict[str, Code]] = {
         ),
         "token_revoked": Code(
             "The token or key has been replaced or revoked.",
-            "This link or sign-in has been replaced, and no longer works.",
+            "This link or sign-in no longer works, since it was replaced or its seat was lost.",
         ),
         "invalid_ticket": Code(
             "The ticket is wrong or has expired.",
