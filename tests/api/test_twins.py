@@ -16,6 +16,7 @@ KEEPER, RIVAL = 1, 0
 OTHERS = [RIVAL, "host", "spectator", "arbiter", "app", "invite", None]
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z|\b\d{13}\b")
 _OPAQUE = re.compile(r"[0-9a-f]{12,}")
+_CURSOR = re.compile(r'"cursor":"[^"]*"')
 # Illegal for the rival in every twin, or else not theirs to send.
 PROBES = [
     bid(11),
@@ -31,13 +32,19 @@ PROBES = [
 def disguised(reply):
     """A reply with its times struck out, and each id or hash replaced by when it first appears."""
     ignored = ("date", "x-request-id")
-    headers = [pair for pair in reply.headers.multi_items() if pair[0] not in ignored]
+    # The length of a feed's cursor goes by a checksum of the game's id and the time.
+    cursors = sum(map(len, _CURSOR.findall(reply.text)))
+    headers = [
+        (name, int(value) - cursors if name == "content-length" else value)
+        for name, value in reply.headers.multi_items()
+        if name not in ignored
+    ]
     seen = {}
     text = f"{reply.status_code} {headers}\n{reply.text}"
     text = _OPAQUE.sub(
         lambda m: f"<{len(m[0])}:{seen.setdefault(m[0], len(seen))}>", _TIME.sub("<time>", text)
     )
-    return re.sub(r'"cursor":"[^"]*"', "<cursor>", text)
+    return _CURSOR.sub("<cursor>", text)
 
 
 def observed(table, who):
