@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from greenroom_events.game.commands import AppointArbiter
+from greenroom_events.log.entry import OPERATOR
 from greenroom_events.rulesets import RULESETS
 from greenroom_projections.game.entries import known_seats
 from greenroom_projections.offline import OfflineGame, actor
@@ -20,6 +22,16 @@ def exported_at(game, position, who):
     seats = known_seats(state.game, actor(who))
     records = game.records[:position]
     return export(records, state, seats, game.seed, game.texts, [SERVER.public], SERVER)
+
+
+def test_a_pause_may_have_words_while_anyone_is_unmuted():
+    """Among strangers an arbiter's mute silences the host too, so the host can't stand for all."""
+    game = bidding(company="strangers")
+    game.write(OPERATOR, AppointArbiter())
+    for seat in (0, 1):
+        game.send("arbiter", "mute", seat=seat, reason="Abuse.")
+    game.send(2, "pause", narration="I need a minute.")
+    assert verify(exported(game)).sound
 
 
 @pytest.mark.parametrize("ruleset", PRESENTERS)

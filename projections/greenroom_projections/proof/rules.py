@@ -10,11 +10,12 @@ from msgspec.structs import replace
 
 from greenroom_events.contract import AnyRuleset
 from greenroom_events.game import commands as c
+from greenroom_events.game.conduct import is_muted
 from greenroom_events.game.decide import credited, decide
 from greenroom_events.game.events import Narrated
 from greenroom_events.game.orders.messages import OrdersChanged, OrdersSet, SetOrders
 from greenroom_events.game.play import AnyGame, AnyState, Candidate, Play
-from greenroom_events.log.entry import HOST, By, Secret, canonical
+from greenroom_events.log.entry import HOST, VIA_APP, By, Secret, canonical
 from greenroom_events.log.messages import Command, Whisper
 from greenroom_events.log.values import Narration, from_stored
 from greenroom_events.records import Record, codec, fold, secret_parts, state_after, text_author
@@ -111,7 +112,7 @@ class Retrial(Play[Any, Any, Any]):
         if type(command) is c.Join:
             by = By("player", via=entry.by.via if entry.by else msgspec.UNSET)
         else:
-            by = entry.by or HOST  # only a pause is credited to nobody
+            by = entry.by or _pauser(self.game)
             check_actor(self.game, by)
         check_via(self.game, by)
         if entry.command or (record.secrets and record.secrets[0].command):
@@ -217,6 +218,14 @@ class Retrial(Play[Any, Any, Any]):
     def _reveal(self, state: AnyState, game: AnyGame) -> RevealedChance:
         self._drawn = RevealedChance(self._record.entry.roll, self._seed, state, game)
         return self._drawn
+
+
+def _pauser(game: AnyGame) -> By:
+    """Only a pause is credited to nobody. Its words need someone who was not muted."""
+    anyone = [HOST, *(By("player", seat.seat) for seat in game.seats if seat.token)]
+    if game.created.app:
+        anyone.append(By("host", via=VIA_APP))
+    return next((by for by in anyone if not is_muted(game, by)), HOST)
 
 
 @cache
