@@ -1,10 +1,12 @@
 """Redis's clock jumps, and comes back."""
 
+import asyncio
 import time
 from types import SimpleNamespace
 
 import pytest
 
+from greenroom_service.service import open_service
 from greenroom_service.store import clock as clock_module
 from greenroom_service.store.clock import HOLD_MS, Clock
 from greenroom_service.upkeep import retention
@@ -66,6 +68,19 @@ def ahead(tmp_path):
     clock = RedisClock(redis)
     with redis:
         yield clock, Server(tmp_path, redis.url)
+
+
+def test_a_process_that_starts_before_any_other_has_seen_the_jump_waits_to_be_told(ahead):
+    clock, server = ahead
+
+    async def newcomers_time(running):
+        with clock.jumped(HOUR):
+            watching = asyncio.create_task(running.record.follow())
+            async with open_service(running.settings) as newcomer:
+                watching.cancel()
+                return newcomer.clock.now() / 1000
+
+    assert abs(inside(server, newcomers_time) - time.time()) < 60
 
 
 def test_a_server_that_starts_under_a_wrong_clock_loses_no_game_and_recovers(ahead, monkeypatch):

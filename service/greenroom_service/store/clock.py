@@ -43,6 +43,9 @@ class Clock:
         """For what can't be undone: this machine's clock must agree, and no jump counts."""
         return int(min(self.now() - self._leapt, time.time() * 1000))
 
+    def differs_from_machine(self) -> bool:
+        return abs(self._offset - self._machine) >= JUMP_MS
+
     def watched_ms(self) -> float:
         return _ticks() - self._began
 

@@ -66,6 +66,9 @@ class ServerRecord:
     async def read(self) -> None:
         starting = self.founded is None
         fields = await self._fetch()
+        if starting and self._clock.differs_from_machine():
+            await asyncio.sleep(NOTICE_SECONDS)  # for word of a jump that no other has seen yet
+            fields = await self._fetch()
         tags = fields["tags"].split() if "tags" in fields else range(int(fields["partitions"]))
         partitions = tuple(map(int, tags))
         if not starting and partitions != self.partitions:
