@@ -18,7 +18,7 @@ from greenroom_client import (
     WrongKey,
 )
 from greenroom_events.log import signing
-from greenroom_service.cli.verify import verify
+from greenroom_service.cli.main import main
 from tests.apps.backend import Backend
 from tests.clients.later_release import later_release
 from tests.frozen.freeze_stores import FOLDER, thaw
@@ -70,7 +70,7 @@ def test_a_signed_game_verifies_with_its_receipts_and_a_refusal(client, tmp_path
     (tmp_path / "game.json").write_text(json.dumps(ann.export()))
     asked = [str(tmp_path / "game.json"), "--json", "--receipt", str(ann.receipts_file)]
     asked += ["--entropy", ann.entropy, "--seat-key", f"0={signing.public_key(ann.key)}"]
-    verdict = json.loads(CliRunner().invoke(verify, asked).output)
+    verdict = json.loads(CliRunner().invoke(main, ["verify", *asked]).output)
     assert (verdict["outcome"], verdict["receipts"]) == ("sound", 7)
     assert [(one["code"], one["finding"]) for one in verdict["refusals"]] == [
         ("stale_prompt", "just")
