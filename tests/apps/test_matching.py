@@ -2,12 +2,15 @@
 
 from contextlib import suppress
 from functools import partial
+from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
-from greenroom_service.apps import lobbies, matching
+from greenroom_service.apps import claims, lobbies, matching
 from greenroom_service.apps.seating import Newcomer
 from greenroom_service.http.creation import creation, new_game_reader
+from greenroom_service.service import open_service
 from tests.apps.backend import STRANGERS, Backend, inside
 from tests.support.client import at_once, ok, problem
 
@@ -25,6 +28,23 @@ def test_sixty_who_each_ask_two_processes_at_once_fill_twenty_tables(app, second
 
 class CrashError(Exception):
     pass
+
+
+def hashed(pool, user):
+    return f"{user}{pool}".encode().ljust(20)
+
+
+async def seat(service, app, pool, user):
+    """At a table for two, as the route does it."""
+
+    async def create(id):
+        body = b'{"ruleset": "tragedy", "seats": 2}'
+        command = creation(service, *new_game_reader(service.catalog).read(body), id, app.id)
+        await service.games.create(command, [], bytes(20), None, {lobbies.POOL: pool})
+
+    who = Newcomer(user, user, "", True)
+    match = matching.Match(service.redis, service.games, app.id, pool, who, create)
+    return await match.seat(hashed(pool, user), has_key=True)
 
 
 @pytest.mark.parametrize("written", [False, True])
@@ -46,18 +66,6 @@ def test_a_crash_at_any_call_to_redis_strands_nobody(app, written):
 
             return sent
 
-        async def seat(pool, user):
-            async def create(id):
-                body = b'{"ruleset": "tragedy", "seats": 2}'
-                command = creation(
-                    service, *new_game_reader(service.catalog).read(body), id, app.id
-                )
-                await service.games.create(command, [], bytes(20), None, {lobbies.POOL: pool})
-
-            who = Newcomer(user, user, "", True)
-            match = matching.Match(redis, service.games, app.id, pool, who, create)
-            await match.seat(f"{user}{pool}".encode().ljust(20), has_key=True)
-
         redis.call, redis.run = mortal(redis.call), mortal(redis.run)
         step = finished = 0
         while finished < 2:
@@ -65,16 +73,54 @@ def test_a_crash_at_any_call_to_redis_strands_nobody(app, written):
             for user in "ab":
                 left[0] = step
                 with suppress(CrashError):
-                    await seat(str(step), user)
+                    await seat(service, app, str(step), user)
                     finished += 1
                 left[0] = -1
-                await seat(str(step), user)
+                await seat(service, app, str(step), user)
             step += 1
         return step
 
     steps = inside(app.server, crash_at_each_step)
     assert steps > 8
     assert list(app.users_at().values()) == [["a", "b"]] * steps
+
+
+@pytest.mark.parametrize("claimed", [False, True])
+def test_a_request_overtaken_by_its_repeat_at_any_call_takes_one_seat(app, claimed, monkeypatch):
+    """The two are in different processes, and the seat is the table's last."""
+    monkeypatch.setattr(matching, "_queues", SimpleNamespace(setdefault=lambda _, lock: lock))
+
+    async def race(other, step):
+        pool, calls = str(step), count()
+        lobby, first = await seat(other, app, pool, "a")
+        if claimed:
+            claim, _ = await claims.read(other.redis, app.id, hashed(pool, "b"))
+            await claims.move(other.redis, app.id, claim, lobby.id, first.state.position)
+
+        def overtaken(send):
+            async def sent(*arguments):
+                reply = await send(*arguments)
+                if next(calls) == step:
+                    await seat(other, app, pool, "b")
+                return reply
+
+            return sent
+
+        async with open_service(other.settings) as slow:
+            slow.redis.call, slow.redis.run = overtaken(slow.redis.call), overtaken(slow.redis.run)
+            game, _ = await seat(slow, app, pool, "b")
+        assert game.id == lobby.id
+        return next(calls) > step
+
+    async def at_each_step(other):
+        step = 0
+        while await race(other, step):
+            step += 1
+        return step
+
+    steps = inside(app.server, at_each_step)
+    assert steps > 3
+    assert list(app.users_at().values()) == [["a", "b"]] * (steps + 1)
 
 
 def test_only_the_same_pool_and_game_meet_and_never_in_a_private_lobby(app, rival):

@@ -41,6 +41,11 @@ async def move(redis: Redis, app: str, claim: Claim, game: str, position: int) -
     return moved if await swap(redis, _key(app, claim), str(claim), str(moved)) else None
 
 
+async def has_moved(redis: Redis, app: str, claim: Claim) -> bool:
+    stored: bytes = await redis.call("GET", _key(app, claim)) or b""
+    return stored.decode() != str(claim)
+
+
 async def drop(redis: Redis, app: str, matching: Mapping[str, str]) -> None:
     """Deletes the claims among a game's fields, but for those that have moved on."""
     for field, stored in matching.items():

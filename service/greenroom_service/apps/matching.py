@@ -62,7 +62,7 @@ class Match:
                 seated = await self._join(claim) if claim.game else None
                 if seated and (has_key or _is_unused(*seated)):
                     return seated
-                if found := await self._find() or await self._next_lobby():
+                if found := await self._find() or await self._next_lobby(claim):
                     moved = await claims.move(self.redis, self.app, claim, *found)
                     if moved and (seated := await self._join(moved)):
                         return seated
@@ -102,13 +102,15 @@ class Match:
             seen.update(labels)
         return None
 
-    async def _next_lobby(self) -> tuple[str, int] | None:
+    async def _next_lobby(self, claim: Claim) -> tuple[str, int] | None:
         key, fresh = of_app(self.app, f"pool:{self.pool}"), os.urandom(12).hex()
         named = await self.redis.call("SET", key, fresh, "NX", "GET", "EX", NEXT_LOBBY_SECONDS)
         id = named.decode() if named else fresh
         # The lobby before this one may have been made since the last look.
         if found := await self._find():
             return found
+        if await claims.has_moved(self.redis, self.app, claim):  # a repeat took the last seat
+            return None
         await self.create(id)
         await claims.swap(self.redis, key, id, "")
         return await self._look(id)

@@ -285,7 +285,7 @@ class StoredGame:
             stamps.issued(states[-1].game).difference(() if fresh else self.stamps)
         )
         if created.app and (fresh or any(map(_changes_users, records))):
-            await self._load_users()
+            await self._load_users(states[-1].game.players)
         self.pauses = await self._read_pauses() if pauses.in_force(states[-1].game) else {}
         if fresh:
             self.begin(start)
@@ -296,11 +296,12 @@ class StoredGame:
             self.observer.reloaded()
         return True
 
-    async def _load_users(self) -> None:
+    async def _load_users(self, players: int) -> None:
+        """Not any who joined since the log was read, or a repeat would find its user seated."""
         users, self.matching = await asyncio.gather(
             self.read_hash(self.keys.users), self.read_hash(self.keys.matching)
         )
-        self.users = {int(player): user for player, user in users.items()}
+        self.users = {int(player): user for player, user in users.items() if int(player) < players}
 
     async def _read_pauses(self) -> pauses.Counts:
         flat = await self._redis.call("HGETALL", self.keys.pauses)
