@@ -27,6 +27,9 @@ def later_release(server, member=NEW_MEMBER):
     """Yields its URL. A past view, asked for with `at`, is one of a game that is new too."""
 
     class Proxy(BaseHTTPRequestHandler):
+        # Java's client reuses a connection even after a reply in HTTP/1.0.
+        protocol_version, disable_nagle_algorithm = "HTTP/1.1", True
+
         def relay(self):
             body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             reply = server.http.request(
