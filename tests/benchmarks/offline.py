@@ -9,11 +9,10 @@ from greenroom_events.log.entry import By
 from greenroom_events.log.signing import HEADER, sign
 from greenroom_events.requests.signed import read_signed
 from greenroom_projections.presenters import PRESENTERS
-from tests.benchmarks import wire
 from tests.benchmarks.scale import ENDLESS
 from tests.benchmarks.stage import play
 from tests.support import exports
-from tests.support.client import NAMES
+from tests.support.client import NAMES, bearer
 from tests.support.server import GREENROOM
 from tests.support.signing import SigningGame, key_of
 
@@ -30,11 +29,9 @@ async def verify(stage, rounds):
     for entries in (10_000, 20_000):
         (game,) = await stage.games(1, **ENDLESS)
         await play(stage.backstage, [game.endless(entries) + game.commands(50_000)])
-        client = await wire.connect(wire.Client, stage.backstage)
         files[entries] = stage.folder / f"{entries}.json"
-        export = wire.request("GET", f"{game.path}/export", game.tokens[0])
-        files[entries].write_bytes(await client.send(export))
-        client.close()
+        export = stage.stagehand.http.get(f"{game.path}/export", headers=bearer(game.tokens[0]))
+        files[entries].write_bytes(export.raise_for_status().content)
     for _ in range(rounds):
         for entries, file in files.items():
             yield f"Verifying {entries:,} entries: seconds", _timed("verify", file)
