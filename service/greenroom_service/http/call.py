@@ -1,6 +1,7 @@
 """A request, with the ways in which routes read it and learn who sent it."""
 
 import asyncio
+import random
 import re
 from collections.abc import Hashable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -38,8 +39,8 @@ _QUOTED = re.compile(r'"((?:[^"\\]|\\["\\])+)"')
 # RFC 7240. Of several preferences with one name, the first counts.
 _RETURN = re.compile(rb'(?:^|,)\s*return\s*=\s*"?([\w-]*)', re.IGNORECASE)
 GAME_ID = re.compile("[0-9a-f]{24}")
-# A client that ignores 429 is slowed by waiting for it, which keeps the CPU for everyone else.
-TARPIT_SECONDS = 0.25
+# A client that ignores refusals is slowed by waiting for each, which keeps the CPU for everyone else.
+TARPIT_SECONDS = 0.1, 0.5
 
 Q = TypeVar("Q")
 UserId = Annotated[
@@ -160,9 +161,14 @@ class Call:
             self.allowance = self._address(), rate_limits.PER_ADDRESS
         try:
             self.api.limits.spend(*self.allowance, cost)
-        except TooFast as error:
-            await asyncio.sleep(min(TARPIT_SECONDS, error.seconds + TARPIT_SECONDS / 2))
+        except TooFast:
+            await self._tarpit()
             raise
+
+    async def _tarpit(self) -> None:
+        """For a random time, or connections that were refused together would return together."""
+        if self.api.limits.enabled:
+            await asyncio.sleep(random.uniform(*TARPIT_SECONDS))
 
     async def app_caller(self) -> Caller | None:
         """For a route that anyone may call: the app whose key came with it, if one did."""
@@ -210,7 +216,11 @@ class Call:
             self.allowance = caller, rate_limits.PER_TOKEN
         await self.spend()
         if caller.app:
-            await self.service.apps.require_current(caller)
+            try:
+                await self.service.apps.require_current(caller)
+            except Unauthorized:
+                await self._tarpit()  # it has an app's rate, which is too high to slow it
+                raise
         return caller
 
     async def open_game(self) -> tuple[StoredGame, By]:
