@@ -85,8 +85,9 @@ class Greedy:
             status, reader, writer = await self._ask(self._get(game, route))
             try:
                 with suppress(TimeoutError):  # which is how a stream's end shows
-                    while status == 200 and await asyncio.wait_for(reader.read(1 << 20), 2):
-                        pass
+                    while status == 200 and not reader.at_eof():
+                        async with asyncio.timeout(2):  # `wait_for` can swallow a cancellation
+                            await reader.read(1 << 20)
             finally:
                 writer.transport.abort()
 
