@@ -39,7 +39,7 @@ _QUOTED = re.compile(r'"((?:[^"\\]|\\["\\])+)"')
 # RFC 7240. Of several preferences with one name, the first counts.
 _RETURN = re.compile(rb'(?:^|,)\s*return\s*=\s*"?([\w-]*)', re.IGNORECASE)
 GAME_ID = re.compile("[0-9a-f]{24}")
-# A client that ignores refusals is slowed by waiting for each, which keeps the CPU for everyone else.
+# A client that ignores refusals is slowed by waiting for each, which keeps the CPU for others.
 TARPIT_SECONDS = 0.1, 0.5
 
 Q = TypeVar("Q")
