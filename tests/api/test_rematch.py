@@ -89,6 +89,16 @@ def test_the_first_friend_hosts_and_whoever_they_remove_stays_out(server):
     assert problem(ask(old, 1), 409) == "game_full"
 
 
+def test_nobody_comes_back_to_shed_a_mute_or_to_use_the_lobby_up(server):
+    old = ended(server)
+    new, muted = sitting(old, ok(ask(old, 0), 201)), ok(ask(old, 1), 201)
+    new.send("host", "mute", seat=muted["seat"])
+    new.send(muted["token"], "leave")
+    for _ in range(3):
+        new.send(ok(ask(old, 2), 201)["token"], "leave")
+    assert [problem(ask(old, seat), 403) for seat in (1, 2)] == ["forbidden"] * 2
+
+
 def test_it_has_the_set_up_as_amended_less_what_was_erased(server):
     setup = {"title": "Rude", "heroes": "Knights", "quest": "The Grail"}
     old = Table(server, "quest", 3, setup=setup, start="by_host")

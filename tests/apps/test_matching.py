@@ -181,6 +181,19 @@ def test_a_freed_seat_is_filled_again_but_not_by_whoever_was_put_out(app):
     assert (match("di")["id"], app.users_at()[id]) == (id, ["ann", "di", "cy"])
 
 
+def test_nobody_comes_back_to_a_lobby_to_shed_a_mute_or_to_use_it_up(app):
+    table = app.table(app.match("ann")["id"])
+    assert app.match("bo")["id"] == table.id
+    table.send("host", "mute", seat=1)
+    app.send(table, "bo", "leave")
+    assert app.match("bo")["id"] != table.id
+    for _ in range(3):
+        assert app.match("cy")["id"] == table.id
+        app.send(table, "cy", "leave")
+    assert app.match("cy")["id"] != table.id
+    assert app.match("di")["id"] == table.id
+
+
 def test_a_user_who_is_in_many_lobbies_does_not_hide_the_newest(app):
     for number in range(matching.LOOKED_AT + 2):
         app.match("ann", str(number))

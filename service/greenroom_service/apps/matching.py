@@ -21,7 +21,7 @@ from greenroom_service.apps import claims, lobbies
 from greenroom_service.apps.claims import Claim
 from greenroom_service.apps.keys import AppKeys, of_app
 from greenroom_service.apps.labels import game_of, read_page
-from greenroom_service.apps.seating import Newcomer, seat_newcomer
+from greenroom_service.apps.seating import Newcomer, may_return, seat_newcomer
 from greenroom_service.redis.client import Redis
 from greenroom_service.redis.link import Unavailable
 from greenroom_service.store.damage import NoSuchGame, Unreadable
@@ -72,7 +72,7 @@ class Match:
         """None if the claim never was taken up, and now never can be."""
 
         async def draft(game: StoredGame) -> Draft:
-            if game.state.position != claim.position or not self._fits(game):
+            if game.state.position != claim.position or not await self._fits(game):
                 raise _Missed
             return await seat_newcomer(game, self.who, str(claim))
 
@@ -118,18 +118,16 @@ class Match:
     async def _look(self, id: str) -> tuple[str, int] | None:
         with suppress(NoSuchGame, Unreadable, UnknownRules):
             game = await self.games.open(id)
-            return (id, game.state.position) if self._fits(game) else None
+            return (id, game.state.position) if await self._fits(game) else None
         return None
 
-    def _fits(self, game: StoredGame) -> bool:
-        """Someone who walked out may come back, but not someone who was put out."""
-        who, state = self.who, game.state
-        walked_out = {gone.player for gone in state.game.departures if gone.how == "left"}
+    async def _fits(self, game: StoredGame) -> bool:
+        who = self.who
         return (
             game.matching.get(lobbies.POOL) == self.pool
-            and lobbies.is_open(state)
-            and all(player in walked_out for player, user in game.users.items() if user == who.user)
+            and lobbies.is_open(game.state)
             and not lobbies.keeps_apart(game, who.user, who.avoid)
+            and await may_return(game, [p for p, user in game.users.items() if user == who.user])
         )
 
 

@@ -6,7 +6,6 @@ short. The new game's id follows from the old game, and each join has a request 
 
 from contextlib import suppress
 from hashlib import blake2b
-from itertools import count
 from typing import Any
 
 import msgspec
@@ -23,7 +22,7 @@ from greenroom_events.refusals import Forbidden, Refused
 from greenroom_events.requests.forms import NewGame, forms
 from greenroom_events.requests.reading import Reader
 from greenroom_projections.game.texts import render, texts_in
-from greenroom_service.apps.seating import Newcomer, seat_newcomer
+from greenroom_service.apps.seating import Newcomer, may_return, seat_newcomer
 from greenroom_service.store.damage import NoSuchGame
 from greenroom_service.store.drafts import Draft, Outcome
 from greenroom_service.store.game import StoredGame
@@ -130,15 +129,13 @@ async def join(games: Games, old: StoredGame, new: StoredGame, was: Seat, who: N
     async def draft(stored: StoredGame) -> Draft:
         return await seat_newcomer(stored, who)
 
-    times = count()
-    while True:
-        outcome = await games.submit(new, draft, _derived(old, "join", was.player, next(times)))
-        player = outcome.state.game.players - 1
-        how = next((gone.how for gone in new.state.game.departures if gone.player == player), None)
-        if how is None:
+    spells: list[int] = []
+    while await may_return(new, spells):
+        outcome = await games.submit(new, draft, _derived(old, "join", was.player, len(spells)))
+        spells.append(outcome.state.game.players - 1)
+        if all(gone.player != spells[-1] for gone in new.state.game.departures):
             return outcome
-        if how != "left":
-            raise Forbidden("That player has lost their seat in the rematch.")
+    raise Forbidden("That player has lost their seat in the rematch.")
 
 
 def creation_hash(old: StoredGame) -> bytes:

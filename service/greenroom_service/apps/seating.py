@@ -1,6 +1,6 @@
 """Whom a table can take, and under what name."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Collection, Container, Iterable
 from itertools import count
 from typing import Annotated
 
@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from greenroom_events import limits
 from greenroom_events.game.commands import Join
-from greenroom_events.game.seats import BOT_NAMES, empty_seats
+from greenroom_events.game.seats import BOT_NAMES, empty_seats, taken
 from greenroom_events.log.chance import entropy_digest
 from greenroom_events.log.entry import By
 from greenroom_events.log.messages import Value
@@ -20,7 +20,9 @@ from greenroom_service.apps import lobbies
 from greenroom_service.apps.indexes import keys_of
 from greenroom_service.store.drafts import Draft
 from greenroom_service.store.game import StoredGame
+from greenroom_service.store.past import state_at
 
+MOST_SPELLS = 3  # of one person in one lobby
 _ERASED = [ERASED_TEXT, *(seat_name(ERASED_TEXT, seat) for seat in range(limits.SEATS))]
 _RESERVED = {look for name in (*BOT_NAMES.values(), *_ERASED) for look in looks(name)}
 
@@ -61,6 +63,20 @@ async def seat_newcomer(stored: StoredGame, who: Newcomer, claim: str | None = N
     return Draft(By("player"), join, [name], users, who.by_app, matching=matching, effects=changes)
 
 
+async def may_return(stored: StoredGame, players: Collection[int]) -> bool:
+    """Whether someone who has been these players may sit down again.
+
+    They would be a new player, with no mute and with new shares of the log and of its reports.
+    """
+    gone = [one for one in stored.state.game.departures if one.player in players]
+    if not gone:
+        return not players
+    if sum(one.how == "left" for one in gone) < len(players) or len(players) >= MOST_SPELLS:
+        return False
+    before = await state_at(stored, gone[-1].position - 1)
+    return taken(before.game, gone[-1].seat).muted_by is None
+
+
 def joining(stored: StoredGame, entropy: str, key: str | None, seat: int | None = None) -> Join:
     return Join(Name(len(stored.state.authors)), entropy_digest(entropy), seat, key and key.lower())
 
@@ -90,9 +106,9 @@ def _looks_of(names: Iterable[str]) -> set[tuple[str, str]]:
     return {look for name in names for look in looks(name)}
 
 
-def _numbered(name: str, taken: Container[tuple[str, str]]) -> str:
+def _numbered(name: str, in_use: Container[tuple[str, str]]) -> str:
     """`Ann`, or else `Ann 2`, `Ann 3` and so on."""
     numbers, tried = count(2), name
-    while any(look in taken for look in looks(tried)):
+    while any(look in in_use for look in looks(tried)):
         tried = f"{name[: limits.NAME_LENGTH - 4].rstrip()} {next(numbers)}"
     return tried
