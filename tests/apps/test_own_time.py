@@ -20,6 +20,16 @@ def test_pausing_in_the_last_quarter_brings_no_second_reminder(app, store, recei
     assert {notice["deadline"] for notice in queued} <= {round(1000 * seconds(*first))}
 
 
+def test_those_who_have_yet_to_move_hear_that_time_was_called(app, receiver):
+    app.hook(receiver.url, "your_move")
+    table = app.game(pace="untimed")
+    app.move(table, "ann")
+    deadline = app.send(table, "ann", "call_time")["view"]["prompt"]["deadline"]
+    told = [one.data for one in receiver.wait_for("game.your_move", count=5)]
+    hurried = sorted((one["user"], one["deadline"]) for one in told if one["deadline"])
+    assert hurried == [("bo", deadline), ("cy", deadline)]
+
+
 def test_an_inbox_is_ordered_by_what_is_left_of_the_users_own_reserve(app):
     spent = app.game(timers={"objective": 1, "bid": 600}, reserve=3600)
     app.move(spent, "bo")

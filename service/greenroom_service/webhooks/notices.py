@@ -105,7 +105,9 @@ def _news(record: Record, was: AnyState, after: AnyState) -> list[Notice]:
     if before.status == "lobby" and game.prompt:
         news.append(Notice("game.started", *facts))
     if closed and game.prompt and closed.id == game.prompt.id:
-        told = {seat.player for seat in awaited(was)}
+        # Those who were told that there was no hurry must hear that there now is.
+        hurried = game.time_called and not before.time_called
+        told = set() if hurried else {seat.player for seat in awaited(was)}
     else:
         told = set()
         if closed:
