@@ -38,6 +38,7 @@ def test_only_the_app_and_an_arbiter_read_a_report_and_it_is_no_entry(app, rival
 def test_reports_are_checked_bounded_and_safe_to_repeat(app, second_server):
     table = app.game()
     assert problem(report(table, "spectator"), 403) == "forbidden"
+    assert "add `?user=`" in ok(report(table, app.key), 403)["detail"]
     assert problem(report(table, 0, 99), 404) == "no_such_position"
     for reason in (" ", "x" * 2001):
         assert ok(report(table, 0, reason=reason), 400)["field"] == "reason"

@@ -104,7 +104,8 @@ async def make_report(call: Call) -> Reply:
         game = await service.games.open(call.game_id)
         by, state = recognise(game, caller), game.state
         if by.role != "player":
-            raise Forbidden("Only a player may make a report.")
+            advice = " With an app key, add `?user=`." if caller.issued is None else ""
+            raise Forbidden(f"Only a player may make a report.{advice}")
         require_position(game, asked.position)
         seat = taken(state.game, by.seat)
         request_hash = hash_under(
