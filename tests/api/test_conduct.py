@@ -1,6 +1,6 @@
 """Time and conduct, where they need a server: pauses, tokens and workers."""
 
-from tests.api.tables import app_key, assert_sound, bid, bidding, outlast, say
+from tests.api.tables import app_key, assert_sound, bid, bidding, operator, outlast, say
 from tests.support.client import events, ok, problem
 from tests.support.waiting import eventually
 
@@ -30,6 +30,14 @@ def test_each_seat_has_three_pauses_of_its_own_in_a_prompt(server):
         table.move(seat, "bid", amount=0)
     use_up_pauses(table, 0)
     assert_sound(table)
+
+
+def test_a_purge_leaves_no_count_of_who_paused(server, store):
+    table = bidding(server)
+    table.send(1, "pause")
+    assert list(store.values(f"*{table.id}*pauses").values()) == [{b"1": b"1"}]
+    assert operator(server, "purge", "--game", table.id, "--force").exit_code == 0
+    assert store.values(f"*{table.id}*") == {}
 
 
 def test_a_worker_ends_a_pause_with_nobody_connected(server):

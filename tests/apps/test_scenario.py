@@ -97,6 +97,13 @@ def test_a_season(servers):
     table.send("host", "mute", seat=about["seat"])
     again = {"type": "narrate", "narration": "Another."}
     assert problem(app.post(f"{table.path}/commands", again, user=abuser), 409) == "muted"
+    for _ in range(3):  # which spends only their own pauses, in every process
+        app.do(abuser, "pause")
+        app.do(victim, "resume")
+    refused = backends[1].post(f"{table.path}/commands", {"type": "pause"}, user=abuser)
+    assert problem(refused, 409) == "pause_limit"
+    backends[1].send(table, victim, "pause")
+    app.do(bystander, "resume")
     table.send("host", "eject", seat=about["seat"], reason="Abuse.")
     assert app.home(abuser)[0]["you"] is None
 
