@@ -61,6 +61,13 @@ class Forgery:
         return json.dumps(document).encode()
 
 
+def listing(document, signer):
+    """The same export, with one more key in its list."""
+    data = json.loads(document)
+    added = {"key_id": signer.public.key_id, "public_key": signer.public.public_key}
+    return json.dumps(data | {"keys": [*data["keys"], data["keys"][0] | added]}).encode()
+
+
 def assert_caught(verdict, position, words):
     assert (verdict.outcome, verdict.position) == ("unsound", position), verdict
     assert words in verdict.reason, verdict.reason

@@ -59,6 +59,14 @@ def test_a_bad_game_exits_1_and_names_the_entry(save):
     assert (verdict["outcome"], verdict["position"]) == ("unsound", 14)
 
 
+def test_a_bad_game_is_laid_at_the_servers_door_only_if_it_signed_it(save):
+    key, edited = ("--key", SERVER.public.key_id), json.loads(exported(GAME))
+    edited["entries"][7]["public"]["at"] += 1
+    assert "the key that you gave" in run("verify", save(wrong_outcome()), *key, exits=1)
+    assert "only from the file" in run("verify", save(wrong_outcome()), exits=1)
+    assert "anyone could have made them" in run("verify", save(edited), *key, exits=1)
+
+
 @pytest.mark.parametrize("command", ["verify", "replay"])
 def test_a_file_that_cannot_be_read_exits_2(command, save, tmp_path):
     assert "cut short" in run(command, save(exported(GAME)[:900]), exits=2)

@@ -21,10 +21,10 @@ from tests.api import tables
 from tests.api.tables import bid, operator
 from tests.apps.backend import Backend
 from tests.conformance.walk import holders, walks
-from tests.proof.forgery import assert_caught
+from tests.proof.forgery import assert_caught, listing
 from tests.proof.games import QUEST, bidding
 from tests.support.client import ok
-from tests.support.exports import SERVER, exported
+from tests.support.exports import SERVER, Signer, exported
 from tests.support.signing import SigningGame, SigningTable
 
 SOUTH = By("player", 2)
@@ -130,6 +130,17 @@ def test_a_player_cannot_frame_the_server():
     game, deadline = missed()
     framed = replace(refusal(game, deadline + 5), received=deadline - 30_000)
     assert_caught(verify(exported(game), refusals=[framed]), None, "false signature")
+
+    own = Signer(bytes(32))
+    document = listing(exported(game), own)
+    for lie, position, words in (
+        (framed, None, "unjustly"),
+        (replace(framed, hash="00"), 10, "rewritten"),
+    ):
+        signed = [replace(lie, key_id=own.public.key_id, signature=own(lie.message())[1].hex())]
+        assert_caught(verify(document, [SERVER.public], refusals=signed), None, "anyone could")
+        both = [SERVER.public, own.public]
+        assert_caught(verify(document, both, refusals=signed), position, words)
 
 
 def test_a_refusal_vouches_for_the_log_as_a_receipt_does():

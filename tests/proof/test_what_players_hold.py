@@ -9,7 +9,7 @@ from greenroom_events.log.chance import seed_commitment
 from greenroom_projections.game.entries import narrow
 from greenroom_projections.proof.reading import Kept
 from greenroom_projections.proof.verify import verify
-from tests.proof.forgery import Forgery, assert_caught
+from tests.proof.forgery import Forgery, assert_caught, listing
 from tests.proof.games import bidding, one_scene
 from tests.support.exports import SERVER, Signer, exported
 
@@ -104,3 +104,30 @@ def test_an_invite_exposes_a_seed_that_was_swapped():
 def test_a_players_entropy_must_be_in_the_dice():
     assert verify(DOCUMENT, entropy="East").sound
     assert_caught(verify(DOCUMENT, entropy="something else"), 4, "not in its dice")
+
+
+def test_a_verdict_says_whether_the_server_signed_what_it_faults():
+    key, receipts = SERVER.public.key_id, [SERVER.receipt(GAME)]
+    rewritten = json.loads(exported(one_scene(bids=(1, 0, 0))))
+    verdict = verify(json.dumps(rewritten).encode(), key, receipts)
+    assert (verdict.outcome, verdict.key_id, verdict.key_confirmed) == ("unsound", key, True)
+
+    edited = json.loads(DOCUMENT)
+    edited["entries"][7]["public"]["at"] += 1
+    rehashed = rewritten | {"head": json.loads(DOCUMENT)["head"]}
+    resigned = json.loads(exported(one_scene(bids=(1, 0, 0)), signer=IMPOSTOR))
+    for forged in (edited, rehashed, resigned):
+        verdict = verify(json.dumps(forged).encode(), [SERVER.public], receipts)
+        assert (verdict.outcome, verdict.key_id, verdict.key_confirmed) == ("unsound", None, False)
+
+
+@pytest.mark.parametrize(
+    ("game", "position", "words"),
+    [(bidding(), 8, "was cut"), (one_scene(bids=(1, 0, 0)), 15, "was rewritten")],
+)
+def test_a_key_that_only_the_file_lists_cannot_accuse_the_server(game, position, words):
+    document, receipts = listing(exported(game), IMPOSTOR), [IMPOSTOR.receipt(GAME)]
+    for key in (None, SERVER.public.key_id, [SERVER.public]):
+        assert_caught(verify(document, key, receipts), None, "anyone could have made it")
+    assert_caught(verify(document, [SERVER.public, IMPOSTOR.public], receipts), position, words)
+    assert verify(listing(DOCUMENT, IMPOSTOR), SERVER.public.key_id, receipts).sound

@@ -19,7 +19,7 @@ from greenroom_events.refusals import Refused
 from greenroom_projections.game.texts import timestamp
 from greenroom_projections.proof.rules import Hands, Withheld
 from greenroom_projections.proof.signatures import RefusalReceipt
-from greenroom_projections.proof.verdict import Fault, Finding, Judgement
+from greenroom_projections.proof.verdict import Finding, Judgement
 from greenroom_projections.story.phrases import duration
 
 # In milliseconds: what an honest server may take between a command's arrival and its entry.
@@ -43,7 +43,7 @@ class _Trial(Play[Any, Any, Any]):
 
 
 class RefusalCheck:
-    """`states` has the game after each entry of a sound log."""
+    """`states` has the game after each entry of a sound log, which the receipts' hashes match."""
 
     def __init__(
         self, ruleset: AnyRuleset, states: Sequence[AnyState], hidden: Collection[int]
@@ -60,12 +60,6 @@ class RefusalCheck:
         if not 1 <= position <= len(states):
             return "undecided", f"The export ends at entry {len(states)}. Get a newer one."
         state = states[position - 1]
-        if state.hash.hex() != receipt.hash:
-            raise Fault(
-                "History was rewritten at or before this entry: the server signed your refusal "
-                f"for hash {receipt.hash}, but the export has {state.hash.hex()}.",
-                position,
-            )
         # A move by an order has the time of the entry before it, however late it is written.
         later = next((s for s in states[position:] if s.at > state.at), None)
         if later and later.at < receipt.received - 2 * LEEWAY:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from greenroom_events.game.events import GameCreated
 from greenroom_events.game.play import AnyGame
 from greenroom_events.log.chance import entropy_digest
-from greenroom_events.log.entry import head_message, key_id, receipt_message
+from greenroom_events.log.entry import GENESIS, entry_hash, head_message, key_id, receipt_message
 from greenroom_events.records import Record
 from greenroom_projections.proof.commitments import opens, unhex
 from greenroom_projections.proof.export import Export
@@ -27,7 +27,7 @@ class Keyring:
     """An id is a hash of its key, so the file can supply the key behind an id that is trusted."""
 
     def __init__(self, export: Export, key: Key | None) -> None:
-        self._keys = _by_id(export.keys)
+        self._keys, self._head = _by_id(export.keys), export.head.key_id
         self._trusted: set[str] | None = None
         if isinstance(key, str) and key.startswith(f"{ALGORITHM}:"):
             self._trusted = {key.lower()}
@@ -60,6 +60,24 @@ class Keyring:
         name = f"The refusal at position {receipt.position}"
         self._check(name, receipt, receipt.message(), game)
 
+    def check_hash(self, receipt: Receipt | RefusalReceipt, hash: bytes) -> None:
+        if receipt.hash != hash.hex():
+            self.require_known(receipt)
+            raise Fault(
+                "History was rewritten at or before this entry: the server signed your receipt for "
+                f"hash {receipt.hash}, but the export has {hash.hex()}.",
+                receipt.position,
+            )
+
+    def require_known(self, receipt: Receipt | RefusalReceipt) -> None:
+        """Before a receipt counts against the server. Anyone can add a key to a file's list."""
+        if receipt.key_id != self._head and receipt.key_id not in (self._trusted or ()):
+            raise Fault(
+                f"What you kept from position {receipt.position} disputes the export, but its key, "
+                f"{receipt.key_id}, came only from the file, so anyone could have made it. "
+                "To rely on it, give --key a list of the server's keys that has this one."
+            )
+
     def _check(
         self, name: str, receipt: Receipt | RefusalReceipt, message: bytes, game: str
     ) -> None:
@@ -71,14 +89,26 @@ class Keyring:
             raise Fault(f"{name} has a false signature, so it proves nothing about the export.")
 
 
+def signer_of(export: Export, key: Key | None) -> str | None:
+    """The id of the key that signed just these entries, whatever else is wrong with them."""
+    previous = GENESIS
+    for entry in export.entries:
+        previous = entry_hash(previous, bytes(entry.public))
+        if previous.hex() != entry.hash:
+            return None
+    try:
+        Keyring(export, key).check_head(export)
+    except (Fault, Unreadable):
+        return None
+    return export.head.key_id
+
+
 def check_kept(kept: Kept, record: Record) -> None:
-    if kept.receipt.hash != record.hash.hex():
-        raise Fault(
-            "History was rewritten at or before this entry: the server signed your receipt for "
-            f"hash {kept.receipt.hash}, but the export has {record.hash.hex()}."
-        )
     if not all(opens(opening, record.entry.sealed) for opening in kept.secrets):
-        raise Fault("The secret that came with your receipt is not one that it committed to.")
+        raise Fault(
+            "The secret that came with your receipt is not one that it committed to.",
+            record.entry.position,
+        )
 
 
 def check_invite(invite: str, created: GameCreated) -> None:

@@ -46,6 +46,7 @@ def verify(
     except Unreadable as error:
         return Verdict(outcome="unreadable", reason=str(error))
     except Fault as fault:
+        signer = trust.signer_of(export, key)
         return Verdict(
             outcome="unsound",
             position=fault.position,
@@ -54,6 +55,8 @@ def verify(
             ruleset=export.ruleset,
             entries=len(export.entries),
             sandbox=export.sandbox,
+            key_id=signer,
+            key_confirmed=signer is not None and key is not None,
         )
 
 
@@ -95,14 +98,15 @@ class _Audit:
             try:
                 record = self._linked(exported, position, previous)
                 self._check(record, exported)
-                for kept in kept_at.pop(position, ()):
-                    trust.check_kept(kept, record)
             except Fault as fault:
                 raise Fault(str(fault), fault.position or position) from None
             except Unreadable:
                 raise
             except Exception as error:  # the rules assume an honest log, and may trip on this one
                 raise Fault(f"The rules cannot follow it: {error!r:.200}.", position) from None
+            for kept in kept_at.pop(position, ()):
+                keyring.check_hash(kept.receipt, record.hash)
+                trust.check_kept(kept, record)
             previous = record.hash
             holders.entry(record)
             if refusals:
@@ -110,11 +114,15 @@ class _Audit:
         keyring.check_head(export)
         self.texts.finish(self.state.authors)
         if kept_at:
+            keyring.require_known(kept_at[max(kept_at)][0].receipt)
             raise Fault(
                 f"The server signed your receipt for position {max(kept_at)}, but the export ends "
                 f"at {len(export.entries)}. Unless the export is the older, history was cut.",
                 len(export.entries) + 1,
             )
+        for refusal in refusals:
+            if 1 <= refusal.position <= len(states):
+                keyring.check_hash(refusal, states[refusal.position - 1].hash)
         verdict = Verdict(
             outcome="sound",
             game=export.game,
@@ -131,8 +139,9 @@ class _Audit:
             holders=holders.confirmed(seat_keys),
             refusals=tuple(map(RefusalCheck(self.ruleset, states, self.hidden).judge, refusals)),
         )
-        for one in verdict.refusals:
+        for refusal, one in zip(refusals, verdict.refusals, strict=True):
             if one.finding == "unjust":
+                keyring.require_known(refusal)
                 reason = f"The server unjustly refused a {one.command} as {one.code}. {one.reason}"
                 return replace(verdict, outcome="unsound", reason=reason)
         return verdict

@@ -19,7 +19,7 @@ from greenroom_projections.story.replay import Replay
 from greenroom_projections.story.telling import player_name
 from greenroom_service.cli.games import catalog
 from greenroom_service.cli.saved_files import CannotRead, harmless, load
-from greenroom_service.cli.verify import report
+from greenroom_service.cli.verify import accusation
 
 KEYS = "Enter: next, b: back, t: next turn, t N: turn N, N: position N, s N|all|none: seat, q: quit"
 
@@ -168,7 +168,7 @@ def _open(file: str) -> Viewer:
     if verdict.outcome == "unreadable":
         raise CannotRead(file, verdict.reason)
     if not verdict.sound and (verdict.position or 0) <= 1:
-        raise click.ClickException(harmless(" ".join(report(verdict))))
+        raise click.ClickException(harmless(" ".join(accusation(verdict))))
     export = read_export(document)
     presenter = presenter_of(export, catalog())
     words = _Words({text.id: text.text for text in export.texts} | stock_words(presenter.ruleset))
@@ -176,7 +176,7 @@ def _open(file: str) -> Viewer:
     records = list(records_of(msgspec.structs.replace(export, entries=believed), catalog()))
     viewer = Viewer(Replay(presenter, records, words), export.secrets_of)
     if not verdict.sound:
-        viewer.say(f"{' '.join(report(verdict))} The replay stops before it.", "bold red")
+        viewer.say(f"{' '.join(accusation(verdict))} The replay stops before it.", "bold red")
     if export.sandbox:
         viewer.say("This is a sandbox game: its dice were scripted.", "yellow")
     return viewer

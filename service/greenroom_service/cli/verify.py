@@ -82,13 +82,23 @@ def verify(
     raise SystemExit(EXIT_CODES[verdict.outcome])
 
 
+def accusation(verdict: Verdict) -> Iterator[str]:
+    yield f"NOT SOUND: {_game(verdict)}."
+    where = "" if verdict.position is None else f"The first bad entry is {verdict.position}. "
+    yield f"{where}{verdict.reason}"
+
+
 def report(verdict: Verdict) -> Iterator[str]:
-    game = f"{verdict.ruleset} game {verdict.game}, {_count(verdict.entries, 'entry', 'entries')}"
     if not verdict.sound:
-        yield f"NOT SOUND: {game}."
-        where = "" if verdict.position is None else f"The first bad entry is {verdict.position}. "
-        yield f"{where}{verdict.reason}"
+        yield from accusation(verdict)
+        yield _signer(verdict)
+        if verdict.key_id:
+            yield (
+                "That covers the entries, and not the texts, secrets or seed. Before you blame "
+                "the server, make sure that the file is just as it sent it."
+            )
         return
+    game = _game(verdict)
     yield f"Sound so far, in a partial check: {game}." if verdict.left else f"Sound: {game}."
     yield (
         "Checked: the hash chain, the signature, commitments, deadlines, "
@@ -104,16 +114,25 @@ def report(verdict: Verdict) -> Iterator[str]:
         yield f"Erased, with an entry to say so: {_count(verdict.erased_texts, 'text', 'texts')}."
     if verdict.sandbox:
         yield "This is a sandbox game: its dice were scripted, and its lots were not drawn."
-    if verdict.key_confirmed:
-        yield f"It is signed by {verdict.key_id}, the key that you gave."
-    else:
-        yield (
-            f"It is signed by {verdict.key_id}. That key came only from the file, so anyone could "
-            "have made it: give the server's key with --key."
-        )
+    yield _signer(verdict)
     if verdict.left:
         yield "Left to check once the game has ended:"
         yield from (f"  - {item}" for item in verdict.left)
+
+
+def _game(verdict: Verdict) -> str:
+    return f"{verdict.ruleset} game {verdict.game}, {_count(verdict.entries, 'entry', 'entries')}"
+
+
+def _signer(verdict: Verdict) -> str:
+    if verdict.key_id is None:
+        return "Nothing shows that the server signed these entries, so anyone could have made them."
+    if verdict.key_confirmed:
+        return f"It is signed by {verdict.key_id}, the key that you gave."
+    return (
+        f"It is signed by {verdict.key_id}. That key came only from the file, so anyone could "
+        "have made it: give the server's key with --key."
+    )
 
 
 def _holder(one: Holder) -> str:
