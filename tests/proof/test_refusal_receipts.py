@@ -12,6 +12,8 @@ from greenroom_events.game.orders.kinds import plain
 from greenroom_events.game.versions import VERSION_2
 from greenroom_events.log.entry import By
 from greenroom_events.refusals import Refused
+from greenroom_projections.catalog import Catalog
+from greenroom_projections.offline import OfflineGame
 from greenroom_projections.presenters import PRESENTERS
 from greenroom_projections.proof.reading import read_kept, read_receipts
 from greenroom_projections.proof.signatures import RefusalReceipt
@@ -25,6 +27,7 @@ from tests.proof.forgery import assert_caught, listing
 from tests.proof.games import QUEST, bidding
 from tests.support.client import ok
 from tests.support.exports import SERVER, Signer, exported
+from tests.support.packages import pearls
 from tests.support.signing import SigningGame, SigningTable
 
 SOUTH = By("player", 2)
@@ -114,6 +117,34 @@ def test_what_turns_on_the_senders_secret_waits_for_it():
     command = {"type": "choose_objective", "prompt": 1, "key": key}
     receipt = refusal(game, game.now, command, "key_not_dealt")
     assert [judged(game, receipt, who).finding for who in (2, 0)] == ["just", "undecided"]
+
+
+CHECK = "    if command.depth not in open_depths("
+WHISPER = "    play.whisper(seat, DepthChosen(play.table.turn, command.depth))\n"
+
+
+@pytest.mark.parametrize(
+    ("first", "findings"),
+    [(WHISPER, ["just", "unjust"]), ("    list(play.hands)\n", ["undecided", "undecided"])],
+    ids=["whispers", "reads_every_hand"],
+)
+def test_a_rule_may_touch_secrets_before_it_refuses(first, findings, tmp_path):
+    presenter = pearls(tmp_path, (CHECK, first + CHECK))
+    game = OfflineGame(presenter, 2)
+    for seat in (0, 1):
+        game.send(seat, "bid", depth=3)
+    assert game.refusal(0, "bid", depth=3).code == "same_depth"
+    commands = [{"type": "bid", "prompt": 2, "depth": depth} for depth in (3, 4)]
+    said = [refusal(game, game.now, one, "same_depth", by=By("player", 0)) for one in commands]
+
+    def found():
+        verdict = verify(exported(game, 0), catalog=Catalog([presenter]), refusals=said)
+        return [one.finding for one in verdict.refusals]
+
+    assert found() == findings
+    game.send("host", "pause")
+    game.send("host", "abandon")
+    assert found() == ["just", "unjust"]
 
 
 def test_a_pause_refused_before_anyone_could_have_had_three():

@@ -30,16 +30,18 @@ _PUBLIC = ("stale_prompt", "not_awaited", "wrong_phase", "paused", "not_started"
 
 
 class _Accepted(Exception):
-    """The rules have got as far as the dice or a whisper, so they accept the command."""
+    """The rules have got as far as the dice, so they accept the command."""
 
 
 class _Trial(Play[Any, Any, Any]):
     __slots__ = ()
 
     def whisper(self, seat: int, event: Whisper) -> None:
-        if isinstance(cast(Any, self.hands), Hands):
-            raise _Accepted
-        super().whisper(seat, event)
+        if isinstance(hands := cast(Any, self.hands), Hands):
+            hands.hear(self.ruleset, seat, event)
+            self.whispers.append((seat, event))
+        else:
+            super().whisper(seat, event)
 
 
 class RefusalCheck:
@@ -82,7 +84,7 @@ class RefusalCheck:
             return "unjust", "What the server says that it refused is no command of this game."
         code = self._answer(state, receipt, command)
         if code == _UNKNOWN and receipt.code not in _PUBLIC:
-            return "undecided", "That turns on the sender's secrets, which this export withholds."
+            return "undecided", "That turns on secrets which this export withholds."
         if code in (_ACCEPTED, _UNKNOWN):
             return "unjust", f"After entry {position} the rules do not refuse it for that."
         if code != receipt.code:
@@ -138,8 +140,8 @@ class RefusalCheck:
             decide(trial, by, command)
         except Refused as refused:
             return refused.code
-        except Withheld:  # no refusal may turn on a rival's secret
-            return _UNKNOWN if by.seat in self._hidden else _ACCEPTED
+        except Withheld:  # a sealed move that goes on to open its rivals' has been accepted
+            return _ACCEPTED if trial.whispers and by.seat not in self._hidden else _UNKNOWN
         except _Accepted:
             pass
         except Exception:  # the rules assume a sender who could have held a token

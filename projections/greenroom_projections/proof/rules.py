@@ -52,6 +52,10 @@ class Hands(Sequence[Any]):
             raise Withheld
         return self.known[at]
 
+    def hear(self, ruleset: AnyRuleset, seat: int, event: Whisper) -> None:
+        if seat not in self._hidden and type(event) is not OrdersSet:
+            self.known[seat] = ruleset.evolve_hand(self.known[seat], event)
+
 
 class Retrial(Play[Any, Any, Any]):
     """One entry, played again by someone who lacks the secrets of the seats in `hidden`.
@@ -129,13 +133,12 @@ class Retrial(Play[Any, Any, Any]):
         return state_after(self, record)
 
     def whisper(self, seat: int, event: Whisper) -> None:
-        if seat in self._hidden or type(event) is OrdersSet:
-            self.whispers.append((seat, event))
-        elif isinstance(hands := cast(Any, self.hands), Hands):
-            hands.known[seat] = self.ruleset.evolve_hand(hands[seat], event)
-            self.whispers.append((seat, event))
-        else:
+        if isinstance(hands := cast(Any, self.hands), Hands):
+            hands.hear(self.ruleset, seat, event)
+        elif seat not in self._hidden:
             super().whisper(seat, event)
+            return
+        self.whispers.append((seat, event))
 
     def _command(self) -> Command:
         entry, secrets = self._record.entry, self._record.secrets
