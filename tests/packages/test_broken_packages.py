@@ -3,8 +3,11 @@
 import json
 
 import pytest
+from click.testing import CliRunner
 
-from tests.support.packages import SOURCE, write_package
+from greenroom_projections.catalog import Catalog
+from greenroom_service.cli import simulate
+from tests.support.packages import SOURCE, pearls, write_package
 from tests.support.server import Server
 
 GOOD = SOURCE + "\nGAME = PEARLS\n"
@@ -46,3 +49,12 @@ def test_the_rest_are_served(server):
     listed = server.http.get("/v1/rulesets").json()["rulesets"]
     assert [game["title"] for game in listed] == ["Tragedy", "Quest", "Pearls"]
     assert "PearlsView" in json.loads(server.run("openapi", "-").stdout)["components"]["schemas"]
+
+
+def test_the_lab_says_where_a_games_rules_failed(tmp_path, monkeypatch):
+    broken = pearls(tmp_path, ('name="pearls"', 'name="quest"'), ("play.die(6)", "1 // 0"))
+    monkeypatch.setattr(simulate, "catalog", lambda: Catalog([broken]))
+    done = CliRunner().invoke(simulate.simulate, ["quest"], catch_exceptions=False)
+    line = SOURCE[: SOURCE.index("play.die(6)")].count("\n") + 1
+    assert done.exit_code == 1
+    assert done.stderr.endswith(f"in dive, at {tmp_path / 'changed.py'}:{line}\n")

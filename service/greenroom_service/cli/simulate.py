@@ -3,6 +3,7 @@
 import math
 import secrets
 import sys
+import traceback
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -200,4 +201,7 @@ def _play(experiment: Experiment, games: int) -> list[Tally]:
     try:
         return list(playing)
     except PolicyFailed as failed:
-        raise click.ClickException(str(failed)) from None
+        # The fault may lie in the policy or in the rules, and only its place says which.
+        calls = traceback.extract_tb((failed.__cause__ or failed).__traceback__, limit=-3)
+        where = [f"  in {call.name}, at {call.filename}:{call.lineno}" for call in calls]
+        raise click.ClickException("\n".join([str(failed), *where])) from None
