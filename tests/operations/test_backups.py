@@ -211,6 +211,19 @@ def test_a_backup_of_nothing_does_not_replace_one_that_holds_games(site, spare, 
         run("backup", "empty", "--overwrite", on=spare)
 
 
+def test_a_nightly_backup_keeps_the_last_copy_of_a_game_that_it_cannot_read(site, emptied, run):
+    table, _ = Table(site, "quest", 3), Table(site, "quest", 3)
+    for _ in range(2):
+        run("backup", "nightly", "--overwrite")
+    damage(emptied, table)
+    said = run("backup", "nightly", "--overwrite", status=1)
+    run("backup", "nightly", "--overwrite", status=1)
+    (kept,) = Path().glob("nightly.*")
+    assert kept.name in said and "Backed up 1 game." in said
+    run("restore", kept, "--game", table.id, "--replace")
+    assert table.view()["position"] == 4
+
+
 def test_a_damaged_game_stops_no_other_and_is_mended_from_an_older_backup(site, emptied, run):
     table, other = Table(site, "quest", 3), Table(site, "quest", 3)
     run("backup", "older")

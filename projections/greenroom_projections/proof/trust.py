@@ -44,7 +44,10 @@ class Keyring:
         if not is_signed(self._keys[head.key_id], message, head.signature):
             raise Fault("The signature on the export's head is false.")
         if self._trusted is not None and head.key_id not in self._trusted:
-            raise Fault(f"The export is signed by {head.key_id}, which is not the key you gave.")
+            raise Fault(
+                f"The export is signed by {head.key_id}, which is not the key you gave. "
+                "A server may change its key, so get its keys again."
+            )
         if head.position != len(entries):
             signed = f"The server signed {head.position} entries, but the file has {len(entries)}."
             raise Fault(signed, min(head.position, len(entries)) + 1)

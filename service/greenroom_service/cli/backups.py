@@ -23,6 +23,7 @@ from greenroom_service.service import Service
 from greenroom_service.settings import Settings
 from greenroom_service.upkeep import purging, restoring, saving
 from greenroom_service.upkeep.files import BackupReader, BadFile, whole_or_absent
+from greenroom_service.upkeep.lines import SavedGame
 from greenroom_service.upkeep.retention import DAY_MS
 
 
@@ -38,9 +39,9 @@ def backup(settings: Settings, file: str, overwrite: bool) -> None:
     """
     with reporting() as console:
         with _writing(file, overwrite, ", or give --overwrite") as output:
-            outcomes = operate(settings, lambda service: saving.back_up(service, output, console))
-            if overwrite and not outcomes["saved"]:
-                _keep_if_it_holds_games(file, console)
+            outcomes, left_out = operate(settings, lambda it: saving.back_up(it, output, console))
+            if overwrite and file != "-" and (left_out or not outcomes["saved"]):
+                _keep_last_copies(file, outcomes["saved"], left_out, console)
         console.conclude(outcomes, "Backed up {saved}.", err=file == "-")
 
 
@@ -119,16 +120,22 @@ def purge(settings: Settings, archived: str | None, games: list[str], force: boo
             console.conclude(outcomes, "Purged {purged}.")
 
 
-def _keep_if_it_holds_games(file: str, console: Console) -> None:
-    """A nightly backup of a Redis that has lost its data must not replace the last good one."""
-    if file == "-":
-        return
-    with suppress(FileNotFoundError, BadFile), Path(file).expanduser().open("rb") as source:
-        if BackupReader(source, console.progress, salvage=True).games:
+def _keep_last_copies(file: str, saved: int, left_out: set[str], console: Console) -> None:
+    """A nightly backup must not replace the last good copy of what Redis has lost or damaged."""
+    path, name = Path(file).expanduser(), click.format_filename(file)
+    with suppress(FileNotFoundError, BadFile), path.open("rb") as source:
+        last = BackupReader(source, console.progress, salvage=True)
+        if last.games and not saved:
             raise click.ClickException(
-                f"No game was saved, so {click.format_filename(file)}, which holds some, is kept. "
+                f"No game was saved, so {name}, which holds some, is kept. "
                 "Delete it if that is what you want."
             )
+        if any(type(line) is SavedGame and line.id in left_out for line in last):
+            suffix = f".kept-{last.start.made}"
+            with whole_or_absent(Path(f"{path}{suffix}"), overwrite=True) as copy:
+                source.seek(0)
+                shutil.copyfileobj(source, copy)
+            console.trouble(f"The last backup holds what this lacks, so it is now {name}{suffix}.")
 
 
 def _purge_archived(settings: Settings, file: str, console: Console) -> None:
@@ -181,9 +188,10 @@ def _reading(
                 [saved.start.fingerprint, *saved.start.old_secrets]
             ):
                 raise BadFile(
-                    f"was made under another secret, {short(lacked[0])}. Give it as "
-                    "GREENROOM_SECRET or GREENROOM_OLD_SECRET, or copy the old data directory's "
-                    "`secret` and `old-secrets` files into this one."
+                    f"was made under another secret, {short(lacked[0])}. Add it as a line to "
+                    "the data directory's `old-secrets`, or give it as GREENROOM_OLD_SECRET. Only "
+                    "in a store that no server has used may it replace `secret` or "
+                    "GREENROOM_SECRET, since games are lost with their secret."
                 )
             yield saved
     except OSError as error:

@@ -17,27 +17,33 @@ from greenroom_service.upkeep.lines import FORMAT, BackupStart
 from greenroom_service.upkeep.whole_game import WholeGame
 
 
-async def back_up(service: Service, file: IO[bytes], report: Report) -> Counter[str]:
-    writer = _begin(service, file)
+async def back_up(
+    service: Service, file: IO[bytes], report: Report
+) -> tuple[Counter[str], set[str]]:
+    """What became of the games, and the ids of those that had to be left out."""
+    writer, left_out = _begin(service, file), set[str]()
     # Before the games, so that no webhook in the file tells of an entry that is not.
     async for key in app_data.saved_keys(service, report):
         writer.write(key)
 
     async def save(id: str) -> str:
         whole = WholeGame(service, id, any_rules=True)
+        left_out.add(id)
         try:
             await whole.read()
+            writer.write(whole.saved())
+            outcome = "saved"
         except NoSuchGame:
-            return "gone"
-        writer.write(whole.saved())
-        return "saved"
+            outcome = "gone"
+        left_out.remove(id)
+        return outcome
 
     ids = await every_game(service, report)
     outcomes = await for_each(ids, save, report, "Backing up", len(ids))
     async for app in app_data.saved_apps(service):
         writer.write(app)
     await _end(service, writer)
-    return outcomes
+    return outcomes, left_out
 
 
 async def archive(

@@ -17,7 +17,7 @@ NAMED = 10  # of each kind, in a refusal
 _REMEDIES = {
     "unfinished games": "let them end, or delete them with `greenroom purge --force`",
     "ended games": "`greenroom archive FILE --purge` saves and deletes them",
-    "games that can't be read here, and may be its": "see `greenroom check`",
+    "games that can't be read here, and may need it": "see `greenroom check`",
     "apps' keys": "`greenroom apps rotate APP` replaces one",
     "apps' webhook secrets": "the app replaces its own by POST /v1/app/webhook/secrets",
 }
