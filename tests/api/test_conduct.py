@@ -1,6 +1,12 @@
 """Time and conduct, where they need a server: pauses, tokens and workers."""
 
+from greenroom_events import limits
+from greenroom_events.game.commands import Pause
+from greenroom_events.log.entry import By
+from greenroom_events.log.values import Narration
+from greenroom_service.store.drafts import Draft
 from tests.api.tables import app_key, assert_sound, bid, bidding, operator, outlast, say
+from tests.apps.backend import inside
 from tests.support.client import events, ok, problem
 from tests.support.waiting import eventually
 
@@ -30,6 +36,20 @@ def test_each_seat_has_three_pauses_of_its_own_in_a_prompt(server):
         table.move(seat, "bid", amount=0)
     use_up_pauses(table, 0)
     assert_sound(table)
+
+
+def test_a_pause_goes_without_its_words_once_another_has_used_up_their_share(server, monkeypatch):
+    table = bidding(server)
+    table.send(0, "pause", reason="More than ten characters.")
+    table.send(0, "resume")
+    monkeypatch.setattr(limits, "SHARED_TEXT_LENGTH", 5 * 10)
+
+    async def draft(game):
+        return Draft(By("player", 1), Pause(reason=Narration(len(game.state.authors))), ["Stop."])
+
+    inside(server, lambda service: service.games.submit(service.games.cached(table.id), draft))
+    (paused,) = table.log()[-1]["events"]
+    assert (paused["type"], paused["reason"]) == ("paused", None)
 
 
 def test_a_purge_leaves_no_count_of_who_paused(server, store):

@@ -66,7 +66,8 @@ def test_an_address_may_store_only_so_much_but_can_still_play(visit):
     _, refused = until_refused(lambda: table.post(1, {"type": "set_orders", "orders": {}}))
     assert problem(refused, 429) == "too_fast"
     assert table.send(2, "set_orders", orders={})["view"]["orders"] == {}
-    table.send(1, "pause")
+    (paused,) = table.send(1, "pause", reason="Too much.", narration="Stop.")["events"]
+    assert (paused["type"], paused["reason"]) == ("paused", None)
     table.send(0, "erase_player")
     say(table.via(other), 2)
 

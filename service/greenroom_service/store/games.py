@@ -9,6 +9,7 @@ from greenroom_events.game import commands, lobby
 from greenroom_events.game.clock import has_nobody_to_wait_for, timing_out
 from greenroom_events.game.conduct import is_muted
 from greenroom_events.game.orders.standing import answered_seats
+from greenroom_events.game.room import lacks_room
 from greenroom_events.log.entry import HOST, TIMER
 from greenroom_events.refusals import Refused
 from greenroom_projections.catalog import Catalog
@@ -253,6 +254,7 @@ def _own_pause(game: StoredGame, draft: Draft) -> Draft:
     """What the rules can't judge, since the log must not say who paused."""
     if game.state.game.status == "playing" and game.out_of_pauses(draft.actor, game.state):
         raise Refused("pause_limit", "You have had your three pauses in this prompt.")
-    if is_muted(game.state.game, draft.actor):
+    no_room = draft.by.role != "arbiter" and lacks_room(game.state, draft.by, commands.Pause)
+    if no_room or is_muted(game.state.game, draft.actor):
         return replace(draft, command=commands.Pause(), texts=())
     return draft

@@ -140,8 +140,12 @@ async def _draft(call: Call, caller: Caller, body: bytes, game: StoredGame) -> D
             draft.texts, draft.salts = [text.words for text in kept], [text.salt for text in kept]
     except Refused as refused:
         return Rejection(refused, by, command)
-    # Raised, and so not kept among the refusals, since it is not the game that says no.
-    call.api.quotas.require(_payer(call, caller, game), game.state, by, command)
+    try:
+        call.api.quotas.require(_payer(call, caller, game), game.state, by, command)
+    except Refused:
+        if type(command) is c.Pause:  # only its words are over the quota
+            return Draft(by, c.Pause(), by_app=draft.by_app)
+        raise  # and so not kept among the refusals, since it is not the game that says no
     return draft
 
 
