@@ -58,6 +58,15 @@ def test_a_flood_of_entries_stops_only_its_author(monkeypatch, who, command):
     game.send(who, "pause")
 
 
+def test_orders_can_be_withdrawn_once_after_the_share_is_spent(monkeypatch):
+    monkeypatch.setattr(limits, "SHARED_ENTRIES", 5 * 20)
+    game, orders = bidding(), {"roll": {"do": "default"}}
+    flood(game, 0, "set_orders", orders=orders)
+    game.send(0, "set_orders", orders={})
+    assert game.view(0)["orders"] == {}
+    assert game.refusal(0, "set_orders", orders={}).code == "log_full"
+
+
 def test_a_pause_does_not_show_whose_share_it_came_from():
     game = bidding()
     flood(game, 0, narration=LONGEST)

@@ -53,6 +53,13 @@ def is_optional(command: Command) -> bool:
     )
 
 
+def withdraws_orders(state: AnyState, by: By, command: Command) -> bool:
+    """Or orders would go on acting for a player who had changed their mind."""
+    if type(command) is not SetOrders or command.orders or command.narration is not None:
+        return False
+    return any(standing.seat == by.seat and standing.held for standing in state.orders)
+
+
 def turned_down(state: AnyState, by: By) -> Kinds:
     """The commands that a full log has no room for, whatever they say."""
     if state.position >= limits.ARBITER_ENTRIES or _holds(state, limits.ARBITER_TEXT_LENGTH):
@@ -70,6 +77,8 @@ def turned_down(state: AnyState, by: By) -> Kinds:
 
 def require_room(state: AnyState, by: By, command: Command) -> None:
     if not (log_is_full(state) or (is_optional(command) and lacks_room(state, by, type(command)))):
+        return
+    if withdraws_orders(state, by, command):
         return
     # Erasing one text with a reason writes another, which could otherwise go on for ever.
     reasoned = by.role != "arbiter" and getattr(command, "reason", None) is not None

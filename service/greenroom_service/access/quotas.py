@@ -4,9 +4,8 @@ from collections.abc import Iterable
 
 from greenroom_events import limits
 from greenroom_events.game import commands as c
-from greenroom_events.game.orders.messages import SetOrders
 from greenroom_events.game.play import AnyState
-from greenroom_events.game.room import is_optional
+from greenroom_events.game.room import is_optional, withdraws_orders
 from greenroom_events.game.shares import used_by
 from greenroom_events.game.story import author
 from greenroom_events.game.versions import SHARED_RULES
@@ -62,7 +61,7 @@ class Quotas:
                 pace = f"{rate.burst:,} bots at once, and {60 * rate.per_second:,.0f} a minute"
                 raise OverQuota(wait, f"{_who(payer)} may seat {pace} after that.")
         elif by.role != "arbiter" and is_optional(command):
-            if not (isinstance(command, _REMEDIES) or _withdraws_orders(state, by, command)):
+            if not (isinstance(command, _REMEDIES) or withdraws_orders(state, by, command)):
                 self._require_storage(payer, ENTRY_BYTES)
             _require_share(state, by)
 
@@ -88,13 +87,6 @@ class Quotas:
                 f"{_who(payer)} may store {rate.burst // MEGABYTE:,} MB a day, and has used that "
                 "up. Moves with no narration still work.",
             )
-
-
-def _withdraws_orders(state: AnyState, by: By, command: Command) -> bool:
-    """Or orders would go on acting for a player who had changed their mind."""
-    if type(command) is not SetOrders or command.orders or command.narration is not None:
-        return False
-    return any(standing.seat == by.seat and standing.held for standing in state.orders)
 
 
 def _require_share(state: AnyState, by: By) -> None:
