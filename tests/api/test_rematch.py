@@ -99,6 +99,22 @@ def test_nobody_comes_back_to_shed_a_mute_or_to_use_the_lobby_up(server):
     assert [problem(ask(old, seat), 403) for seat in (1, 2)] == ["forbidden"] * 2
 
 
+def test_an_apps_mute_carries_over_until_it_is_lifted_and_a_hosts_does_not(server):
+    key = Backend(server).key
+    old = ended(server, key=key)
+    old.send(key, "mute", seat=0)
+    old.send("host", "mute", seat=1)
+    found = [ok(ask(old, seat), 201) for seat in (1, 2, 0)]
+    new = sitting(old, found[-1])
+    assert [seat["muted"] for seat in new.view("me")["seats"]] == [False, False, True]
+    assert new.log("me")[-1]["by"]["role"] == "operator"
+    assert "mute" in ok(new.get("me", "/log/5/explanation"))["sentences"][0]
+    new.send(key, "unmute", seat=2)
+    assert ok(ask(old, 0), 201) == found[-1]
+    new.send("me", "narrate", narration="Sorry.")
+    assert verify(new.get("me", "/export").content).outcome == "sound"
+
+
 def test_it_has_the_set_up_as_amended_less_what_was_erased(server):
     setup = {"title": "Rude", "heroes": "Knights", "quest": "The Grail"}
     old = Table(server, "quest", 3, setup=setup, start="by_host")

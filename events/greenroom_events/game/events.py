@@ -265,7 +265,10 @@ class PlayerResigned(SharedEvent, tag="player_resigned"):
 
 
 class SeatMuted(SharedEvent, tag="seat_muted"):
-    """The seat's text is refused from now on. `muted_by` is `host`, `app` or `arbiter`."""
+    """The seat's text is refused from now on. `muted_by` is `host`, `app` or `arbiter`.
+
+    It is `operator` for a mute that a rematch carries over.
+    """
 
     seat: int
     muted_by: str

@@ -103,7 +103,7 @@ VERSION_2 = replace(
         c.CallTime: Rule(absence.call_time, ("player", "host")),
         c.ComeBack: Rule(absence.come_back, ("player",)),
         c.Resign: Rule(absence.resign, ("player",)),
-        c.Mute: Rule(conduct.mute, ("host", "arbiter")),
+        c.Mute: Rule(conduct.mute, ("host", "arbiter", "operator")),
         c.Unmute: Rule(conduct.unmute, ("host", "arbiter")),
         c.Eject: Rule(conduct.eject, ("player", "host", "arbiter")),
         c.ReplaceSpectatorToken: Rule(conduct.replace_spectator_token, ("host",)),

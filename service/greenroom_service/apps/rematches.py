@@ -134,8 +134,23 @@ async def join(games: Games, old: StoredGame, new: StoredGame, was: Seat, who: N
         outcome = await games.submit(new, draft, _derived(old, "join", was.player, len(spells)))
         spells.append(outcome.state.game.players - 1)
         if all(gone.player != spells[-1] for gone in new.state.game.departures):
+            if was.muted_by not in (None, "host"):  # the old host has no say in the new game
+                await _mute(games, new, spells[-1], _derived(old, "mute", spells[-1]))
             return outcome
     raise Forbidden("That player has lost their seat in the rematch.")
+
+
+async def _mute(games: Games, new: StoredGame, player: int, request_hash: bytes) -> None:
+    """Only once, so that it can be lifted."""
+
+    async def draft(stored: StoredGame) -> Draft:
+        for seat in stored.state.game.seats:
+            if seat.player == player and seat.token and seat.muted_by in (None, "host"):
+                return Draft(OPERATOR, c.Mute(seat.seat))
+        raise _Done
+
+    with suppress(_Done):
+        await games.submit(new, draft, request_hash)
 
 
 def creation_hash(old: StoredGame) -> bytes:

@@ -103,7 +103,7 @@ _BY_TYPE: dict[tuple[type, str], Schema] = {
     (WebhookData, "how"): ref("Departure"),
     (events.Terms, "company"): ref("Company"),
     (events.PlayerLeft, "why"): open_set(("ejected", "erased")),
-    (events.SeatMuted, "muted_by"): open_set(("host", "app", "arbiter")),
+    (events.SeatMuted, "muted_by"): open_set(("host", "app", "arbiter", "operator")),
     (Hold, "kind"): ref("PauseKind"),
     (events.Paused, "kind"): ref("PauseKind"),
     (SceneShown, "kind"): ref("SceneKind"),
