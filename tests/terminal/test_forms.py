@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from greenroom_projections.forms import group, line, number, one_of, several, when
+from greenroom_service.terminal.board import outline
 from greenroom_service.terminal.forms import Filler
 from greenroom_service.terminal.screen import one_line
 
@@ -23,6 +24,7 @@ MANY = group("Many", {name: number(name, 0, 9) for name in ("ant", "bee", "cow",
         (COLOURS, ["ECRU"], "e"),
         (one_of("Depth", {2: "2", 3: "3", 4: "4"}), ["1", "3"], 3),
         (one_of("Size", {"s": "Small", "l": "Large"}, default="l"), [""], "l"),
+        (group("Lone", {"h": one_of("Hero", {2: "Bo"}, default=2)}, []), [], {"h": 2}),
         (number("N", 1, 5), ["six", "6", "", "５"], 5),
         (line("Name"), [" ", "x" * 201, " Ann "], "Ann"),
         (PAIR, ["red", "2", "1"], {"c": "r", "n": 1}),
@@ -45,6 +47,14 @@ def test_filling(schema, typed, filled):
     typed, quiet = list(typed), SimpleNamespace(say=lambda *said, **how: None)
     assert Filler(quiet, lambda label, draft: typed.pop(0)).fill(schema, "form") == filled
     assert not typed
+
+
+def test_a_field_that_is_0_all_down_a_list_is_left_out():
+    rows = [{"name": name, "dice": dice, "spare": 0} for dice, name in enumerate("abc")]
+    assert list(outline({}, {"rows": rows, "few": rows[:1]})) == [
+        (0, "rows: a, dice 0 · b, dice 1 · c, dice 2"),
+        (0, "few: a, dice 0, spare 0"),
+    ]
 
 
 def test_control_codes_are_never_shown():

@@ -45,6 +45,8 @@ def test_a_whole_game_with_a_ctrl_c_on_the_way(ruleset, request, tmp_path):
         second.answer("Enter to finish", "")
         assert second.finish() == 0
     assert "Zoë (you)" in second.text and "The game is over." in second.text
+    assert "Narration, which everyone reads" in first.text + second.text
+    assert "(bot) takes a seat." in first.text
     check = shlex.split(re.search(r"greenroom (verify .*)", second.raw.decode())[1])
     env = environment(server.settings.get("python_path"))
     verdict = json.loads(subprocess.check_output([*GREENROOM, *check, "--json"], env=env))
@@ -108,9 +110,11 @@ def test_whoever_opens_a_rematch_can_host_it_and_ask_again(server, tmp_path):
     with Client(server.url) as client:
         seat = client.join(table.id, "Ann", table.invite)
         table.send(0, "resign"), seat.send({"type": "resign"})
-        for _ in range(2):
-            with Terminal(tmp_path, link(server, table, token=seat.token, key=seat.key)) as ann:
-                ann.answer("Enter to finish", "/more")
+        for target in (link(server, table, token=seat.token, key=seat.key), server.url):
+            with Terminal(tmp_path, target) as ann:
+                if target == server.url:
+                    ann.answer("Choose", "which is over")
+                ann.answer("/more to play again", "/more")
                 ann.answer("More", "play again")
                 ann.asks("Waiting for 1 more to join")
         saved = [json.loads(path.read_text()) for path in tmp_path.rglob("*.seat")]

@@ -13,15 +13,23 @@ def question(asking: QuestAsking) -> str:
     if scene is None:
         bids = [f"{asking.player(bid.seat)} {bid.total}" for bid in table.bids if bid.total]
         return f"The bids stand at {', '.join(bids)}. How much do you add? 0 lets yours stand."
+    aim = _aim(asking)
     if scene.key is None or scene.ability is None:
-        return f"You won the scene, with a D{scene.die}. What challenge do you set the heroes?"
+        return f"You won the scene, with a D{scene.die}. {aim}What challenge do you set the heroes?"
     key, ability = key_name(scene.key, asking), table.abilities[scene.ability]
     attack, tested = (
         f"{asking.player(scene.winner)} attacks {key}",
         ability_name(ability.id, asking),
     )
     if phase == "vote":
-        return f"{attack}, and says that it tests {tested}. Which Ability do you say it tests?"
+        return f"{attack}, and says that it tests {tested}. {aim}Which Ability do you say it tests?"
     if phase == "roll":
         return f"{attack} with a D{scene.die}. Roll the heroes' {tested}, a D{ability.die}."
-    return "You were the runner-up. Do you attack a Key of another pair?"
+    return f"You were the runner-up. {aim}Do you attack a Key of another pair?"
+
+
+def _aim(asking: QuestAsking) -> str:
+    """A client that knows no rules has only the objective's id."""
+    if (key := asking.hand.objective) is None:
+        return ""
+    return f"You win if {key_name(key, asking)} reaches {asking.game.options.target}. "

@@ -119,7 +119,7 @@ def _override(terms: e.Terms, name: str, moment: AnyMoment) -> str:
 
 
 def _player_joined(event: e.PlayerJoined, moment: AnyMoment) -> Line:
-    name = moment.words(event.name) + (", a bot," if event.bot else "")
+    name = moment.words(event.name)  # a bot's says that it is one
     seat = f"That is seat {event.seat}."
     if moment.game.status == "lobby":
         return notice(f"{name} takes a seat.", seat)

@@ -18,7 +18,7 @@ def question(asking: TragedyAsking) -> str:
     active = table.characters[table.active]
     name = seat_name(asking.words(active.name), table.active)
     if phase == "sacrifice":
-        return f"It is {name}'s turn. A Cause needs {needed}. Do you Sacrifice before you roll?"
+        return f"It is your turn. A Cause needs {needed}. Do you Sacrifice before you roll?"
     if phase == "discard":
         return "None of your dice showed 1. Which Cause loses a die?"
     if phase == "redistribute":

@@ -91,7 +91,10 @@ class Arrival:
 
     def _ask_which(self) -> str:
         games = {one.short_id: one for one in reversed(all_saved()[:LISTED])}
-        choices = {f"Go back to {one.about} ({id})": id for id, one in reversed(games.items())}
+        choices = {
+            f"Go back to {one.about} ({id}){', which is over' * one.over}": id
+            for id, one in reversed(games.items())
+        }
         try:
             found = self._rulesets(self.server)
             choices |= {

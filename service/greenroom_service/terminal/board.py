@@ -62,13 +62,22 @@ def outline(view: View, fields: Json, depth: int = 0) -> Iterator[tuple[int, str
     if short := _inline(view, {n: v for n, v in shown.items() if n not in lists}):
         yield depth, short
     for name, items in lists.items():
-        rows = [row for item in items for row in outline(view, _as_fields(name, item), depth + 1)]
+        records = _without_blanks([_as_fields(name, item) for item in items])
+        rows = [row for record in records for row in outline(view, record, depth + 1)]
         if not depth and len(rows) == len(items):
             yield depth, f"{_words(name)}: {' · '.join(text for _, text in rows)}"
         else:
             if not depth:
                 yield depth, f"{_words(name)}:"
             yield from rows
+
+
+def _without_blanks(records: list[Json]) -> list[Json]:
+    """In a long list, a field that is 0 all the way down only buries the others."""
+    if len(records) < 3:
+        return records
+    used = {name for record in records for name, value in record.items() if value != 0}
+    return [{name: value for name, value in one.items() if name in used} for one in records]
 
 
 def _as_fields(name: str, item: Any) -> Json:

@@ -100,7 +100,7 @@ class Filler:
         titles = [str(one.get("title", one.get("const"))) for one in members]
         kept = schema.get("default") if earlier is None else earlier
         usual = next((n for n, one in enumerate(members) if _is(one, kept)), None)
-        if needed and len(members) == 1:
+        if len(members) == 1 and (needed or "default" in schema):
             self._screen.say(f"{title}: {titles[0]}")
             chosen: int | None = 0
         elif usual is not None and (needed or earlier is None):

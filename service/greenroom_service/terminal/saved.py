@@ -22,6 +22,7 @@ class Saved(msgspec.Struct, omit_defaults=True):
     invite: str | None = None
     joining: str | None = None  # the idempotency key, with which a lost reply can be collected
     host_token: str | None = None  # of a game against bots
+    over: bool = False  # as last seen here
     drafts: dict[str, str] = {}
     file: str = msgspec.field(default_factory=lambda: os.urandom(4).hex())
 

@@ -26,6 +26,14 @@ class Rematch(Exception):
         self.game = game
 
 
+def _marked_public(schema: Json) -> Json:
+    """Words that go with a secret move are not secret."""
+    fields = dict(schema["properties"])
+    if NARRATION in fields:
+        fields[NARRATION] = fields[NARRATION] | {"title": "Narration, which everyone reads"}
+    return schema | {"properties": fields}
+
+
 class Sitting:
     def __init__(self, client: Client, saved: Saved, screen: Screen) -> None:
         self._client, self._saved, self._screen = client, saved, screen
@@ -109,10 +117,12 @@ class Sitting:
     def _wait(self) -> bool:
         view = self._story.now.view
         if over := view["status"] == "ended":
+            self._saved.over = True
             self._screen.say()
             self._screen.say(board.standing(view), ASKED)
             self._mention_owed()
-        label = "Press Enter to finish, or type /more: " if over else "> "
+        again = " to play again" * (view["role"] == "player")
+        label = f"Press Enter to finish, or type /more{again}: " if over else "> "
         typed = self._answers.ask(
             label, None, lambda: "" if over else board.standing(self._story.now.view)
         )
@@ -170,7 +180,7 @@ class Sitting:
         while self._answers.still_matters() and (move := self._find(type)):
             schema, asked = move["schema"], self._filler.asked
             self._screen.say(" ".join([f"{move['title']}.", schema.get("description", "")]), BOLD)
-            body = self._filler.fill(schema, type, body)
+            body = self._filler.fill(_marked_public(schema), type, body)
             own = "prompt" in body
             # A move with nothing to fill in would otherwise be made without the player.
             unsure = asked == self._filler.asked if own else type not in _UNCONFIRMED
