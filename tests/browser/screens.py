@@ -5,6 +5,17 @@ from tests.support.client import Table
 CAUSES = ["Win back the crown", "Keep my sister safe", "Be forgiven"]
 LONG_KEYS = [["Compassion", "Ruthlessness"], ["Friendship", "Isolation"], ["Hope", "Despair"]]
 ABILITIES = ["Stewardship", "Swordsmanship", "Spirit"]
+LONG_NAMES = [
+    f"{name} Featherstonehaugh"
+    for name in ("Alexandria", "Bartholomew", "Christopher", "Dominique", "Evangeline", "Ferdinand")
+]
+LONG_CAUSES = [
+    "Win back the crown that my uncle stole from me",
+    "Keep my sister safe from the Inquisition",
+    "Be forgiven by everyone that I have wronged",
+    "Finish the great map of the southern sky",
+    "See my garden again before the winter comes",
+]
 
 
 def cast(table, causes=CAUSES):
@@ -17,8 +28,15 @@ def bid(table, *amounts):
         table.move(seat, "bid", amount=amount)
 
 
-def choose_objectives(table):
-    for seat in range(3):
+def full_house(server, ruleset, **asked):
+    table = Table(server, ruleset, len(LONG_NAMES), join=False, **asked)
+    for name in LONG_NAMES:
+        table.join(name)
+    return table
+
+
+def choose_objectives(table, seats=3):
+    for seat in range(seats):
         table.move(seat, "choose_objective", key=2 * seat)
 
 

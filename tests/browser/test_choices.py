@@ -80,8 +80,11 @@ def test_a_signed_seat_plays_from_two_devices_resigns_and_goes_to_a_rematch(visi
     expect(north.cue).to_contain_text("South wins")
     server.run("verify", north.download("Export"))
 
+    north.press("Play again")
+    expect(north.page.get_by_text("The others are offered this rematch")).to_be_visible()
     table.http.post(f"{table.path}/rematch", headers=table.headers(2)).raise_for_status()
-    north.press("Join the rematch")
+    phone.press("Join the rematch")
+    expect(phone.cue).to_contain_text("Waiting for 1 more player.")
     expect(north.cue).to_contain_text("Waiting for 1 more player.")
     north.field("Narration").fill("Again!")
     north.press("Narrate")

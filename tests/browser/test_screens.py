@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.browser import screens
 from tests.browser.visitor import DESKTOP, PHONE
-from tests.support.client import Table
+from tests.support.client import Table, events
 
 SERIOUS = """async (options) =>
   (await axe.run({ ...options, resultTypes: ["violations"] })).violations
@@ -85,6 +85,62 @@ def test_every_phase_fits_a_phone_and_is_accessible(visitor, server, audit, game
     player.open(f"#game={table.id}&at=8").page.locator("[data-step]").wait_for()
     found += audit(player)
     assert not found, found
+
+
+def test_the_largest_tables_fit_a_phone(visitor, server, audit):
+    player = visitor(viewport=PHONE)
+
+    def assert_fits():
+        assert player.page.evaluate("document.documentElement.scrollHeight") == PHONE["height"]
+        assert not player.overflows()
+        expect(player.move).to_be_in_viewport(ratio=1)
+
+    def made(table, verb, type):
+        assert_fits()
+        with player.page.expect_response("**/commands"):
+            player.press(verb)
+        return events(table.log(), type)[-1]
+
+    quest = screens.full_house(server, "quest", dice=[1, 6], reserve=300)
+    screens.choose_objectives(quest, 6)
+    screens.bid(quest, 9, 8, 0, 0, 0, 0)
+    screens.bid(quest, 0, 0)
+    player.sit(quest, 0).choose("Attack a Key", "Broken")
+    player.choose("It is a test of", "Survival")
+    player.choose("The hero is played by", "Ferdinand")
+    assert not audit(player)
+    scene = made(quest, "Set the challenge", "manoeuvre_made")
+    assert (scene["key"], scene["ability"], scene["hero"]) == (11, 5, 5)
+    for seat in range(1, 6):
+        quest.move(seat, "vote", ability=0)
+    quest.move(5, "roll")
+    asked = quest.get(1, "/moves").json()["question"]
+    assert "You win if Love reaches 20." in asked
+    player.sit(quest, 1).choose("Attack a Key", "Hope")
+    assert made(quest, "Attack", "secondary_rolled")["key"] == 0
+
+    tragedy = screens.full_house(server, "tragedy", dice=[6] * 3 + [2] * 12 + [3, 4, 5])
+    for seat, name in enumerate(screens.LONG_NAMES):
+        tragedy.move(seat, "create_character", name=name, causes=screens.LONG_CAUSES)
+    player.sit(tragedy, 0).pick("What will you do?", "Sacrifice")
+    player.choose("Take from", "garden")
+    player.choose("Give to", "sister")
+    moved = made(tragedy, "Sacrifice", "dice_sacrificed")
+    assert (moved["from_cause"], moved["to_cause"]) == (4, 1)
+    tragedy.move(0, "roll")
+    player.sit(tragedy, 1)
+    assert_fits()
+    tragedy.move(1, "aid", take=[{"cause": cause, "dice": 1} for cause in range(3)])
+    player.choose("showing 4", "garden")
+    assert made(tragedy, "Place the dice", "aid_placed")["causes"] == [0, 4, 0]
+    for seat in range(2, 6):
+        tragedy.move(seat, "pass")
+    player.sit(tragedy, 0)
+    assert_fits()
+    pinned = player.recent.locator(".pinned")
+    expect(pinned.locator("b")).to_have_text(["18", "8", "6", "6", "4"])
+    roll, news = (one.bounding_box() for one in (pinned, player.recent.locator(".good").last))
+    assert roll["y"] + roll["height"] <= news["y"]  # the roll doesn't hide its Consolation
 
 
 def test_every_other_screen_is_accessible(visitor, example_server, audit):

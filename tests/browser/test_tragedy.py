@@ -81,7 +81,8 @@ def test_grave_moves_are_warned_of_and_the_dead_are_remembered(visitor, server):
         general.page.get_by_role("button", name=saying("More: Honour")).click()
     expect(warning(general)).to_have_text(saying("This brings Tragedy on “Honour”."))
     general.press("Give 2 dice, and suffer Tragedy")
-    general.pick("showing 1", "Honour")
+    general.choose("showing 1", "Honour")
+    expect(general.move.locator(".rolled b")).to_have_text(["2", "22", "9"])
     general.press("Place the dice")
     expect(sheet).to_contain_text(saying("Died for “Sister”"))
 
@@ -90,7 +91,7 @@ def test_grave_moves_are_warned_of_and_the_dead_are_remembered(visitor, server):
     heir.page.keyboard.press("Control+Enter")
     expect(general.page.locator(".memories")).to_contain_text("She laughed, at last.")
     general.pick("What will you do?", "Remember")
-    general.pick("Roll an extra die for", "Crown")
+    general.choose("Roll an extra die for", "Crown")
     general.press("Remember")
     expect(heir.stage.get_by_role("img", name="2 dice, and 1 from memory")).to_be_visible()
     expect(heir.page.locator(".memories")).to_contain_text("used")

@@ -121,6 +121,10 @@ class Visitor:
     def pick(self, group, name):
         self.page.get_by_role("group", name=group).get_by_role("radio", name=name).check()
 
+    def choose(self, menu, option):
+        found = self.move.get_by_role("combobox", name=menu)
+        found.select_option(found.locator("option", has_text=option).get_attribute("value"))
+
     def unfold(self, title):
         self.page.locator("summary", has_text=saying(title)).click()
 

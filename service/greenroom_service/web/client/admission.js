@@ -41,6 +41,7 @@ export async function takeRematchSeat(id, { token, name, key }) {
   const taken = await post(`/v1/games/${id}/rematch`, { token, body: { entropy: randomText() } });
   if (taken.host_token) addCredential(taken.id, { role: "host", token: taken.host_token });
   keepSeat({ ...taken, name, key });
+  saveGame(taken.id, { isRematch: true });
   return taken.id;
 }
 

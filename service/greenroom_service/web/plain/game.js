@@ -32,6 +32,9 @@ export const plain = {
   /** By type of event: how its line in the story is set off. */
   tone: () => null,
 
+  /** The player's own roll, to be pinned in place of its line. */
+  briefRoll: () => null,
+
   /** What `table/move.js` needs to draw the player's move, if they have one. */
   move(session) {
     const { forms, draft, picks, view } = session;

@@ -2,11 +2,13 @@
 
 import { has } from "../client/feed.js";
 import { h } from "../dom.js";
-import { choice, hint } from "../ui/controls.js";
+import { choice, hint, menu, onPhone } from "../ui/controls.js";
 import { sizedDie } from "../ui/dice.js";
 import { list, playerName, spoken } from "../ui/words.js";
 import { objectiveMark, standings } from "./board.js";
 import { abilityName, keyName } from "./names.js";
+
+const MOST_CARDS = 6; // of Keys, that fit on a phone with the rest of a move
 
 export function move(session) {
   const forms = {
@@ -23,6 +25,10 @@ export function move(session) {
 
 export function pickKey({ view, picks }, legend, keys) {
   const key = picks.among("key", keys, null);
+  if (onPhone() && keys.length > MOST_CARDS) {
+    const say = (id) => `${keyName(view, id)}${id === view.hand.objective ? " ★" : ""}`;
+    return [key, [standings(view), menu(picks, "key", legend, keys, key, say)]];
+  }
   const show = (id) => [
     h(
       "span",
@@ -35,8 +41,10 @@ export function pickKey({ view, picks }, legend, keys) {
   return [key, choice(picks, "key", legend, keys, key, show, "rows paired")];
 }
 
-export function pickAbility({ view, picks }, legend, abilities, fallback) {
+export function pickAbility({ view, picks }, legend, abilities, { fallback, tight } = {}) {
   const ability = picks.among("ability", abilities, fallback);
+  const say = (id) => `${abilityName(view, id)}, D${view.table.abilities[id].die}`;
+  if (tight) return [ability, menu(picks, "ability", legend, abilities, ability, say)];
   const show = (id) => [sizedDie(view.table.abilities[id].die), abilityName(view, id)];
   return [ability, choice(picks, "ability", legend, abilities, ability, show)];
 }
@@ -122,8 +130,16 @@ function manoeuvreForm(session, legal) {
     `Attack a Key with your D${view.table.scene.die}`,
     legal.keys,
   );
-  const [ability, abilityControl] = pickAbility(session, "It is a test of", legal.abilities);
+  const tight = onPhone() && legal.heroes.length > 1;
+  const [ability, abilityControl] = pickAbility(session, "It is a test of", legal.abilities, {
+    tight,
+  });
   const hero = picks.among("hero", legal.heroes, legal.default_hero);
+  const heroControl =
+    legal.heroes.length > 1 &&
+    (tight ? menu : choice)(picks, "hero", "The hero is played by", legal.heroes, hero, (seat) =>
+      playerName(view, seat, 16),
+    );
   return {
     command: { type: "manoeuvre", key, ability, hero },
     verb: "Set the challenge",
@@ -131,11 +147,7 @@ function manoeuvreForm(session, legal) {
     fields: [
       keyControl,
       stakes(view, key),
-      abilityControl,
-      legal.heroes.length > 1 &&
-        choice(picks, "hero", "The hero is played by", legal.heroes, hero, (seat) =>
-          playerName(view, seat, 16),
-        ),
+      h("div.fields", { class: tight && "pairs" }, abilityControl, heroControl),
     ],
   };
 }
@@ -158,7 +170,9 @@ function challenge({ log, view }) {
 function voteForm(session, legal) {
   const { view } = session;
   const { winner, key, ability: proposed } = view.table.scene;
-  const [ability, control] = pickAbility(session, "It is a test of", legal.abilities, proposed);
+  const [ability, control] = pickAbility(session, "It is a test of", legal.abilities, {
+    fallback: proposed,
+  });
   return {
     command: { type: "vote", ability },
     verb: "Vote",

@@ -36,6 +36,7 @@ export function lobby(session) {
 
   function inviteCard(invite, full) {
     const watch = tokenFor(id, "spectator");
+    const { isRematch } = savedGame(id);
     const replacement = invite
       ? offer("replace_invite", "Replace the link", { class: "quiet" })
       : offer("replace_invite", "Make an invite link");
@@ -43,20 +44,23 @@ export function lobby(session) {
     return h(
       "div.card",
       { key: "invite" },
+      isRematch && !full && h("p", "The others are offered this rematch at the last game's table."),
       invite && copyField("Invite link", fullLink({ game: id, invite, watch })),
-      invite
-        ? hint(
-            `Anyone who has it can take a free seat${watch ? ", or watch" : ""}.`,
-            LOCAL.test(location.hostname) &&
-              " This address works only on this computer: for friends, open the table at one that they can reach.",
-          )
-        : hint(
-            "This device has no invite link. A new one takes the place of any that you have sent.",
-          ),
+      invite &&
+        hint(
+          `Anyone who has it can take a free seat${watch ? ", or watch" : ""}.`,
+          LOCAL.test(location.hostname) &&
+            " This address works only on this computer: for friends, open the table at one that they can reach.",
+        ),
+      !invite &&
+        !isRematch &&
+        hint(
+          "This device has no invite link. A new one takes the place of any that you have sent.",
+        ),
       actions(
         session.may("add_bot") &&
           button("Fill the seats with bots", {
-            class: "primary",
+            class: !isRematch && "primary",
             busy: session.busy,
             onclick: fillWithBots,
           }),

@@ -57,6 +57,8 @@ export function recent(session, since) {
       entry.by?.seat === view.you && view.you !== null && lines(session, entry).some(isRoll),
   );
   const pinned = own && lines(session, own).find(isRoll);
+  const pin = (line) =>
+    h("div.pinned", { key: line.key }, gameOf(view.ruleset).briefRoll(view, own.events) ?? line);
   const title = since ? "Since your last move" : "Lately";
   return h(
     "section.recent",
@@ -69,7 +71,7 @@ export function recent(session, since) {
         "div",
         entries
           .flatMap((entry) => lines(session, entry))
-          .map((line) => (line === pinned ? h("div.pinned", { key: line.key }, line) : line)),
+          .map((line) => (line === pinned ? pin(line) : line)),
       ),
     ),
   );

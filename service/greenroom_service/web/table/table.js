@@ -92,7 +92,7 @@ export function tablePage(session) {
         hint(game.idle?.(view) ?? "Nothing is asked of you just now."),
       view.prompt && callTime(session),
       absentees(session),
-      view.prompt && seat && [game.orders(session), game.otherMoves(session)],
+      view.prompt && seat && h("div.extras", game.orders(session), game.otherMoves(session)),
       view.status === "ended" && downloads(session),
     ];
   }

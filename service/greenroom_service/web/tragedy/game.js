@@ -1,4 +1,5 @@
-import { cube } from "../ui/dice.js";
+import { onPhone } from "../ui/controls.js";
+import { cube, rollLine } from "../ui/dice.js";
 import { count } from "../ui/words.js";
 import { diceChart } from "./chart.js";
 import { causeTitle, characterName } from "./names.js";
@@ -34,6 +35,14 @@ export const tragedy = {
   dieStyle: (face) => face === 1 && "one",
   tone: ({ type }) => TONES[type],
 
+  /** The sentence for a turn's roll is so long that, pinned, it would hide what came of it. */
+  briefRoll(view, events) {
+    const { seat, rolls } = events.find(({ type }) => type === "causes_rolled") ?? {};
+    return rolls?.map(({ cause, faces, memory_faces: remembered }) =>
+      rollLine(causeTitle(view, seat, cause), faces, remembered),
+    );
+  },
+
   describeOptions: (options) =>
     `${count(options.dice_per_cause, "die", "dice")} a Cause, ${options.life} Life, a Consolation at ${options.consolation_at}`,
 
@@ -44,7 +53,8 @@ export const tragedy = {
 
   /** By phase: what you are to do, and what others are awaited for. */
   cues(view) {
-    const active = view.table.active === null ? "" : characterName(view, view.table.active, 20);
+    const seat = view.table.active;
+    const active = seat === null ? "" : characterName(view, seat, onPhone() ? 20 : 60);
     return {
       character: ["Invent your character.", "to invent a character"],
       sacrifice: ["Give up what you must, then roll.", "to roll"],

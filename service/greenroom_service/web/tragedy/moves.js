@@ -1,9 +1,20 @@
 // Tragedy's controls. What they offer, and what they warn of, all comes from `legal`.
 
 import { h } from "../dom.js";
-import { button, choice, drawer, form, hint, stepper, textBox, warning } from "../ui/controls.js";
+import {
+  button,
+  choice,
+  drawer,
+  form,
+  hint,
+  menu,
+  onPhone,
+  stepper,
+  textBox,
+  warning,
+} from "../ui/controls.js";
 import { rolledDie, rollLine } from "../ui/dice.js";
-import { list, total } from "../ui/words.js";
+import { list, spoken, total } from "../ui/words.js";
 import { characterForm } from "./character.js";
 import { causeTitle, character, characterName, dice, memoryTitle } from "./names.js";
 import { held } from "./sheets.js";
@@ -22,14 +33,25 @@ export function move(session) {
 }
 
 /** Returns the Cause picked, and the control. With several to choose from, none starts picked. */
-function pickCause({ view, picks }, field, legend, causes) {
+function pickCause({ view, picks }, field, legend, causes, tight = false) {
   const chosen = picks.among(field, causes, causes.length === 1 ? causes[0] : null);
-  const show = (id) => [
-    h("span", causeTitle(view, view.you, id)),
-    held(character(view, view.you).causes[id]),
+  const say = (id) => causeTitle(view, view.you, id);
+  const show = (id) => [h("span.brief", say(id)), held(character(view, view.you).causes[id])];
+  return [
+    chosen,
+    tight
+      ? menu(picks, field, legend, causes, chosen, say)
+      : choice(picks, field, legend, causes, chosen, show, "rows"),
   ];
-  return [chosen, choice(picks, field, legend, causes, chosen, show, "rows")];
 }
+
+const ownCauses = (view) =>
+  h(
+    "div.own-causes",
+    character(view, view.you)
+      .causes.filter((cause) => cause.dice + cause.memory_dice > 0)
+      .map((cause) => h("p", h("span.brief", causeTitle(view, view.you, cause.id)), held(cause))),
+  );
 
 function tragedyFor(view, causes) {
   const titles = list(causes.map((id) => `“${causeTitle(view, view.you, id)}”`));
@@ -58,15 +80,9 @@ function turnForm(session) {
 }
 
 function roll({ view }) {
-  const { causes } = character(view, view.you);
   return [
     { verb: "Roll the dice", tell: "Set the scene" },
-    h(
-      "div.own-causes",
-      causes
-        .filter((cause) => cause.dice + cause.memory_dice > 0)
-        .map((cause) => h("p", h("span", causeTitle(view, view.you, cause.id)), held(cause))),
-    ),
+    ownCauses(view),
     hint(
       `A Cause that reaches ${view.options.consolation_at} wins a Consolation. You will lose a die, at least.`,
     ),
@@ -75,22 +91,25 @@ function roll({ view }) {
 
 function sacrifice(session, legal) {
   const { view, picks } = session;
+  const tight = onPhone();
+  const lay = (...controls) =>
+    tight ? [ownCauses(view), h("div.pairs", controls)] : h("div.stack", controls);
   const [from, fromControl] = pickCause(
     session,
     "from",
     "Take from",
     legal.from_causes.map((source) => source.cause),
+    tight,
   );
   const source = legal.from_causes.find((source) => source.cause === from);
   const move = { verb: "Sacrifice", tell: "What do you give up?" };
-  if (!source) return [move, fromControl];
-  const [to, toControl] = pickCause(session, "to", "Give to", source.to_causes);
+  if (!source) return [move, lay(fromControl)];
+  const [to, toControl] = pickCause(session, "to", "Give to", source.to_causes, tight);
   const moved = picks.within("dice", source.min, source.max);
   const danger = tragedyFor(view, moved === source.tragedy_at ? [from] : []);
   return [
     { ...move, danger, command: { from_cause: from, to_cause: to, dice: moved } },
-    fromControl,
-    toControl,
+    lay(fromControl, toControl),
     stepper(picks, "dice", "Dice to move", moved, source.min, source.max),
   ];
 }
@@ -121,18 +140,14 @@ function spendLife(session, legal) {
 function remember(session, legal) {
   const { view, picks } = session;
   const memory = picks.among("memory", legal.memories);
-  const [cause, control] = pickCause(session, "cause", "Roll an extra die for", legal.causes);
+  const tight = onPhone();
+  const legend = "Roll an extra die for";
+  const [cause, control] = pickCause(session, "cause", legend, legal.causes, tight);
+  const say = (id) => memoryTitle(view, view.table.memories[id]);
   return [
     { command: { memory, cause }, verb: "Remember", tell: "What does the memory mean to you?" },
-    choice(
-      picks,
-      "memory",
-      "Memory",
-      legal.memories,
-      memory,
-      (id) => memoryTitle(view, view.table.memories[id]),
-      "rows",
-    ),
+    tight && ownCauses(view),
+    (tight ? menu : choice)(picks, "memory", "Memory", legal.memories, memory, say, "rows"),
     control,
   ];
 }
@@ -161,6 +176,12 @@ function shareOut({ view, picks }, legend, causes, most) {
   ];
 }
 
+const needs = (view) =>
+  h(
+    "p.label",
+    `${characterName(view, view.table.active, 20)} needs ${view.options.consolation_at} in a Cause`,
+  );
+
 function aidForm(session, legal) {
   const { view } = session;
   const { active } = view.table;
@@ -183,10 +204,7 @@ function aidForm(session, legal) {
     fields: [
       h(
         "div",
-        h(
-          "p.label",
-          `${characterName(view, active)} needs ${view.options.consolation_at} in a Cause`,
-        ),
+        needs(view),
         character(view, active)
           .causes.filter(({ status }) => ["open", "tragic"].includes(status))
           .map((cause) =>
@@ -206,27 +224,29 @@ function placeForm(session, legal) {
   const { view, picks } = session;
   const { active } = view.table;
   const causes = legal.faces.map((_, index) => picks.among(`die ${index}`, legal.causes));
-  const sum = (id) =>
-    character(view, active).causes[id].sum +
-    total(legal.faces.filter((_, index) => causes[index] === id));
-  const show = (id) => [
-    h("span", causeTitle(view, active, id)),
-    h("b.sum", { class: sum(id) >= view.options.consolation_at && "enough" }, sum(id)),
-  ];
+  const say = (id) => causeTitle(view, active, id);
+  const outcome = (id) => {
+    const { faces, memory_faces: remembered } = character(view, active).causes[id];
+    const given = legal.faces.filter((_, index) => causes[index] === id);
+    return rollLine(say(id), [...faces, ...given], remembered);
+  };
   return {
     command: { type: "place_aid", causes },
     verb: "Place the dice",
     tell: "What do you do, and give up?",
     fields: [
-      legal.faces.map((face, index) =>
-        choice(
-          picks,
-          `die ${index}`,
-          [rolledDie(6, face), " goes to"],
-          legal.causes,
-          causes[index],
-          show,
-          "rows",
+      h("div", needs(view), legal.causes.map(outcome)),
+      h(
+        "div.placings",
+        legal.faces.map((face, index) =>
+          menu(
+            picks,
+            `die ${index}`,
+            [rolledDie(6, face), spoken(" goes"), " to"],
+            legal.causes,
+            causes[index],
+            say,
+          ),
         ),
       ),
     ],

@@ -1,6 +1,6 @@
 // Form controls, each bound to one field of a Draft.
 
-import { h } from "../dom.js";
+import { h, redraw } from "../dom.js";
 import { problemWith } from "./problem.js";
 import { spoken } from "./words.js";
 
@@ -94,6 +94,25 @@ export function choice(draft, field, legend, values, chosen, show, kind = "chips
   );
 }
 
+const phone = matchMedia("(max-width: 49.99rem)"); // as in phone.css
+phone.addEventListener("change", redraw);
+export const onPhone = () => phone.matches;
+
+/** A choice among ids on one line, for when cards would push the move off a phone's screen. */
+export function menu(draft, field, label, ids, chosen, say) {
+  const oninput = ({ target }) => draft.set(field, Number(target.value));
+  return h(
+    "label.field.menu",
+    h("span.label", label),
+    h(
+      "select",
+      { name: field, required: true, value: chosen ?? "", oninput },
+      chosen === null && h("option", { value: "" }, "Choose…"),
+      ids.map((id) => h("option", { key: id, value: id }, say(id))),
+    ),
+  );
+}
+
 export function stepper(draft, field, label, value, min, max, beside) {
   const step = (by, sign, verb) => {
     const stuck = value + by < min || value + by > max;
@@ -111,7 +130,7 @@ export function stepper(draft, field, label, value, min, max, beside) {
   return h(
     "div.stepper",
     { role: "group", "aria-label": label },
-    h("span", label, beside),
+    h("span", h("span.brief", label), beside),
     step(-1, "−", "Fewer"),
     h("output", value),
     step(1, "+", "More"),

@@ -77,7 +77,7 @@ export function cube(face, kind) {
 export function rollLine(title, own, remembered = []) {
   return h(
     "p.rolled",
-    h("span", title),
+    h("span.brief", title),
     faces(own, remembered),
     h("b", total([...own, ...remembered])),
   );

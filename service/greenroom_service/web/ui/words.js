@@ -29,7 +29,9 @@ export function playerName(view, seat, longest = Infinity) {
 export function shorten(text, longest) {
   if (text.length <= longest) return text;
   const letters = [...new Intl.Segmenter().segment(text)].map(({ segment }) => segment);
-  return letters.length <= longest ? text : `${letters.slice(0, longest - 1).join("")}…`;
+  if (letters.length <= longest) return text;
+  const start = letters.slice(0, longest - 1).join("");
+  return `${start.trimEnd()}…`;
 }
 
 export const players = (view, seats) => list(seats.map((seat) => playerName(view, seat)));
