@@ -113,6 +113,8 @@ def test_whoever_opens_a_rematch_can_host_it_and_ask_again(server, tmp_path):
         for target in (link(server, table, token=seat.token, key=seat.key), server.url):
             with Terminal(tmp_path, target) as ann:
                 if target == server.url:
+                    ann.answer("Choose", "99")
+                    ann.shows("or enough of a name, or paste the whole link.")
                     ann.answer("Choose", "which is over")
                 ann.answer("/more to play again", "/more")
                 ann.answer("More", "play again")

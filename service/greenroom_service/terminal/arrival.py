@@ -110,6 +110,8 @@ class Arrival:
             names = [title.partition(" against bots")[0] for title in choices]
             if (chosen := match(typed, names)) is not None:
                 return list(choices.values())[chosen]
+            other = "Type a number from the list, or enough of a name, or paste"
+            self.screen.say(f"{other if choices else 'Paste'} the whole link.", WARNING)
         return typed
 
     def _own(self, held: list[Saved]) -> Saved | None:
