@@ -119,7 +119,8 @@ def test_the_largest_tables_fit_a_phone(visitor, server, audit):
     player.sit(quest, 1).choose("Attack a Key", "Hope")
     assert made(quest, "Attack", "secondary_rolled")["key"] == 0
 
-    tragedy = screens.full_house(server, "tragedy", dice=[6] * 3 + [2] * 12 + [3, 4, 5])
+    dice = [6] * 3 + [2] * 12 + [3, 4, 5, 2]
+    tragedy = screens.full_house(server, "tragedy", dice=dice, reserve=300)
     for seat, name in enumerate(screens.LONG_NAMES):
         tragedy.move(seat, "create_character", name=name, causes=screens.LONG_CAUSES)
     player.sit(tragedy, 0).pick("What will you do?", "Sacrifice")
@@ -130,9 +131,13 @@ def test_the_largest_tables_fit_a_phone(visitor, server, audit):
     tragedy.move(0, "roll")
     player.sit(tragedy, 1)
     assert_fits()
-    tragedy.move(1, "aid", take=[{"cause": cause, "dice": 1} for cause in range(3)])
+    tragedy.move(1, "aid", take=[{"cause": cause, "dice": 1} for cause in range(4)])
     player.choose("showing 4", "garden")
-    assert made(tragedy, "Place the dice", "aid_placed")["causes"] == [0, 4, 0]
+    player.page.set_viewport_size(DESKTOP)  # where there is room for a title, each die has a row
+    menus = player.move.get_by_role("combobox").all()
+    assert len({menu.bounding_box()["y"] for menu in menus}) == 4
+    player.page.set_viewport_size(PHONE)
+    assert made(tragedy, "Place the dice", "aid_placed")["causes"] == [0, 4, 0, 0]
     for seat in range(2, 6):
         tragedy.move(seat, "pass")
     player.sit(tragedy, 0)
@@ -141,6 +146,9 @@ def test_the_largest_tables_fit_a_phone(visitor, server, audit):
     expect(pinned.locator("b")).to_have_text(["18", "8", "6", "6", "4"])
     roll, news = (one.bounding_box() for one in (pinned, player.recent.locator(".good").last))
     assert roll["y"] + roll["height"] <= news["y"]  # the roll doesn't hide its Consolation
+    expect(player.recent.get_by_role("heading", level=2)).to_contain_text("Your roll")
+    label, debt = (player.cue.locator(part).bounding_box() for part in (".label", ".debt"))
+    assert label["height"] < 1.5 * debt["height"]  # a scene owed takes no line from the move
 
 
 def test_every_other_screen_is_accessible(visitor, example_server, audit):

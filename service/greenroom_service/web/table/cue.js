@@ -66,7 +66,7 @@ function words({ view, log, forms }) {
     : view.table?.turn === 0
       ? "Prologue"
       : "In play";
-  if (isAwaited(view)) return [`${turn} · your move`, yours];
+  if (isAwaited(view)) return [[h("span.when", `${turn} · `), "your move"], yours];
   const names = awaited.map((seat) => playerName(view, seat, LONGEST_NAME));
   return [
     turn,

@@ -57,9 +57,10 @@ export function recent(session, since) {
       entry.by?.seat === view.you && view.you !== null && lines(session, entry).some(isRoll),
   );
   const pinned = own && lines(session, own).find(isRoll);
-  const pin = (line) =>
-    h("div.pinned", { key: line.key }, gameOf(view.ruleset).briefRoll(view, own.events) ?? line);
-  const title = since ? "Since your last move" : "Lately";
+  const brief = own && gameOf(view.ruleset).briefRoll(view, own.events);
+  const pin = (line) => h("div.pinned", { key: line.key }, brief ?? line);
+  // A brief roll names nobody, and may stand right above another player's.
+  const title = brief ? "Your roll, and the news" : since ? "Since your last move" : "Lately";
   return h(
     "section.recent",
     { key: "recent", "aria-label": title },
