@@ -1,14 +1,22 @@
 """What one caller may store, run and read. The others carry on."""
 
+import asyncio
 import copy
+from collections import Counter
 from contextlib import ExitStack, suppress
+from functools import partial
 from itertools import count, cycle
+from types import SimpleNamespace
 from uuid import uuid4
 
 import httpx
 import pytest
 
 from greenroom_events import limits
+from greenroom_service.access.big_reads import BigReads
+from greenroom_service.access.rate_limits import PER_TOKEN, RateLimits
+from greenroom_service.http.downloads import Meter
+from greenroom_service.settings import Settings
 from tests.api.tables import app_key, assert_sound, bid, bidding, say
 from tests.api.wire import connect, request_head
 from tests.support.client import Table, bearer, ok, problem
@@ -81,6 +89,45 @@ def test_an_app_has_a_quota_of_its_own_whatever_its_address(strict, visit):
     assert problem(visit().http.post("/v1/games", json=LOBBY, headers=bearer(key)), 429)
     ok(backend.http.post("/v1/games", json=LOBBY, headers=bearer(app_key(strict))), 201)
     ok(backend.http.post("/v1/games", json=LOBBY), 201)
+
+
+def test_a_flood_of_large_bodies_is_refused_whatever_tokens_it_uses(strict, visit):
+    greedy = visit()
+    table, body = bidding(greedy), b" " * 60_000 + b"{}"
+    headers = {"X-Forwarded-For": greedy.http.headers["X-Forwarded-For"], "Content-Length": 60_002}
+    with ExitStack() as held:
+        connections = [held.enter_context(connect(strict)) for _ in range(400)]
+        for connection, seat in zip(connections, cycle(range(3))):
+            head = request_head("POST", f"{table.path}/commands", table.headers(seat) | headers)
+            connection.sendall(head + body)
+        ok(table.post(0, bid(1)))
+        ok(table.via(visit()).post(1, LONGEST))
+        statuses = [connection.recv(12)[9:] for connection in connections]
+    assert set(statuses) == {b"400", b"429"}
+    assert statuses.count(b"400") > 5_000_000 // len(body) - 2  # the burst, and a second's worth
+
+
+def test_only_a_few_of_one_callers_reads_are_spared_their_turn():
+    settings, building, most = Settings(redis_url="", secret=""), Counter(), Counter()
+    api = SimpleNamespace(big_reads=BigReads(settings), limits=RateLimits(settings))
+
+    async def read(address, token):
+        async def piece():
+            building[address] += 1
+            most[address] = max(most[address], building[address])
+            await asyncio.sleep(0)
+            building[address] -= 1
+
+        allowance = (address, token), PER_TOKEN
+        meter = Meter(SimpleNamespace(api=api, allowance=allowance, app_or_address=lambda: address))
+        await meter.build(partial(asyncio.sleep, 0))  # a first piece never waits
+        await meter.build(piece)
+
+    async def both():
+        await asyncio.gather(*(read("greedy", n) for n in range(20)), read("a", 0), read("a", 1))
+
+    asyncio.run(both())
+    assert most["a"] == 2 and 2 <= most["greedy"] <= 3  # two spared, and one whose turn it is
 
 
 @pytest.fixture(scope="module")

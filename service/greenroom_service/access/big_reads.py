@@ -19,6 +19,7 @@ class BigReads:
         self._enabled = settings.rate_limits
         self._held: Counter[Hashable] = Counter()
         self._total = 0
+        self._reading: Counter[Hashable] = Counter()
         self.building = asyncio.Semaphore(PIECES_AT_ONCE)  # of those pieces that take no turn
         self._turn = asyncio.Lock()
         self._rested_at = 0.0
@@ -40,6 +41,17 @@ class BigReads:
             self._held[caller] -= size
             if not self._held[caller]:
                 del self._held[caller]
+
+    @contextmanager
+    def reading(self, caller: Hashable) -> Iterator[int]:
+        """Counts a piece while it waits or is built. Yields how many others the caller has."""
+        self._reading[caller] += 1
+        try:
+            yield self._reading[caller] - 1
+        finally:
+            self._reading[caller] -= 1
+            if not self._reading[caller]:
+                del self._reading[caller]
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:

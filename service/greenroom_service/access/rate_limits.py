@@ -16,6 +16,7 @@ class Rate(NamedTuple):
 
 PER_TOKEN = Rate(50, 1_000)
 PER_ADDRESS = Rate(20, 600)
+LARGE_BODIES = Rate(1_000_000, 4_000_000)  # in bytes
 APP_BURST_SECONDS = 5
 
 

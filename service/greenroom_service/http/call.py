@@ -32,6 +32,8 @@ from greenroom_service.store.game import StoredGame
 from greenroom_service.store.keys import GameKeys
 
 BODY_BYTES = 64 * 1024
+SMALL_BODY_BYTES = 4 * 1024  # larger ones have a rate of their own
+BODY_WAIT_SECONDS = 1
 KEY_LENGTH = 255
 CREDENTIAL_KEY_LENGTH = 16
 # The Idempotency-Key draft has it as a String of RFC 8941. Most clients send it bare.
@@ -110,6 +112,8 @@ class Call:
                 raise ClientException("The client hung up.")
             body += bytes(message["body"])
             if not message.get("more_body") and len(body) <= BODY_BYTES:
+                if len(body) > SMALL_BODY_BYTES:
+                    await self._pace(len(body))
                 return body
         raise TooLarge(f"A body may be at most {BODY_BYTES:,} bytes.")
 
@@ -164,6 +168,16 @@ class Call:
         except TooFast:
             await self._tarpit()
             raise
+
+    async def _pace(self, size: int) -> None:
+        """Large bodies are slowed to their rate, and refused only if many are waiting already."""
+        bucket, rate = ("bodies", self.app_or_address()), rate_limits.LARGE_BODIES
+        if (wait := self.api.limits.wait(bucket, rate, size)) > BODY_WAIT_SECONDS:
+            await self._tarpit()
+            pace = f"{rate.per_second:,.0f} bytes a second"
+            raise TooFast(wait, f"Slow down: bodies over {SMALL_BODY_BYTES:,} bytes get {pace}.")
+        self.api.limits.charge(bucket, rate, size)
+        await asyncio.sleep(wait)
 
     async def _tarpit(self) -> None:
         """For a random time, or connections that were refused together would return together."""
@@ -244,9 +258,13 @@ class Call:
         return Payer(app, None if by_key else self._address())
 
     def hold(self, size: int) -> AbstractContextManager[None]:
-        """Memory for a big reply. Tokens are easily had, so it counts against an app or address."""
+        """Memory for a big reply."""
+        return self.api.big_reads.hold(self.app_or_address(), size)
+
+    def app_or_address(self) -> Hashable:
+        """Whom big requests and replies count against, since tokens are easily had."""
         app = self.service.tokens.read_app_key(self.bearer or "")
-        return self.api.big_reads.hold(app.app if app else self._address(), size)
+        return app.app if app else self._address()
 
     async def hang_up(self) -> None:
         """Returns once the client has gone."""

@@ -16,7 +16,8 @@ from greenroom_service.store.damage import NoSuchGame
 
 # A read counts as one more request for each of these that it folds or sends.
 ENTRIES_PER_REQUEST, BYTES_PER_REQUEST = 50, 16_000
-FREE_PIECES = 6  # a reply of no more than these waits for nobody
+FREE_PIECES = 6  # a reply of no more than these waits for nobody,
+FREE_READS = 2  # unless its caller has this many others that are past their first piece
 WHOLE_BYTES = 500_000  # a page ends once it holds this much, and a longer download is streamed
 SMALL_BYTES = 64 * 1024  # what a connection buffers in any case
 
@@ -40,14 +41,18 @@ class Meter:
     async def build(self, make: Callable[[], Awaitable[T]]) -> T:
         self._pieces += 1
         api, allowance = self._call.api, self._call.allowance
-        if self._pieces <= FREE_PIECES or allowance is None:
+        if self._pieces == 1 or allowance is None:
             async with api.big_reads.building:
                 return await make()
-        caller, rate = allowance
-        # It leaves a little in the bucket, so that the caller's own moves get through.
-        await asyncio.sleep(api.limits.wait(caller, rate, rate.burst // 100))
-        async with api.big_reads.turn():
-            return await make()
+        with api.big_reads.reading(self._call.app_or_address()) as others:
+            if self._pieces <= FREE_PIECES and others < FREE_READS:
+                async with api.big_reads.building:
+                    return await make()
+            caller, rate = allowance
+            # It leaves a little in the bucket, so that the caller's own moves get through.
+            await asyncio.sleep(api.limits.wait(caller, rate, rate.burst // 100))
+            async with api.big_reads.turn():
+                return await make()
 
     def charge(self, size: int) -> None:
         self._paid -= size / BYTES_PER_REQUEST
