@@ -15,8 +15,8 @@ from tests.support.waiting import eventually
 pytestmark = pytest.mark.usefixtures("emptied")
 
 
-def test_purging_many_games_leaves_no_key_index_entry_or_job(site, emptied, run, monkeypatch):
-    monkeypatch.setattr(purging, "FORGET_AT", 30)  # so that it takes several rounds
+def test_purging_a_thousand_games_leaves_no_key_index_entry_or_job(site, emptied, run, monkeypatch):
+    monkeypatch.setattr(purging, "FORGET_AT", 300)  # so that it takes several rounds
     app = Backend(site)
     with Receiver() as receiver:
         ok(app.call("PUT", "/v1/app/webhook", {"url": receiver.url, "types": ["game.ended"]}))
@@ -24,8 +24,8 @@ def test_purging_many_games_leaves_no_key_index_entry_or_job(site, emptied, run,
         tables = [Table(site, ruleset, 3) for ruleset in ("quest", "tragedy")]
         for table in tables:
             assert table.play()["status"] == "ended"
-        while len(tables) < 100:
-            if len(tables) % 2:
+        while len(tables) < 1000:
+            if len(tables) % 20:
                 table = Table(site, "quest", 3, join=False)
             else:
                 table = app.game()
@@ -40,7 +40,7 @@ def test_purging_many_games_leaves_no_key_index_entry_or_job(site, emptied, run,
         return ids & set(re.findall(rb"(?=([0-9a-f]{24}))", emptied.contents()))
 
     assert traces() == ids
-    assert run("archive", "ended.gz", "--purge") == "Archived 100 games.\nPurged 100 games.\n"
+    assert run("archive", "ended.gz", "--purge") == "Archived 1,000 games.\nPurged 1,000 games.\n"
     assert traces() == set()
     eventually(lambda: not emptied.client.keys("rq:job:*"))
     # An app's feed stays, empty, since its cursors count on from it.
@@ -48,7 +48,7 @@ def test_purging_many_games_leaves_no_key_index_entry_or_job(site, emptied, run,
     assert [key for key, value in left.items() if value or not key.endswith(b":feed")] == []
     assert problem(tables[0].get(0), 404) == "no_such_game"
 
-    assert "Restored 100 games" in run("restore", "ended.gz")
+    assert "Restored 1,000 games" in run("restore", "ended.gz")
     assert of_games(emptied) == stored
     assert verdict(tables[0], [tables[0].made["receipt"]]) == "sound"
 
