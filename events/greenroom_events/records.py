@@ -103,6 +103,7 @@ def write(
     # Last, so that a late move is refused as late, and not for the challenge having changed.
     if state.challenges or signed:
         signatures.require_signature(state, by, command, signed)
+    _require_listed(play)
     return seal(play, by, command, texts, seed, signed)
 
 
@@ -209,6 +210,24 @@ def fold(ruleset: AnyRuleset, state: AnyState, record: Record) -> AnyState:
 def replaying(ruleset: AnyRuleset, state: AnyState, at: int) -> AnyPlay:
     """A `Play` to fold recorded events into, one at a time."""
     return Play(ruleset, state, at, _no_chance)
+
+
+def _require_listed(play: AnyPlay) -> None:
+    """An entry with any other event could be stored, but its game never read again."""
+    events, whispers = _listed(play.ruleset)
+    if not events.issuperset(map(type, play.events)):
+        unlisted = next(one for one in play.events if type(one) not in events)
+        raise TypeError(f"{type(unlisted).__name__} is not among the ruleset's `events`")
+    for _, whisper in play.whispers:
+        if type(whisper) not in whispers:
+            raise TypeError(f"{type(whisper).__name__} is not among the ruleset's `whispers`")
+
+
+@cache
+def _listed(ruleset: AnyRuleset) -> tuple[frozenset[type], frozenset[type]]:
+    shared = SHARED_RULES[ruleset.shared_rules]
+    events, whispers = (*shared.events, *ruleset.events), (*shared.whispers, *ruleset.whispers)
+    return frozenset(events), frozenset(whispers)
 
 
 def _commitments(texts: Sequence[Words]) -> tuple[str, ...]:

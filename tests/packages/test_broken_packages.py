@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from greenroom_projections.catalog import Catalog
 from greenroom_service.cli import simulate
+from greenroom_service.conformance.playing import played
 from tests.support.packages import SOURCE, pearls, write_package
 from tests.support.server import Server
 
@@ -49,6 +50,18 @@ def test_the_rest_are_served(server):
     listed = server.http.get("/v1/rulesets").json()["rulesets"]
     assert [game["title"] for game in listed] == ["Tragedy", "Quest", "Pearls"]
     assert "PearlsView" in json.loads(server.run("openapi", "-").stdout)["components"]["schemas"]
+
+
+@pytest.mark.parametrize(
+    ("listed", "short", "cause"),
+    [
+        ("events=(DiveCalled, Dived)", "events=(DiveCalled,)", "Dived .* `events`"),
+        ("whispers=(DepthChosen,)", "whispers=()", "DepthChosen .* `whispers`"),
+    ],
+)
+def test_no_entry_is_sealed_that_could_not_be_read_back(tmp_path, listed, short, cause):
+    with pytest.raises(TypeError, match=cause):
+        played(pearls(tmp_path, (listed, short)), 2, 0, lambda game: None)
 
 
 def test_the_lab_says_where_a_games_rules_failed(tmp_path, monkeypatch):
