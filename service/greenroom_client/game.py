@@ -152,8 +152,9 @@ class Game:
     ) -> Any:
         """Any other route of this game, such as `/transcript`."""
         asked = {"user": self.user, **(query or {})}
+        route = f"{self._path}/{path.removeprefix('/')}" if path else self._path
         return self._connection.request(
-            method, self._path + path, self.token, body, asked, idempotency_key=idempotency_key
+            method, route, self.token, body, asked, idempotency_key=idempotency_key
         )
 
     def keep(self, receipt: Json) -> None:

@@ -256,3 +256,8 @@ def test_a_reply_that_is_not_greenrooms(client, relay):
 
 def test_its_page(server, tmp_path):
     assert run_page("clients/python.md", server, tmp_path, "python")
+
+
+def test_a_route_may_be_named_without_its_slash(client):
+    ann = seated(client)[0]
+    assert ann.request("GET", "moves") == ann.request("GET", "/moves") == ann.moves()
